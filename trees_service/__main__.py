@@ -1,0 +1,3 @@
+from trees_service.cli.main import main
+
+main()

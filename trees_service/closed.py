@@ -1,0 +1,26 @@
+"""The base of requests that the reference script does not have, which refuse unknown keys."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ConfigDict, model_validator
+
+from trees_service.validation import Model, refuse_unknown_keys, wire_keys
+
+
+class ClosedModel(Model):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _only_known_keys(cls, data: Any) -> Any:
+        refuse_unknown_keys(data, wire_keys(cls))
+        return data
+
+
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+# JSON has one kind of number, so 3.0 is an integer.
+WholeNumber = BeforeValidator(_whole)
+Integer = Annotated[int, WholeNumber]

@@ -1,0 +1,22 @@
+"""Numbers as people read them."""
+
+
+def short(value: float, digits: int = 4) -> str:
+    """`value` to a few significant digits, without an exponent for everyday sizes."""
+    if 10**digits <= abs(value) < 1e15:
+        return f"{value:.0f}"
+    rounded = float(f"{value:.{digits}g}")
+    return repr(value if abs(rounded) == float("inf") else rounded + 0.0).removesuffix(".0")
+
+
+def separating(threshold: float, lower: float, upper: float) -> str:
+    """`threshold` in few digits, but enough that `lower <= shown < upper` still holds.
+
+    It also stays near the middle of that gap, so that it is not mistaken for a row's value.
+    """
+    slack = (upper / 2 - lower / 2) / 10
+    for digits in range(4, 17):
+        shown = short(threshold, digits)
+        if lower <= float(shown) < upper and abs(float(shown) - threshold) <= slack:
+            return shown
+    return repr(threshold)

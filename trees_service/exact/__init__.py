@@ -1,0 +1,1 @@
+"""Small models with full traces, bit-identical to the reference script."""

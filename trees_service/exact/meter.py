@@ -1,0 +1,114 @@
+"""The statistics of subsets of rows, for whichever criterion is in use."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from functools import cache
+from math import log2
+from typing import TYPE_CHECKING
+
+from trees_service import limits
+
+if TYPE_CHECKING:
+    from trees_service.exact.replies import Stats
+
+# For each subset, its summary (the count of positives, or the mean) and its risk.
+Readings = tuple[list[float], list[float]]
+
+
+class Meter(ABC):
+    """Measures subsets for several trees at once, each with its own list of targets."""
+
+    def __init__(self, targets: list[list[float]]) -> None:
+        self.targets = targets
+
+    @abstractmethod
+    def measure(self, jobs: list[tuple[int, list[int]]]) -> Readings:
+        """Readings for each job's non-empty subsets, end to end. A job starts with its tree."""
+
+    @abstractmethod
+    def stats(self, size: int, summary: float, risk: float) -> Stats:
+        """The record of one reading. Raises if the reading overflowed."""
+
+    def stats_of(self, subset: int) -> Stats:
+        """The record of one subset of the first tree's rows."""
+        (summary,), (risk,) = self.measure([(0, [subset])]) if subset else ([0], [0])
+        return self.stats(subset.bit_count(), summary, risk)
+
+
+def meter_for(criterion: str, targets: list[list[float]]) -> Meter:
+    if criterion != "sse":
+        return LabelMeter(criterion, targets)
+    from trees_service.exact.squared_error import SquaredErrorMeter  # the only user of NumPy
+
+    return SquaredErrorMeter(targets)
+
+
+def empty_stats(counts: list[int] | None) -> Stats:
+    return {
+        "n": 0,
+        "counts": counts,
+        "mean": None,
+        "value": None,
+        "probability": None,
+        "impurity": 0,
+        "risk": 0,
+    }
+
+
+class LabelMeter(Meter):
+    """Gini or entropy. Both depend on two counts alone, so each record is made once."""
+
+    def __init__(self, criterion: str, targets: list[list[float]]) -> None:
+        super().__init__(targets)
+        self._records = _label_records(criterion)
+        self._positives = [sum(1 << row for row, y in enumerate(ys) if y) for ys in targets]
+
+    def measure(self, jobs: list[tuple[int, list[int]]]) -> Readings:
+        records = self._records
+        counts: list[float] = []
+        risks: list[float] = []
+        for tree, subsets in jobs:
+            positives = self._positives[tree]
+            found = [(subset & positives).bit_count() for subset in subsets]
+            counts += found
+            risks += [
+                records[subset.bit_count() * _STRIDE + count]["risk"]
+                for subset, count in zip(subsets, found)
+            ]
+        return counts, risks
+
+    def stats(self, size: int, summary: float, risk: float) -> Stats:
+        return self._records[size * _STRIDE + summary]
+
+
+_STRIDE = limits.ROWS + 1
+
+
+class _LabelRecords(dict[float, "Stats"]):
+    """Records by `size * _STRIDE + positives`, made on first use."""
+
+    def __init__(self, criterion: str) -> None:
+        self._criterion = criterion
+        self[0] = empty_stats([0, 0])
+
+    def __missing__(self, key: int) -> Stats:
+        size, ones = divmod(key, _STRIDE)
+        zeros, share = size - ones, ones / size
+        if self._criterion == "gini":
+            impurity = 2 * share * (1 - share)
+        else:
+            impurity = -sum(part * log2(part) for part in (zeros / size, share) if part)
+        self[key] = {
+            "n": size,
+            "counts": [zeros, ones],
+            "mean": None,
+            "value": int(ones > zeros),
+            "probability": share,
+            "impurity": impurity,
+            "risk": size * impurity,
+        }
+        return self[key]
+
+
+_label_records = cache(_LabelRecords)

@@ -1,0 +1,31 @@
+"""Every stated limit. `describe` reports them and the request models enforce them."""
+
+MIB = 1 << 20
+
+# The wire.
+FRAME_BYTES = 64 * MIB
+NATIVE_MESSAGE_BYTES = MIB
+NESTING = 200  # set by pydantic's JSON parser
+ID_LENGTH = 256
+SEED = 2**32 - 1
+
+# tree, bootstrap, bagging, boosting and split.
+REQUEST_BYTES = 4 * MIB
+REQUEST_BYTES_WITH_PROBES = 12 * MIB  # the most probes, at full precision, alone pass 4 MiB
+ROWS = 32
+DIMENSIONS = 4
+DEPTH = 5
+MIN_LEAF = 32
+TREES = 6
+DRAWS = 32
+ALPHA = 10
+PROBES = 65_536
+
+# Table experiments.
+TABLE_ROWS = 1_000_000
+TABLE_COLUMNS = 1_000
+TABLE_CELLS = 20_000_000
+TABLE_DEPTH = 16
+TABLE_THRESHOLDS = 255
+TABLE_TREES = 2_000
+TABLE_CANDIDATES = 2_000

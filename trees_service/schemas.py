@@ -1,0 +1,146 @@
+"""JSON Schemas for every request and reply: `python -m trees_service.schemas FOLDER`."""
+
+import sys
+from pathlib import Path
+from typing import Any, Literal, NotRequired
+
+import orjson
+from pydantic import ConfigDict, TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from typing_extensions import TypedDict, is_typeddict
+
+from trees_service import about, limits
+from trees_service.exact import ensemble_requests, grading, replies, requests
+from trees_service.service import REFERENCE_OPERATIONS
+
+SHAPES: dict[str, tuple[Any, Any]] = {
+    "tree": (requests.TreeRequest, replies.TreeReply),
+    "bootstrap": (ensemble_requests.BootstrapRequest, replies.BootstrapReply),
+    "bagging": (ensemble_requests.BaggingRequest, replies.BaggingReply),
+    "boosting": (ensemble_requests.BoostingRequest, replies.BoostingReply),
+    "split": (grading.SplitRequest, replies.SplitReply),
+    "describe": (about.DescribeRequest, about.DescribeReply),
+    "shutdown": (about.ShutdownRequest, about.ShutdownReply),
+}
+
+_REQUEST_ID = {
+    "description": "Chosen by the caller, and echoed in every message that answers the request.",
+    "anyOf": [{"type": "string", "maxLength": limits.ID_LENGTH}, {"type": "integer"}],
+}
+_IGNORED = {
+    "description": "With `requestId`: JSON Pointers to the keys that had no effect, if any.",
+    "type": "array",
+    "items": {"type": "string"},
+}
+
+
+class ErrorReply(TypedDict):
+    """The reply to a request that could not be answered."""
+
+    error: str
+    """What is wrong, for a person."""
+    code: NotRequired[
+        Literal[
+            "invalid_json",
+            "invalid_request",
+            "unknown_operation",
+            "limit_exceeded",
+            "numeric_overflow",
+            "invalid_table",
+            "internal_error",
+        ]
+    ]
+    """The kind of fault. Always present with `requestId`."""
+    path: NotRequired[str]
+    """A JSON Pointer to the fault, empty for the whole request. Present with `code`."""
+
+
+class ChunkPosition(TypedDict):
+    """A place in a run of pieces."""
+
+    index: int
+    """From 0."""
+    count: int
+    """The number of pieces."""
+
+
+class ChunkMessage(TypedDict):
+    """Under native framing, one piece of a reply that is too long for a browser."""
+
+    chunk: ChunkPosition
+    """Which piece this is."""
+    text: str
+    """The pieces' texts, joined, are the reply's JSON."""
+
+
+class ProgressCount(TypedDict):
+    """A count of steps."""
+
+    done: int
+    """Steps finished."""
+    total: int
+    """Steps in all."""
+
+
+class ProgressMessage(TypedDict):
+    """Sent before the reply to a request whose `progress` is true."""
+
+    progress: ProgressCount
+    """How far the work has come."""
+
+
+class _Generator(GenerateJsonSchema):
+    """Shows fields as callers meet them: see `checked` and `optional` in `exact.fields`."""
+
+    def field_is_required(self, field: Any, total: bool) -> bool:
+        schema = field["schema"]
+        checked = schema.get("validate_default") and schema.get("default", ...) is None
+        return bool(checked) or super().field_is_required(field, total)
+
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
+        described = super().default_schema(schema)
+        return {key: value for key, value in described.items() if value is not None}
+
+    def typed_dict_schema(self, schema: Any) -> JsonSchemaValue:
+        """Adds the descriptions of inherited keys, which pydantic does not look for."""
+        described = super().typed_dict_schema(schema)
+        for base in filter(is_typeddict, schema["cls"].__orig_bases__):
+            for key, inherited in _schema(base)["properties"].items():
+                if key in described["properties"]:
+                    described["properties"][key].setdefault("description", inherited["description"])
+        return described
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def _schema(shape: Any, **envelope: Any) -> dict[str, Any]:
+    # A config cannot be given to a TypedDict itself, but reaches one through a container.
+    adapter = TypeAdapter(list[shape], config=ConfigDict(use_attribute_docstrings=True))
+    definitions = adapter.json_schema(schema_generator=_Generator)["$defs"]
+    schema = {"$schema": _Generator.schema_dialect, **definitions.pop(shape.__name__)}
+    schema["properties"] = {"requestId": _REQUEST_ID, **envelope, **schema["properties"]}
+    return schema | ({"$defs": definitions} if definitions else {})
+
+
+def schema_files() -> dict[str, bytes]:
+    """Each schema's file name and content."""
+    schemas = {
+        "error.reply": _schema(ErrorReply),
+        "chunk.message": _schema(ChunkMessage),
+        "progress.message": _schema(ProgressMessage),
+    }
+    for name, (request, reply) in SHAPES.items():
+        operation = {"description": "What to do.", "type": "string", "const": name}
+        schemas[f"{name}.request"] = asked = _schema(request, operation=operation)
+        if name != "tree":
+            asked["required"] = ["operation", *asked.get("required", [])]
+        ignored = {"ignored": _IGNORED} if name in REFERENCE_OPERATIONS else {}
+        schemas[f"{name}.reply"] = _schema(reply, **ignored)
+    style = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+    return {f"{name}.json": orjson.dumps(schema, option=style) for name, schema in schemas.items()}
+
+
+if __name__ == "__main__":
+    for file_name, content in schema_files().items():
+        Path(sys.argv[1], file_name).write_bytes(content)

@@ -1,0 +1,45 @@
+"""JSON to plain data and back."""
+
+from typing import Any
+
+import orjson
+from pydantic_core import from_json
+
+from trees_service import limits
+from trees_service.errors import InvalidJson
+
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+
+
+class UnfinishedJson(InvalidJson):
+    """The document is sound so far, but stops early."""
+
+
+def decode(frame: bytes) -> Any:
+    """Read one document.
+
+    pydantic's parser is used because it reads NaN, 1e400 and very long integers, so that the
+    field which holds one can refuse it by name. orjson would refuse the frame, or round.
+    """
+    try:
+        return from_json(frame.removeprefix(BYTE_ORDER_MARK), cache_strings="keys")
+    except ValueError as error:
+        problem = str(error)
+    if frame.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in frame[:2]:
+        raise InvalidJson("The request looks like UTF-16. Its encoding must be UTF-8.")
+    if problem.startswith("EOF"):
+        raise UnfinishedJson(f"Invalid JSON: the request is unfinished ({problem}).")
+    if problem.startswith("recursion limit"):
+        raise InvalidJson(f"Invalid JSON: nesting is limited to {limits.NESTING} levels.")
+    if "surrogate" in problem or "hex escape" in problem:
+        raise InvalidJson(f"Invalid encoding: a lone surrogate has no UTF-8 form ({problem}).")
+    try:
+        frame.decode()
+    except UnicodeDecodeError as error:
+        raise InvalidJson(f"Invalid encoding: byte {error.start} is not valid UTF-8.") from None
+    raise InvalidJson(f"Invalid JSON: {problem}.")
+
+
+def encode(message: object) -> bytes:
+    """Write one document. The message must hold no NaN or infinity, which orjson makes null."""
+    return orjson.dumps(message, option=orjson.OPT_SERIALIZE_NUMPY)
