@@ -25,7 +25,7 @@ JOBS = [
     ("bagging", "sse"),
     ("boosting", "sse"),
 ]
-ROUNDS = 15
+ROUNDS = 25
 
 
 def make_request(operation, criterion, rows=32, features=4, depth=5):
@@ -64,8 +64,12 @@ def warm(title, baseline, service, shape=(), jobs=JOBS, **extras):
         for process, keys in ((baseline, {}), (service, extras)):
             process.seconds([make_request(*job, *shape) | keys for _ in range(3)])
         requests = [make_request(*job, *shape) for _ in range(ROUNDS)]
-        theirs = baseline.seconds(requests)
-        ours = service.seconds([request | extras for request in requests])
+        # Short turns, so that a slow spell of the machine falls on both.
+        turns = [
+            (baseline.seconds(turn), service.seconds([request | extras for request in turn]))
+            for turn in (requests[start::5] for start in range(5))
+        ]
+        theirs, ours = map(statistics.median, zip(*turns))
         size = len(service.ask(make_request(*job, *shape) | extras)[1])
         ratios.append(report(" ".join(job), theirs, ours, f"{size / 1000:.0f} kB"))
     print(f"geometric mean {statistics.geometric_mean(ratios):.2f}×")

@@ -3,8 +3,10 @@
 import gc
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
+from trees_service import limits
 from trees_service.cli.lifeline import exit_when_abandoned
 from trees_service.wire import framing
 from trees_service.wire.loop import Loop
@@ -19,6 +21,7 @@ def serve(framing_name: str = "auto") -> int:
     write = framing.write_native if framing_name == "native" else framing.write_line
     # Own buffers: sys.stdout's is unbuffered under -u, and could then write a reply in part.
     sink = open(1, "wb", _BUFFER_BYTES, closefd=False)  # noqa: SIM115
+    _widen_pipe()
 
     def send(request: Any, message: dict[str, Any]) -> None:
         write(sink, message)
@@ -33,6 +36,15 @@ def serve(framing_name: str = "auto") -> int:
     except (BrokenPipeError, ConnectionResetError):
         return status()
     return status()
+
+
+def _widen_pipe() -> None:
+    """Let a long reply through stdout in a few turns, not dozens, if stdout is a Linux pipe."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(1, fcntl.F_SETPIPE_SZ, limits.MIB)
 
 
 def _requests(framing_name: str) -> Iterator[framing.Incoming]:

@@ -50,7 +50,7 @@ _Bounds = dict[tuple[int, bool], tuple[float, str]]
 def _rules(node: Node, bounds: _Bounds, names: list[str]) -> Iterator[Rule]:
     search = node.search
     if node.children and search and search.best is not None:
-        _, _, lower, upper = search.cuts[search.legal[search.best]]
+        _, _, lower, upper = search.cuts[search.best]
         bound = node.threshold, separating(node.threshold, lower, upper)
         for child, above in zip(node.children, (False, True)):
             yield from _rules(child, bounds | {(node.feature, above): bound}, names)
@@ -90,7 +90,7 @@ def _decision(tree: Tree, node: Node, search: Search) -> Decision:
 
 def place(search: Search, position: int) -> Place:
     """One of a search's legal cuts, in brief."""
-    _, feature, lower, upper = search.cuts[search.legal[position]]
+    _, feature, lower, upper = search.cuts[position]
     return {
         "feature": feature,
         "threshold": threshold(lower, upper),

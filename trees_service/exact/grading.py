@@ -68,7 +68,7 @@ def split(call: Call) -> SplitReply:
     search = stump.root_search()
     merits, _ = search.exact_merits(stump.referee())
     top = max(merits, default=None)
-    names = Names(rows.ids)
+    left_ids, right_ids = Names(rows.ids).of([below, above])
     return {
         "feature": request.feature,
         "threshold": request.threshold,
@@ -77,8 +77,8 @@ def split(call: Call) -> SplitReply:
         "parent": parent,
         "left": left,
         "right": right,
-        "leftIds": names[below],
-        "rightIds": names[above],
+        "leftIds": left_ids,
+        "rightIds": right_ids,
         "weighted": weighted,
         "gain": parent["impurity"] - weighted if legal and weighted is not None else None,
         "legal": legal,

@@ -12,7 +12,7 @@ from trees_service import limits
 if TYPE_CHECKING:
     from trees_service.exact.replies import Stats
 
-# For each subset, its summary (the count of positives, or the mean) and its risk.
+# For each subset, its summary (the mean, or the label counts packed in one number) and its risk.
 Readings = tuple[list[float], list[float]]
 
 
@@ -27,13 +27,22 @@ class Meter(ABC):
         """Readings for each job's non-empty subsets, end to end. A job starts with its tree."""
 
     @abstractmethod
-    def stats(self, size: int, summary: float, risk: float) -> Stats:
-        """The record of one reading. Raises if the reading overflowed."""
+    def stats(self, subsets: list[int], summaries: list[float], risks: list[float]) -> list[Stats]:
+        """The records of these readings. Raises if one overflowed."""
 
     def stats_of(self, subset: int) -> Stats:
-        """The record of one subset of the first tree's rows."""
-        (summary,), (risk,) = self.measure([(0, [subset])]) if subset else ([0], [0])
-        return self.stats(subset.bit_count(), summary, risk)
+        """The record of one subset of the first tree's rows, which may be empty."""
+        if not subset:
+            return {
+                "n": 0,
+                "counts": [0, 0] if isinstance(self, LabelMeter) else None,
+                "mean": None,
+                "value": None,
+                "probability": None,
+                "impurity": 0,
+                "risk": 0,
+            }
+        return self.stats([subset], *self.measure([(0, [subset])]))[0]
 
 
 def meter_for(criterion: str, targets: list[list[float]]) -> Meter:
@@ -42,18 +51,6 @@ def meter_for(criterion: str, targets: list[list[float]]) -> Meter:
     from trees_service.exact.squared_error import SquaredErrorMeter  # the only user of NumPy
 
     return SquaredErrorMeter(targets)
-
-
-def empty_stats(counts: list[int] | None) -> Stats:
-    return {
-        "n": 0,
-        "counts": counts,
-        "mean": None,
-        "value": None,
-        "probability": None,
-        "impurity": 0,
-        "risk": 0,
-    }
 
 
 class LabelMeter(Meter):
@@ -65,21 +62,14 @@ class LabelMeter(Meter):
         self._positives = [sum(1 << row for row, y in enumerate(ys) if y) for ys in targets]
 
     def measure(self, jobs: list[tuple[int, list[int]]]) -> Readings:
-        records = self._records
-        counts: list[float] = []
-        risks: list[float] = []
+        keys: list[float] = []
         for tree, subsets in jobs:
-            positives = self._positives[tree]
-            found = [(subset & positives).bit_count() for subset in subsets]
-            counts += found
-            risks += [
-                records[subset.bit_count() * _STRIDE + count]["risk"]
-                for subset, count in zip(subsets, found)
-            ]
-        return counts, risks
+            ones = self._positives[tree]
+            keys += [rows.bit_count() * _STRIDE + (rows & ones).bit_count() for rows in subsets]
+        return keys, [record["risk"] for record in map(self._records.__getitem__, keys)]
 
-    def stats(self, size: int, summary: float, risk: float) -> Stats:
-        return self._records[size * _STRIDE + summary]
+    def stats(self, subsets: list[int], summaries: list[float], risks: list[float]) -> list[Stats]:
+        return list(map(self._records.__getitem__, summaries))
 
 
 _STRIDE = limits.ROWS + 1
@@ -90,7 +80,6 @@ class _LabelRecords(dict[float, "Stats"]):
 
     def __init__(self, criterion: str) -> None:
         self._criterion = criterion
-        self[0] = empty_stats([0, 0])
 
     def __missing__(self, key: int) -> Stats:
         size, ones = divmod(key, _STRIDE)

@@ -44,9 +44,9 @@ class Split(TypedDict):
     """The rows at or below the threshold."""
     right: Stats
     """The rows above the threshold."""
-    leftIds: list[str]
+    leftIds: tuple[str, ...]
     """The ids of the left rows, in row order."""
-    rightIds: list[str]
+    rightIds: tuple[str, ...]
     """The ids of the right rows, in row order."""
     weighted: float | None
     """The two sides' impurity, weighted by their sizes; null for no rows."""
@@ -67,7 +67,7 @@ class TreeNode(TypedDict):
     """The number of features."""
     depth: int
     """0 at the root."""
-    rowIds: list[str]
+    rowIds: tuple[str, ...]
     """The rows that reach this node."""
     sourceIds: list[str]
     """For each of those rows, the row that it is a copy of, or its own id."""

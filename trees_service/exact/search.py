@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from trees_service.exact.numbers import finite
@@ -17,68 +18,54 @@ _INFINITY = float("inf")
 
 
 class Search:
-    """The cuts of one subset. Side i is the left of cut i, and side i + len(cuts) its right."""
+    """The cuts of one subset, and the readings of their sides.
 
-    __slots__ = (
-        "best",
-        "cuts",
-        "features",
-        "gains",
-        "improves",
-        "legal",
-        "parent",
-        "records",
-        "risks",
-        "sides",
-        "subset",
-        "summaries",
-    )
+    Side 2i is the left of cut i and side 2i + 1 its right. `rank` drops the illegal cuts.
+    """
 
     def __init__(self, rows: Rows, subset: int, parent: Stats, features: Sequence[int]) -> None:
         self.subset = subset
         self.parent = parent
         self.features = features
         self.cuts = rows.cuts(subset, features)
-        lefts = [cut[0] for cut in self.cuts]
-        self.sides = lefts + [subset ^ left for left in lefts]
+        self.sides = [side for cut in self.cuts for side in (cut[0], subset ^ cut[0])]
         self.summaries: list[float] = []
         self.risks: list[float] = []
-        self.legal: Sequence[int] = ()  # the cuts that leave enough rows on both sides
-        self.gains: list[float] = []  # one for each legal cut
-        self.best: int | None = None  # a position in `legal`
+        self.gains: list[float] = []
+        self.best: int | None = None
         self.improves = False
         self.records: list[Split] | None = None  # kept by the tracer
 
     def rank(self, meter: Meter, min_leaf: int, referee: Referee | None) -> None:
         """Choose the first best of the measured cuts. Raises if any, legal or not, overflowed."""
-        size, count, risks = self.parent["n"], len(self.cuts), self.risks
-        if not sum(risks) < _INFINITY:
-            for cut in range(count):
-                left, right = self.side_stats(meter, cut)
+        size = self.parent["n"]
+        if not sum(self.risks) < _INFINITY:
+            for cut in range(len(self.cuts)):
+                left, right = self.side_stats(meter, cut, cut + 1)
                 finite(left["risk"] + right["risk"], "Weighted child impurity")
-        self.legal = range(count)
         if min_leaf > 1:
-            sides, most = self.sides, size - min_leaf
-            self.legal = [cut for cut in self.legal if min_leaf <= sides[cut].bit_count() <= most]
-        if not self.legal:
+            legal = [min_leaf <= side.bit_count() <= size - min_leaf for side in self.sides]
+            self.cuts = list(compress(self.cuts, legal[::2]))
+            self.sides = list(compress(self.sides, legal))
+            self.summaries = list(compress(self.summaries, legal))
+            self.risks = list(compress(self.risks, legal))
+        if not self.cuts:
             return
-        impurity = self.parent["impurity"]
-        self.gains = [impurity - (risks[cut] + risks[cut + count]) / size for cut in self.legal]
+        impurity, risks = self.parent["impurity"], iter(self.risks)
+        self.gains = [impurity - (left + right) / size for left, right in zip(risks, risks)]
         merits, unsplit = (self.gains, 0) if referee is None else self.exact_merits(referee)
         top = max(merits)
         self.best, self.improves = merits.index(top), top > unsplit
 
     def exact_merits(self, referee: Referee) -> tuple[Sequence[int], int]:
-        """Integers in the order of the legal cuts' true gains, and the one for a gain of zero."""
-        *merits, unsplit = referee.merits(self.subset, [*(self.sides[c] for c in self.legal), 0])
+        """Integers in the order of the cuts' true gains, and the one for a gain of zero."""
+        *merits, unsplit = referee.merits(self.subset, [*self.sides[::2], 0])
         return merits, unsplit
 
-    def side_stats(self, meter: Meter, cut: int) -> tuple[Stats, Stats]:
-        size, other = self.sides[cut].bit_count(), cut + len(self.cuts)
-        return (
-            meter.stats(size, self.summaries[cut], self.risks[cut]),
-            meter.stats(self.parent["n"] - size, self.summaries[other], self.risks[other]),
-        )
+    def side_stats(self, meter: Meter, start: int, stop: int) -> list[Stats]:
+        """Left and right in turn, for the cuts from `start` up to `stop`."""
+        span = slice(2 * start, 2 * stop)
+        return meter.stats(self.sides[span], self.summaries[span], self.risks[span])
 
 
 def measure_all(meter: Meter, searches: list[tuple[int, Search]]) -> None:

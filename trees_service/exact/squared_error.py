@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from trees_service import limits
-from trees_service.exact.meter import Meter, Readings, empty_stats
+from trees_service.exact.meter import Meter, Readings
 from trees_service.exact.numbers import finite
 
 if TYPE_CHECKING:
@@ -74,21 +74,23 @@ class SquaredErrorMeter(Meter):
         readings[0][order], readings[1][order] = means, risks
         return readings[0].tolist(), readings[1].tolist()
 
-    def stats(self, size: int, summary: float, risk: float) -> Stats:
-        if not size:
-            return empty_stats(None)
-        if not risk < _INFINITY:
-            finite(summary, "Leaf mean")
-            finite(risk, "Leaf SSE")
-        return {
-            "n": size,
-            "counts": None,
-            "mean": summary,
-            "value": summary,
-            "probability": None,
-            "impurity": risk / size,
-            "risk": risk,
-        }
+    def stats(self, subsets: list[int], summaries: list[float], risks: list[float]) -> list[Stats]:
+        if not sum(risks) < _INFINITY:
+            for mean, risk in zip(summaries, risks):
+                finite(mean, "Leaf mean")
+                finite(risk, "Leaf SSE")
+        return [
+            {
+                "n": size,
+                "counts": None,
+                "mean": mean,
+                "value": mean,
+                "probability": None,
+                "impurity": risk / size,
+                "risk": risk,
+            }
+            for size, mean, risk in zip(map(int.bit_count, subsets), summaries, risks)
+        ]
 
 
 @np.errstate(all="ignore")

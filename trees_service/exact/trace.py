@@ -1,10 +1,12 @@
-"""Grown trees as the records of a reply. Records are shared freely, so none may be changed."""
+"""Grown trees as the records of a reply. They are for serialising, not for reading back."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, cast
+
+import orjson
 
 from trees_service import limits
 from trees_service.exact.rows import threshold
@@ -14,18 +16,23 @@ if TYPE_CHECKING:
     from trees_service.exact.search import Search
     from trees_service.exact.tree import Node, Tree
 
+T = TypeVar("T")
 
-class Names(dict[int, list[str]]):
-    """The names of the rows in a subset, joined from a table for each of its bytes."""
+
+def _written(record: T) -> T:
+    """A stand-in that serialises as `record` does, but holds only its bytes."""
+    return cast(T, orjson.Fragment(orjson.dumps(record)))
+
+
+class Names:
+    """The names of the rows in subsets, joined from a table for each byte of a subset."""
 
     def __init__(self, names: list[str]) -> None:
         self._tables = [_byte_table(tuple(names[i : i + 8])) for i in range(0, limits.ROWS, 8)]
 
-    def __missing__(self, subset: int) -> list[str]:
+    def of(self, subsets: Iterable[int]) -> list[tuple[str, ...]]:
         a, b, c, d = self._tables
-        names = [*a[subset & 255], *b[subset >> 8 & 255], *c[subset >> 16 & 255], *d[subset >> 24]]
-        self[subset] = names
-        return names
+        return [a[s & 255] + b[s >> 8 & 255] + (c[s >> 16 & 255] + d[s >> 24]) for s in subsets]
 
 
 @lru_cache(maxsize=8)  # draws always have the same ids, and a front end mostly keeps its own
@@ -41,12 +48,12 @@ class Tracer:
     """Writes the records of trees whose rows have these ids."""
 
     def __init__(self, ids: list[str], full: bool) -> None:
-        self.ids = Names(ids)
+        self._names = Names(ids)
         self._full = full
 
     def node(self, tree: Tree, node: Node) -> TreeNode:
         """A node and all below it."""
-        ids, search = self.ids[node.subset], node.search
+        (ids,), search = self._names.of([node.subset]), node.search
         record: TreeNode = {
             "id": node.id,
             "dimensions": tree.settings.dimensions,
@@ -72,44 +79,39 @@ class Tracer:
 
     def candidates(self, tree: Tree, search: Search) -> list[Split]:
         if search.records is None:
-            search.records = self._splits(tree, search, zip(search.legal, search.gains))
+            # Candidates are most of a reply. Written node by node, they never outgrow the cache.
+            search.records = _written(self._splits(tree, search, 0, len(search.cuts)))
         return search.records
 
     def best(self, tree: Tree, search: Search) -> Split | None:
         if search.best is None:
             return None
-        return self._splits(tree, search, [(search.legal[search.best], search.gains[search.best])])[
-            0
-        ]
+        return self._splits(tree, search, search.best, search.best + 1)[0]
 
-    def _splits(
-        self, tree: Tree, search: Search, ranked: Iterable[tuple[int, float]]
-    ) -> list[Split]:
-        ids, stats, parent = self.ids, tree.meter.stats, search.parent
-        cuts, summaries, risks = search.cuts, search.summaries, search.risks
-        subset, size, count = search.subset, parent["n"], len(cuts)
-        records: list[Split] = []
-        for cut, gain in ranked:
-            left, feature, lower, upper = cuts[cut]
-            left_size, other = left.bit_count(), cut + count
-            records.append(
-                {
-                    "feature": feature,
-                    "threshold": threshold(lower, upper),
-                    "lower": lower,
-                    "upper": upper,
-                    "parent": parent,
-                    "left": stats(left_size, summaries[cut], risks[cut]),
-                    "right": stats(size - left_size, summaries[other], risks[other]),
-                    "leftIds": ids[left],
-                    "rightIds": ids[subset ^ left],
-                    "weighted": (risks[cut] + risks[other]) / size,
-                    "gain": gain,
-                    "legal": True,
-                    "reason": None,
-                }
+    def _splits(self, tree: Tree, search: Search, start: int, stop: int) -> list[Split]:
+        size, parent = search.parent["n"], _written(search.parent)
+        stats = iter(search.side_stats(tree.meter, start, stop))
+        ids = iter(self._names.of(search.sides[2 * start : 2 * stop]))
+        return [
+            {
+                "feature": feature,
+                "threshold": threshold(lower, upper),
+                "lower": lower,
+                "upper": upper,
+                "parent": parent,
+                "left": left,
+                "right": right,
+                "leftIds": left_ids,
+                "rightIds": right_ids,
+                "weighted": (left["risk"] + right["risk"]) / size,
+                "gain": gain,
+                "legal": True,
+                "reason": None,
+            }
+            for (_, feature, lower, upper), gain, left, right, left_ids, right_ids in zip(
+                search.cuts[start:stop], search.gains[start:stop], stats, stats, ids, ids
             )
-        return records
+        ]
 
 
 def prediction(leaf: Node) -> Prediction:

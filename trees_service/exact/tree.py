@@ -109,14 +109,16 @@ class Tree:
             self._rank(search)
         return search
 
-    def plant(self, summary: float, risk: float) -> None:
-        """Start from the reading of all the rows."""
+    def plant(self, summaries: list[float], risks: list[float]) -> None:
+        """Start from the reading of all the rows; there is none if there are no rows."""
         try:
-            stats = self.meter.stats(len(self.rows.ids), summary, risk)
+            measured = self.meter.stats([self.rows.everything], summaries, risks)
         except NumericOverflow as error:
             self._overflows.append(("root", error))
         else:
-            self.root = Node("root", 0, self.rows.everything, stats)
+            self.root = Node(
+                "root", 0, self.rows.everything, (measured or [self.meter.stats_of(0)])[0]
+            )
             self._waiting = [self.root]
 
     def next_searches(self) -> list[Node]:
@@ -143,11 +145,10 @@ class Tree:
         if search.best is None or not search.improves:
             node.reason = "No legal positive-gain split in the considered features."
             return
-        cut = search.legal[search.best]
-        subset, node.feature, lower, upper = search.cuts[cut]
+        subset, node.feature, lower, upper = search.cuts[search.best]
         node.threshold = threshold(lower, upper)
         node.reason = "Split accepted."
-        left, right = search.side_stats(self.meter, cut)
+        left, right = search.side_stats(self.meter, search.best, search.best + 1)
         node.children = (
             Node(node.id + "L", node.depth + 1, subset, left),
             Node(node.id + "R", node.depth + 1, node.subset ^ subset, right),
@@ -196,12 +197,11 @@ class Tree:
 def grow(trees: Sequence[Tree]) -> None:
     """Grow trees that share a meter and a row count, measuring each round's cuts in one batch."""
     meter = trees[0].meter
-    if everything := trees[0].rows.everything:
-        summaries, risks = meter.measure([(tree.number, [everything]) for tree in trees])
-    else:
-        summaries = risks = [0] * len(trees)
-    for tree, summary, risk in zip(trees, summaries, risks):
-        tree.plant(summary, risk)
+    everything = trees[0].rows.everything
+    jobs = [(tree.number, [everything]) for tree in trees]
+    summaries, risks = meter.measure(jobs) if everything else ([], [])
+    for index, tree in enumerate(trees):
+        tree.plant(summaries[index : index + 1], risks[index : index + 1])
     while batch := [
         (tree, node, node.search) for tree in trees for node in tree.next_searches() if node.search
     ]:
