@@ -27,12 +27,13 @@ assert gc.isenabled() and before == dict(os.environ)
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
-def test_deferred_modules_still_work():
+def test_no_placeholder_outlives_the_start():
     script = """
 from trees_service.cli.startup import tune_process
 tune_process()
 from secrets import compare_digest
 from importlib.metadata import version
-assert compare_digest("a", "a") and version("orjson")
+from fractions import Fraction
+assert Fraction(1, 2) == 0.5 and compare_digest("a", "a") and version("orjson")
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -4,40 +4,63 @@ import gc
 import os
 import signal
 import sys
-from importlib import import_module
+from functools import cache
 from types import ModuleType
-from typing import Any
+
+# pydantic imports these for plugins, and for field types that no request has. Together they take
+# a fifth of the time from spawn to first reply.
+_UNUSED_BY_REQUESTS = (
+    "base64",
+    "decimal",
+    "fractions",
+    "importlib.metadata",
+    "ipaddress",
+    "pathlib",
+    "secrets",
+    "zoneinfo",
+)
+# These only attach help() texts to NumPy's compiled functions.
+_NUMPY_HELP = ("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars")
 
 
 def tune_process() -> None:
     """Call before pydantic or NumPy is imported."""
     # Imports and traces allocate many containers and no cycles. The loop collects between requests.
     gc.disable()
-    # No BLAS call here is large enough to share, and starting the pool takes longer than a tree.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
-    # pydantic imports these for plugins and secret strings, at a sixth of the whole start.
-    _defer("importlib.metadata", "entry_points", "distributions")
-    _defer("secrets", "compare_digest")
     # Ctrl-C ends the process at once, even inside NumPy, and prints nothing.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # No BLAS call here is large enough to share, and starting the pool takes longer than a tree.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
+    sys.modules.update({name: ModuleType(name) for name in _NUMPY_HELP})
+    _import_pydantic()
 
 
-def _defer(name: str, *functions: str) -> None:
-    """Stand in for a module until one of `functions` is called or anything else in it is read."""
-    if name in sys.modules:
-        return
+def _import_pydantic() -> None:
+    """Show pydantic placeholders for what it will not use. Later imports get the real modules."""
+    import orjson  # noqa: F401 (it looks up real types as it loads)
 
-    def load(attribute: str) -> Any:
-        if attribute.startswith("__"):
-            raise AttributeError(attribute)
-        if sys.modules.get(name) is stand_in:
+    absent = [name for name in _UNUSED_BY_REQUESTS if name not in sys.modules]
+    sys.modules.update({name: _placeholder(name) for name in absent})
+    try:
+        import pydantic
+
+        pydantic.create_model("First")  # pydantic finishes loading with its first model
+    finally:
+        for name in absent:
             del sys.modules[name]
-        return getattr(import_module(name), attribute)
 
-    def forward(function: str) -> Any:
-        return lambda *args, **keywords: load(function)(*args, **keywords)
 
-    stand_in = sys.modules[name] = ModuleType(name)
-    vars(stand_in).update({function: forward(function) for function in functions}, __getattr__=load)
+def _placeholder(name: str) -> ModuleType:
+    """A module in which every public name is an empty class."""
+
+    @cache
+    def member(attribute: str) -> type:
+        if attribute.startswith("_"):
+            raise AttributeError(attribute)
+        return type(attribute, (), {})
+
+    module = ModuleType(name)
+    vars(module)["__getattr__"] = member
+    return module
