@@ -1,0 +1,110 @@
+// The Node client against the real process. test_node.py runs this, with the command to spawn.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { ServiceError, TreesClient } from "../../examples/node/client.mjs";
+
+const SERVICE = process.argv.slice(2);
+
+function start(context, command = SERVICE) {
+  const client = new TreesClient(command);
+  context.after(() => client.kill());
+  return client;
+}
+
+/** A stand-in for the service, for output that the real one does not give on demand. */
+const fake = (script) => [
+  process.execPath,
+  "-e",
+  `process.stdin.once("data", () => {${script}})`,
+  "--",
+];
+const printing = (...messages) =>
+  fake(messages.map((message) => `console.log('${JSON.stringify(message)}');`).join(""));
+
+test("concurrent calls each get their own reply", async (context) => {
+  const client = start(context);
+  const seeds = Array.from({ length: 50 }, (_, seed) => seed);
+  const replies = await Promise.all(seeds.map((seed) => client.call("bootstrap", { seed })));
+  assert.deepEqual(
+    replies.map((reply) => reply.seed),
+    seeds,
+  );
+});
+
+test("a refusal has a code and a path, and the next call is served", async (context) => {
+  const client = start(context);
+  const refusal = { name: "ServiceError", code: "invalid_request", path: "/alpha" };
+  await assert.rejects(client.call("tree", { alpha: 11 }), refusal);
+  assert.equal((await client.call("describe", {})).protocol, 1);
+});
+
+test("an error with no requestId goes to the oldest pending call", async (context) => {
+  const client = start(context);
+  const [before, unreadable, after] = await Promise.allSettled([
+    client.call("bootstrap", { seed: 1 }),
+    client.call("tree", { featureNames: ["\ud800", "y"] }),
+    client.call("bootstrap", { seed: 3 }),
+  ]);
+  assert.ok(unreadable.reason instanceof ServiceError);
+  assert.deepEqual(
+    [before.value.seed, unreadable.reason.code, after.value.seed],
+    [1, "invalid_json", 3],
+  );
+});
+
+test("a long reply keeps its text across reads", async (context) => {
+  const note = "é\u2028🌳".repeat(100_000);
+  const rows = [{ id: "a", x: [0, 0], y: 0, note }];
+  const reply = await start(context).call("bootstrap", { seed: 1, rows });
+  assert.ok(reply.rows[0].note === note);
+});
+
+test("a request that cannot be written leaves nothing pending", async (context) => {
+  const client = start(context);
+  await assert.rejects(client.call("bootstrap", { seed: 1n }), TypeError);
+  await assert.rejects(client.call("tree", { note: "\ud800" }), { code: "invalid_json" });
+});
+
+test("close finishes pending calls and refuses new ones", async (context) => {
+  const client = start(context);
+  const pending = client.call("tree", {});
+  const closed = client.close();
+  await assert.rejects(client.call("tree", {}), /closed/);
+  assert.equal((await pending).tree.id, "root");
+  await closed;
+});
+
+test("pending and later calls are rejected when the process dies", async (context) => {
+  const client = start(context);
+  const calls = [client.call("tree", {}), client.call("describe", {})];
+  client.kill();
+  await Promise.all(calls.map((call) => assert.rejects(call, /ended \(SIGTERM\)/)));
+  await assert.rejects(client.call("tree", {}), /ended/);
+});
+
+test("an early exit is reported with its stderr", async (context) => {
+  const client = start(context, [...SERVICE, "--no-such-option"]);
+  await assert.rejects(client.call("tree", {}), /status 2.*--no-such-option/s);
+});
+
+test("calls are rejected if the process cannot start", async () => {
+  const client = new TreesClient(["./no-such-program"]);
+  await assert.rejects(client.call("tree", {}), /Could not start .*ENOENT/);
+  await client.close();
+});
+
+test("progress is passed on before the reply", async (context) => {
+  const steps = [1, 2].map((done) => ({ done, total: 2 }));
+  const messages = steps.map((progress) => ({ requestId: 1, progress }));
+  const client = start(context, printing(...messages, { requestId: 1, protocol: 1 }));
+  const seen = [];
+  const reply = await client.call("describe", {}, (progress) => seen.push(progress));
+  assert.deepEqual([seen, reply.protocol], [steps, 1]);
+});
+
+test("output that is not JSON rejects the call", async (context) => {
+  const client = start(context, fake("console.log('Welcome!')"));
+  await assert.rejects(client.call("tree", {}), /Not a reply.*Welcome!/);
+});
