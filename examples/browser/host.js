@@ -1,0 +1,49 @@
+// Calls to trees-service over Native Messaging.
+
+const HOST_NAME = "trees_service";
+
+/** The browser could not start the service, or has lost it. */
+export class HostUnavailable extends Error {}
+
+export class Host {
+  #port = null;
+  #nextId = 1;
+  #pending = new Map(); // oldest first
+
+  /** Resolves with the reply. Starts the service if it is not running. */
+  call(request) {
+    return new Promise((resolve, reject) => {
+      const requestId = this.#nextId++;
+      this.#port ??= this.#connect();
+      this.#port.postMessage({ ...request, requestId });
+      this.#pending.set(requestId, { resolve, reject, text: "" });
+    });
+  }
+
+  #connect() {
+    const port = chrome.runtime.connectNative(HOST_NAME);
+    port.onMessage.addListener((message) => this.#receive(message));
+    port.onDisconnect.addListener(() => {
+      const error = new HostUnavailable(chrome.runtime.lastError?.message ?? "The port closed.");
+      for (const call of this.#pending.values()) call.reject(error);
+      this.#pending.clear();
+      this.#port = null;
+    });
+    return port;
+  }
+
+  #receive(message) {
+    // A request that could not be parsed has no id to echo, but replies come in order.
+    const requestId = message.requestId ?? this.#pending.keys().next().value;
+    const call = this.#pending.get(requestId);
+    if (message.chunk) {
+      // A reply over the browser's limit of 1 MiB comes in pieces.
+      call.text += message.text;
+      if (message.chunk.index + 1 === message.chunk.count) this.#receive(JSON.parse(call.text));
+    } else if (!message.progress) {
+      this.#pending.delete(requestId);
+      if ("error" in message) call.reject(new Error(message.error));
+      else call.resolve(message);
+    }
+  }
+}
