@@ -1,6 +1,7 @@
 """install-host and uninstall-host. macOS and Windows are played by fakes of `sys` and `winreg`."""
 
 import json
+import os
 import struct
 import subprocess
 import sys
@@ -214,7 +215,7 @@ def test_the_command_installs_a_working_launcher_in_a_relative_folder(home):
 @posix_only
 def test_the_launcher_quotes_its_python(pretend, home):
     (home / AWKWARD).symlink_to(sys.prefix)
-    pretend("linux", str(home / AWKWARD / Path(sys.executable).relative_to(sys.prefix)))
+    pretend("linux", str(home / AWKWARD / os.path.relpath(sys.executable, sys.prefix)))
     install("firefox")
     launcher = home / ".mozilla/native-messaging-hosts/trees_service.sh"
     assert describe_through(launcher, home)["protocol"] == 1
