@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, model_validator
 
+from trees_service.service import whole
 from trees_service.validation import Model, refuse_unknown_keys, wire_keys
 
 
@@ -17,10 +18,4 @@ class ClosedModel(Model):
         return data
 
 
-def _whole(value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-# JSON has one kind of number, so 3.0 is an integer.
-WholeNumber = BeforeValidator(_whole)
-Integer = Annotated[int, WholeNumber]
+Integer = Annotated[int, BeforeValidator(whole)]

@@ -1,5 +1,7 @@
 """Numbers as people read them."""
 
+from collections.abc import Iterable
+
 
 def short(value: float, digits: int = 4) -> str:
     """`value` to a few significant digits, without an exponent for everyday sizes."""
@@ -7,6 +9,15 @@ def short(value: float, digits: int = 4) -> str:
         return f"{value:.0f}"
     rounded = float(f"{value:.{digits}g}")
     return repr(value if abs(rounded) == float("inf") else rounded + 0.0).removesuffix(".0")
+
+
+def digits_to_tell_apart(values: Iterable[float]) -> int:
+    """How many digits `short` needs for these values, unless they differ by rounding alone."""
+    distinct = {float(f"{value:.12g}") for value in values}
+    return next(
+        (d for d in range(4, 12) if len({short(value, d) for value in distinct}) == len(distinct)),
+        12,
+    )
 
 
 def separating(threshold: float, lower: float, upper: float) -> str:

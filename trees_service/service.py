@@ -21,6 +21,7 @@ OPERATIONS = {
     "shutdown": "about",
 }
 REFERENCE_OPERATIONS = ("tree", "bootstrap", "bagging", "boosting")
+ECHOED_INTEGERS = range(-(2**63), 2**64)  # what orjson can write
 ENVELOPE_KEYS = ("operation", "requestId")
 
 
@@ -35,12 +36,13 @@ class Call:
 
 def dispatch(request: Mapping[str, Any]) -> dict[str, Any]:
     """Answer a request as the loop would. Raises a ServiceError where the loop sends an error."""
-    import orjson
+    from trees_service.wire import codec
 
-    reply, _ = answer(dict(request) if isinstance(request, Mapping) else request)
-    # Replies share records with each other; a trip through JSON is the quickest deep copy.
-    copy: dict[str, Any] = orjson.loads(orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY))
-    return copy
+    try:
+        reply, _ = answer(dict(request) if isinstance(request, Mapping) else request)
+    except UnicodeEncodeError:
+        raise errors.InvalidJson(codec.LONE_SURROGATE) from None
+    return codec.plain_copy(reply)
 
 
 def answer(
@@ -63,7 +65,8 @@ def answer(
     if not isinstance(name, str) or name not in OPERATIONS:
         raise errors.UnknownOperation("Unknown operation.", "/operation", bare=True)
     if OPERATIONS[name].startswith("exact"):
-        most = limits.REQUEST_BYTES_WITH_PROBES if "probes" in request else limits.REQUEST_BYTES
+        probing = "probes" in request and name not in ("bootstrap", "split")
+        most = limits.REQUEST_BYTES_WITH_PROBES if probing else limits.REQUEST_BYTES
         if size > most:
             raise errors.LimitExceeded(f"A {name} request is limited to {most // limits.MIB} MiB.")
 
@@ -78,12 +81,15 @@ def answer(
     return reply, call.ignored
 
 
+def whole(value: Any) -> Any:
+    """JSON has one kind of number, so 3.0 is an integer."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def request_tag(request: object) -> dict[str, Any]:
     """`{"requestId": …}` if the request has an id that can be echoed, else nothing."""
-    value = request.get("requestId") if isinstance(request, dict) else None
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    is_integer = type(value) is int and -(2**63) <= value < 2**64
+    value = whole(request.get("requestId")) if isinstance(request, dict) else None
+    is_integer = type(value) is int and value in ECHOED_INTEGERS
     is_text = isinstance(value, str) and len(value) <= limits.ID_LENGTH
     return {"requestId": value} if is_integer or is_text else {}
 

@@ -1,5 +1,6 @@
 """Faults that the reference has no answer to, and the envelope around a reply."""
 
+import numpy as np
 import pytest
 
 import trees_service
@@ -106,3 +107,12 @@ def test_changing_a_reply_changes_nothing_else():
     first["tree"]["rowIds"].append("stray")
     assert first["candidates"][0]["parent"]["counts"] == [3, 3]
     assert dispatch({}) == expected
+
+
+def test_python_values_that_no_frame_could_hold():
+    assert answer(request_for([0], [np.int64(5)])) == {"error": "Binary labels must be 0 or 1."}
+    surrogate = request_for([0], [0])
+    surrogate["rows"][0]["id"] = "\ud800"
+    for request in (surrogate, with_extra("\ud800"), {"requestId": "\ud800"}):
+        with pytest.raises(trees_service.ServiceError, match="surrogate"):
+            dispatch(request)

@@ -65,9 +65,9 @@ def test_surface_agrees_with_probes_on_and_beside_every_edge(request_, data):
         assert [look_up(grid, spot) for spot in spots] == expected
 
 
-@given(tables(fewest=1))
-def test_pruning_path_agrees_with_alpha(request_):
-    request_["trace"] = "compact"
+@given(tables(fewest=1), st.sampled_from(["computed", "exact"]))
+def test_pruning_path_agrees_with_alpha(request_, ties):
+    request_ |= {"trace": "compact", "ties": ties}
     reply = dispatch(request_ | {"pruningPath": True})
     path, inner = reply["pruningPath"], {n["id"] for n in nodes(reply["tree"]) if n["split"]}
     assert (path[0]["alpha"], path[-1]["leaves"]) == (0, 1)
@@ -133,3 +133,22 @@ def test_oob_scores_are_those_of_smaller_ensembles(request_):
     scores = dispatch(request_ | {"explain": True})["explanation"]["oobScores"]
     smaller = [dispatch(request_ | {"count": n + 1}) for n in range(request_["count"])]
     assert [score["value"] for score in scores] == [r["oobMetric"]["value"] for r in smaller]
+
+
+def test_exact_pruning_has_no_repeated_steps():
+    request = request_for([1, 2, 3, 4], [0.1, 0.3, 10.1, 10.3], "sse", ties="exact")
+    path = dispatch(request | {"pruningPath": True})["pruningPath"]
+    assert [step["leaves"] for step in path] == [4, 2, 1]
+    assert [step["alpha"] for step in path] == pytest.approx([0, 0.005, 25])
+
+
+def test_rules_tell_leaves_apart():
+    reply = dispatch(request_for([1, 2], [100.01, 100.02], "sse", explain=True))
+    outcomes = [rule["text"].split()[-1] for rule in reply["explanation"]["trees"][0]["rules"]]
+    assert outcomes == ["100.01", "100.02"]
+
+
+def test_a_partial_score_that_overflows_is_null():
+    request = request_for([0, 1, 2], [0, 1.2e154, 1.2e154], "sse", operation="bagging", count=3)
+    scores = dispatch(request | {"seed": 303994832, "explain": True})["explanation"]["oobScores"]
+    assert any(score["value"] is None and "finite" in score["reason"] for score in scores)

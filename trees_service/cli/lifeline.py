@@ -15,16 +15,14 @@ def exit_when_abandoned(status: Callable[[], int]) -> None:
     """Watch stdout's reader and the parent process from a thread."""
     if sys.platform == "win32":
         return  # no poll(); the next write fails instead
-    # Output to a file, or nohup, says that the work is meant to outlive its parent.
-    detached = (
-        stat.S_ISREG(os.fstat(1).st_mode) or signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
-    )
+    # A pipe or a file may be wanted after the parent has gone, as in a background pipeline.
+    kept = not stat.S_ISCHR(os.fstat(1).st_mode)
     parent = os.getppid()
     output = select.poll()
     output.register(1, select.POLLERR | select.POLLHUP)
 
     def watch() -> None:
-        while detached or os.getppid() == parent:
+        while kept or os.getppid() == parent:
             for _, events in output.poll(_CHECK_EVERY_MS):
                 if events & select.POLLNVAL:
                     return  # a device that cannot be polled

@@ -31,10 +31,8 @@ def serve(framing_name: str = "auto") -> int:
 
     loop = Loop(send, _remark, _alarm)
     exit_when_abandoned(status)
-    try:
+    with suppress(BrokenPipeError, ConnectionResetError):
         loop.run(_requests(framing_name))
-    except (BrokenPipeError, ConnectionResetError):
-        return status()
     return status()
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from fractions import Fraction
 from functools import lru_cache
 from math import lcm
 
@@ -26,6 +27,16 @@ def whole_numbers(values: Sequence[float]) -> list[int]:
     fractions = [shortest_decimal(value) for value in values]
     common = lcm(*(denominator for _, denominator in fractions))
     return [numerator * (common // denominator) for numerator, denominator in fractions]
+
+
+def squared_errors(values: Sequence[float], subsets: list[list[int]]) -> list[Fraction]:
+    """For each list of rows, the sum of squared deviations of their shortest decimals."""
+    one, *wholes = whole_numbers([1.0, *values])
+    errors = []
+    for rows in subsets:
+        total, squares = sum(wholes[row] for row in rows), sum(wholes[row] ** 2 for row in rows)
+        errors.append(Fraction(squares * len(rows) - total**2, len(rows) * one**2))
+    return errors
 
 
 def boosted_residuals(residuals: list[int], leaves: list[list[int]], rate: float) -> list[int]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from trees_service import lcg
+from trees_service.errors import NumericOverflow
 from trees_service.exact.meter import meter_for
 from trees_service.exact.numbers import finite
 from trees_service.exact.rows import Rows
@@ -95,9 +96,12 @@ class Bagging:
         """The out-of-bag score of the first tree, the first two, and so on."""
         scores: list[OobScore] = []
         for count in range(1, len(self.trees) + 1):
-            oob = self._oob_votes(count)
-            eligible = sum(vote["value"] is not None for vote in oob)
-            scores.append({"trees": count, "eligible": eligible, **self._oob_metric(oob)})
+            eligible = sum(bool(trees) and trees[0] < count for trees in self._strangers)
+            try:
+                score = self._oob_metric(self._oob_votes(count))
+            except NumericOverflow as error:  # the whole ensemble's score may still be finite
+                score = {"value": None, "reason": error.message}
+            scores.append({"trees": count, "eligible": eligible, **score})
         return scores
 
     def _oob_votes(self, count: int) -> list[OobVote]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import isfinite
 from typing import TYPE_CHECKING, Any
 
 from trees_service.exact import arithmetic
@@ -73,5 +72,4 @@ def _exact_residuals(
 
 
 def _check(values: list[float], name: str) -> None:
-    if not all(map(isfinite, values)):
-        finite(float("inf"), name)
+    finite(max(map(abs, values)), name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from trees_service.digits import separating, short
+from trees_service.digits import digits_to_tell_apart, separating, short
 from trees_service.exact.rows import threshold
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def explain(trees: Sequence[tuple[str, Tree, Node]], names: list[str]) -> Explan
         "trees": [
             {
                 "id": name,
-                "rules": list(_rules(root, {}, names)),
+                "rules": list(_rules(root, {}, names, _digits(root))),
                 "splits": [
                     _decision(tree, node, node.search)
                     for node in root.walk()
@@ -43,17 +43,21 @@ def explain(trees: Sequence[tuple[str, Tree, Node]], names: list[str]) -> Explan
     }
 
 
+def _digits(root: Node) -> int:
+    return digits_to_tell_apart(n.stats["value"] or 0 for n in root.walk() if not n.children)
+
+
 # The tightest bound so far for each (feature, operator): its threshold, and that as text.
 _Bounds = dict[tuple[int, bool], tuple[float, str]]
 
 
-def _rules(node: Node, bounds: _Bounds, names: list[str]) -> Iterator[Rule]:
+def _rules(node: Node, bounds: _Bounds, names: list[str], digits: int) -> Iterator[Rule]:
     search = node.search
     if node.children and search and search.best is not None:
         _, _, lower, upper = search.cuts[search.best]
         bound = node.threshold, separating(node.threshold, lower, upper)
         for child, above in zip(node.children, (False, True)):
-            yield from _rules(child, bounds | {(node.feature, above): bound}, names)
+            yield from _rules(child, bounds | {(node.feature, above): bound}, names, digits)
         return
     conditions: list[Condition] = []
     tests = []
@@ -61,7 +65,7 @@ def _rules(node: Node, bounds: _Bounds, names: list[str]) -> Iterator[Rule]:
         conditions.append({"feature": feature, "op": ">" if above else "<=", "threshold": value})
         tests.append(f"{names[feature]} {conditions[-1]['op']} {shown}")
     prediction = node.stats["value"]
-    outcome = "no prediction" if prediction is None else short(prediction)
+    outcome = "no prediction" if prediction is None else short(prediction, digits)
     yield {
         "leaf": node.id,
         "conditions": conditions,

@@ -38,15 +38,15 @@ def _probes(points: Any, context: "Context") -> Any:
         raise
 
 
-def _axes(features: Any, context: "Context") -> Any:
+def _axes(features: Any, context: "Context", *within: object) -> Any:
     if not isinstance(features, list) or len(features) not in (1, 2):
-        raise Refusal("A surface needs a list of one or two features.")
+        raise Refusal("A surface needs a list of one or two features.", *within)
     last = int(context.dimensions) - 1
     for index, feature in enumerate(features):
         if not is_finite_number(feature) or feature not in range(last + 1):
-            raise Refusal(f"A surface feature must be an integer in [0,{last}].", index)
+            raise Refusal(f"A surface feature must be an integer in [0,{last}].", *within, index)
         if feature in features[:index]:
-            raise Refusal("The two features of a surface must differ.", index)
+            raise Refusal("The two features of a surface must differ.", *within, index)
     return [int(feature) for feature in features]
 
 
@@ -67,8 +67,7 @@ def _anchored(surface: Any, context: "Context") -> Any:
     refuse_unknown_keys(surface, wire_keys(SurfaceOptions))
     if isinstance(surface, dict) and "at" not in surface:
         features = surface.get("features")
-        count = len(features) if isinstance(features, list) else 0
-        if count in (1, 2) and count < context.dimensions:
+        if features is not None and len(_axes(features, context, "features")) < context.dimensions:
             raise Refusal('This surface needs "at", a full point for the other features.', "at")
     return surface
 

@@ -32,10 +32,11 @@ def refusal(message: str, path: str | None = None) -> Refusal:
     return Refusal(message, path=path, bare=True)
 
 
-def is_finite_number(value: object) -> bool:
+def is_finite_number(value: Any) -> bool:
+    """The same test as pydantic's strict float, which also takes NumPy's scalars."""
     try:
-        return isinstance(value, int | float) and not isinstance(value, bool) and isfinite(value)
-    except OverflowError:  # an integer beyond the largest float
+        return not isinstance(value, bool) and isfinite(value)
+    except (TypeError, OverflowError):
         return False
 
 
@@ -50,6 +51,8 @@ def whole_number(value: Any, name: str, low: int, high: float) -> int:
 def identifier(value: object, message: str) -> str:
     if not isinstance(value, str) or not value.strip():
         raise refusal(message)
+    if not value.isascii():
+        value.encode()  # a lone surrogate, from a Python caller, is refused here
     if len(value) > limits.ID_LENGTH:
         raise Refusal(f"An id is limited to {limits.ID_LENGTH} characters.", kind=LimitExceeded)
     return value

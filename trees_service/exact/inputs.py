@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from trees_service.errors import pointer
+from trees_service.exact import defaults
 from trees_service.exact.requests import Context, Options, RowsRequest
 from trees_service.exact.rows import Rows
 from trees_service.exact.tree import Settings
@@ -53,5 +54,5 @@ def rows_of(request: RowsRequest) -> tuple[Rows, list[float]]:
 
 def records_of(request: RowsRequest, call: Call) -> list[dict[str, Any]]:
     """The rows as they were sent, every key in its place, but with their numbers as floats."""
-    sent = Context(call.body).rows
+    sent = call.body.get("rows", defaults.ROWS)
     return [{**record, "x": row.x, "y": row.y} for record, row in zip(sent, request.rows)]

@@ -21,7 +21,7 @@ def tree(call: Call) -> replies.TreeReply:
     try:
         request = inputs.read(TreeRequest, call)
     except ServiceError as error:
-        if error.bare and error.path.startswith(("/probe", "/alpha")):
+        if error.path.removeprefix("/").partition("/")[0] in ("probe", "alpha"):
             # The reference looks at these two after training, so an overflow comes first.
             tree(Call({k: call.body[k] for k in ("rows", "options") if k in call.body}, None))
         raise
@@ -48,18 +48,18 @@ def tree(call: Call) -> replies.TreeReply:
     if request.pruning_path:
         from trees_service.exact.pruning import pruning_path
 
-        reply["pruningPath"] = pruning_path(root)
+        reply["pruningPath"] = pruning_path(grown)
     add_views(reply, request, settings, [("tree", grown, root)])
     return reply
 
 
 def _pruned(request: TreeRequest, grown: Tree, tracer: Tracer) -> replies.PrunedTree:
-    from trees_service.exact.pruning import prune
+    from trees_service.exact.pruning import leaf_risks, prune
 
     root, size = grown.root, len(request.rows)
     leaves, risk, objective = 1, None, None
     if size:
-        root, leaves, risk, objective, _ = prune(root, request.alpha, size)
+        root, leaves, risk, objective, _ = prune(root, request.alpha, leaf_risks(grown))
     record: replies.PrunedTree = {
         "tree": tracer.node(grown, root),
         "leaves": leaves,

@@ -8,7 +8,8 @@ from math import ulp
 from typing import TYPE_CHECKING, NamedTuple
 
 from trees_service.exact.numbers import finite
-from trees_service.exact.tree import Node
+from trees_service.exact.rows import members
+from trees_service.exact.tree import Node, Tree
 
 if TYPE_CHECKING:
     from trees_service.exact.replies import PruningStep
@@ -26,13 +27,25 @@ class Pruned(NamedTuple):
     weakest_link: float  # the alpha at which the next split stops paying for itself
 
 
-def prune(node: Node, alpha: float, rows: int) -> Pruned:
-    """The best subtree under `node`, as a copy, in a tree that was grown on `rows` rows."""
-    risk = node.stats["risk"] / rows
+def leaf_risks(tree: Tree) -> dict[str, float]:
+    """What each node would risk as a leaf, per training row."""
+    nodes, rows = list(tree.root.walk()), tree.root.stats["n"]
+    if not tree.settings.exact or tree.settings.classifies:
+        return {node.id: node.stats["risk"] / rows for node in nodes}
+    from trees_service.exact.arithmetic import squared_errors
+
+    # Rounded only once, so that true ties stay within the tolerance.
+    errors = squared_errors(tree.meter.targets[tree.number], [members(n.subset) for n in nodes])
+    return {node.id: float(error / rows) for node, error in zip(nodes, errors)}
+
+
+def prune(node: Node, alpha: float, risks: dict[str, float]) -> Pruned:
+    """The best subtree under `node`, as a copy."""
+    risk = risks[node.id]
     as_leaf = Pruned(node, 1, risk, risk + alpha, float("inf"))
     if not node.children:
         return as_leaf
-    left, right = (prune(child, alpha, rows) for child in node.children)
+    left, right = (prune(child, alpha, risks) for child in node.children)
     kept = finite(left.objective + right.objective, "Subtree cost")
     node = copy(node)
     if as_leaf.objective - kept <= _TOLERANCE * max(as_leaf.objective, kept):
@@ -44,15 +57,15 @@ def prune(node: Node, alpha: float, rows: int) -> Pruned:
     return Pruned(node, leaves, subtree_risk, kept, link)
 
 
-def pruning_path(root: Node) -> list[PruningStep]:
+def pruning_path(tree: Tree) -> list[PruningStep]:
     """Each distinct result of `prune` as alpha rises. Asking `prune` itself makes them agree."""
-    rows = root.stats["n"]
-    if not rows:
+    if not tree.root.stats["n"]:
         return [{"alpha": 0.0, "leaves": 1, "risk": None, "collapsed": []}]
+    risks = leaf_risks(tree)
     path: list[PruningStep] = []
     alpha = nudge = 0.0
     while not path or path[-1]["leaves"] > 1:
-        pruned = prune(root, alpha, rows)
+        pruned = prune(tree.root, alpha, risks)
         if not path or pruned.leaves < path[-1]["leaves"]:
             collapsed = [node.id for node in pruned.node.walk() if node.reason == _COLLAPSED]
             path.append(

@@ -212,7 +212,7 @@ class Importance(TypedDict):
     gain: float
     """Its splits' gains, each weighted by the node's share of the rows, averaged over the trees."""
     share: float
-    """Its part of all features' gain; 0 if nothing was split."""
+    """Its part of all features' gain; 0 if that is 0."""
 
 
 class OobScore(Figure):

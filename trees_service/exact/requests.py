@@ -37,8 +37,8 @@ class Context:
         self.options: dict[str, Any] = options if isinstance(options, dict) else {}
         # As sent: the reference's message about mtry spells 2.0 as "2.0".
         dimensions = self.options.get("dimensions")
-        self.dimensions: Any = dimensions if dimensions in range(1, limits.DIMENSIONS + 1) else 0
-        self.rows: Any = body.get("rows", defaults.ROWS)
+        usable = is_finite_number(dimensions) and dimensions in range(1, limits.DIMENSIONS + 1)
+        self.dimensions: Any = dimensions if usable else 0
         self.ids: set[str] = set()
 
 
@@ -98,7 +98,7 @@ def _sized(message: str) -> Checked:
 
 def _label(value: Any, context: Context) -> Any:
     classifying = context.options.get("task") == "classification"
-    if classifying and value not in (0, 1) and is_finite_number(value):
+    if classifying and is_finite_number(value) and value not in (0, 1):
         raise refusal("Binary labels must be 0 or 1.")
     return value
 

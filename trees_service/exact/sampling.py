@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from trees_service import lcg, limits
 from trees_service.errors import InvalidRequest, pointer
+from trees_service.service import ECHOED_INTEGERS
 
 if TYPE_CHECKING:
     from trees_service.exact.replies import BootstrapReply
@@ -56,7 +57,7 @@ def _check_value(value: object, path: tuple[object, ...]) -> None:
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             _check_value(item, (*path, key))
         return
-    elif isinstance(value, int) and not -(2**63) <= value < 2**64:
+    elif isinstance(value, int) and int(value) not in ECHOED_INTEGERS:
         problem = "hold no integer beyond 64 bits"
     elif isinstance(value, float) and not isfinite(value):
         problem = "hold finite numbers only"

@@ -29,10 +29,10 @@ def add_views(
         combine: regions.Combine | None = None
         if bagged:
             combine = regions.running_vote if settings.classifies else regions.running_mean
+        start, rate = boosted or (None, 0.0)
         if boosted:
-            combine = regions.running_sum(boosted[0] or 0.0, boosted[1])
+            combine = regions.running_sum(0.0 if start is None else start, rate)
         roots = [root for _, _, root in trees]
-        start = boosted[0] if boosted else None
         predictor = regions.Predictor(roots, settings.classifies, combine, start)
         if request.probes is not None:
             points: Any = request.probes  # validation has made it a matrix

@@ -9,6 +9,7 @@ from trees_service import limits
 from trees_service.errors import InvalidJson
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+LONE_SURROGATE = "Invalid encoding: a string holds a lone surrogate, which has no UTF-8 form."
 
 
 class UnfinishedJson(InvalidJson):
@@ -32,7 +33,7 @@ def decode(frame: bytes) -> Any:
     if problem.startswith("recursion limit"):
         raise InvalidJson(f"Invalid JSON: nesting is limited to {limits.NESTING} levels.")
     if "surrogate" in problem or "hex escape" in problem:
-        raise InvalidJson(f"Invalid encoding: a lone surrogate has no UTF-8 form ({problem}).")
+        raise InvalidJson(LONE_SURROGATE)
     try:
         frame.decode()
     except UnicodeDecodeError as error:
@@ -43,3 +44,12 @@ def decode(frame: bytes) -> Any:
 def encode(message: object) -> bytes:
     """Write one document. The message must hold no NaN or infinity, which orjson makes null."""
     return orjson.dumps(message, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def plain_copy(message: dict[str, Any]) -> dict[str, Any]:
+    """What a reader of the message would get: plain data that shares nothing."""
+    try:
+        copy: dict[str, Any] = orjson.loads(encode(message))
+    except orjson.JSONEncodeError as error:  # Python callers can send what no frame could hold
+        raise InvalidJson(f"The request holds something that JSON cannot: {error}.") from None
+    return copy
