@@ -5,10 +5,15 @@ export interface Operations {
   bagging: {request: BaggingRequest; reply: BaggingReply};
   boosting: {request: BoostingRequest; reply: BoostingReply};
   bootstrap: {request: BootstrapRequest; reply: BootstrapReply};
+  compare: {request: CompareRequest; reply: CompareReply};
   describe: {request: DescribeRequest; reply: DescribeReply};
+  fit: {request: FitRequest; reply: FitReply};
+  predict: {request: PredictRequest; reply: PredictReply};
   shutdown: {request: ShutdownRequest; reply: ShutdownReply};
   split: {request: SplitRequest; reply: SplitReply};
+  stability: {request: StabilityRequest; reply: StabilityReply};
   tree: {request: TreeRequest; reply: TreeReply};
+  tune: {request: TuneRequest; reply: TuneReply};
 }
 
 /**
@@ -229,6 +234,38 @@ export interface BaggingRequest {
 }
 
 /**
+ * Predicting the training rows' commoner class, or their mean, for every row.
+ */
+export interface Baseline {
+  /**
+   * The score on each part.
+   */
+  scores: Scores;
+  /**
+   * The scores that flatter, because the model was fitted or chosen on their rows.
+   */
+  seen: {
+    [k: string]: "fitted" | "chosen";
+  };
+  /**
+   * For a forest: which rows its out-of-bag score covers.
+   */
+  outOfBag?: Coverage;
+  /**
+   * The low and high end of the test score's 95% interval.
+   */
+  interval: number[] | null;
+  /**
+   * What the test score hides.
+   */
+  metrics: Metrics;
+  /**
+   * That class or mean.
+   */
+  prediction: string | boolean | number;
+}
+
+/**
  * A boosted model and its working.
  */
 export interface BoostingReply {
@@ -343,6 +380,40 @@ export interface BoostingRequest {
 }
 
 /**
+ * Trees fitted one after another to the logistic loss or the squared error.
+ */
+export interface BoostingSpec {
+  /**
+   * How replies and stacks refer to this model. Defaults to its kind.
+   */
+  name?: string;
+  /**
+   * The kind of model.
+   */
+  kind: "boosting";
+  /**
+   * The share of each tree's step that is taken.
+   */
+  rate?: number;
+  /**
+   * The number of trees.
+   */
+  rounds?: number;
+  /**
+   * The most splits between the root and a leaf.
+   */
+  maxDepth?: number;
+  /**
+   * The fewest training rows in a leaf. The default grows with the table.
+   */
+  minLeaf?: number;
+  /**
+   * Added to each leaf's curvature, to shrink it.
+   */
+  l2?: number;
+}
+
+/**
  * A sample drawn with replacement.
  */
 export interface BootstrapReply {
@@ -441,6 +512,102 @@ export interface BootstrapRequest {
 }
 
 /**
+ * One cell of the grid. It has a test score only if chosen, or with `revealTest`.
+ */
+export interface Candidate {
+  /**
+   * The score on each part.
+   */
+  scores: Scores;
+  /**
+   * The scores that flatter, because the model was fitted or chosen on their rows.
+   */
+  seen: {
+    [k: string]: "fitted" | "chosen";
+  };
+  /**
+   * For a forest: which rows its out-of-bag score covers.
+   */
+  outOfBag?: Coverage;
+  /**
+   * Its values of the grid's settings.
+   */
+  settings: {
+    [k: string]: unknown;
+  };
+  /**
+   * Its number of splits.
+   */
+  cost: number;
+}
+
+/**
+ * The first best on validation, of the models that were not fitted on those rows.
+ */
+export interface Choice {
+  /**
+   * Its name.
+   */
+  name: string;
+  /**
+   * The score that chose it.
+   */
+  validation: number;
+  /**
+   * The score to report.
+   */
+  test: number;
+  /**
+   * Validation minus test.
+   */
+  inflation: number;
+}
+
+/**
+ * The first best candidate.
+ */
+export interface ChosenCandidate {
+  /**
+   * The score on each part.
+   */
+  scores: Scores;
+  /**
+   * The scores that flatter, because the model was fitted or chosen on their rows.
+   */
+  seen: {
+    [k: string]: "fitted" | "chosen";
+  };
+  /**
+   * For a forest: which rows its out-of-bag score covers.
+   */
+  outOfBag?: Coverage;
+  /**
+   * Its values of the grid's settings.
+   */
+  settings: {
+    [k: string]: unknown;
+  };
+  /**
+   * Its number of splits.
+   */
+  cost: number;
+  /**
+   * Its place in `candidates`.
+   */
+  index: number;
+  /**
+   * The score that chose it, minus its test score.
+   */
+  inflation: number;
+  /**
+   * All its settings, ready for `fit` or `compare`.
+   */
+  model: {
+    [k: string]: unknown;
+  };
+}
+
+/**
  * Under native framing, one piece of a reply that is too long for a browser.
  */
 export interface ChunkMessage {
@@ -473,6 +640,207 @@ export interface ChunkPosition {
 }
 
 /**
+ * Several models on one split.
+ */
+export interface CompareReply {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What was made of the table.
+   */
+  data: DataSummary;
+  /**
+   * The request's keys but the table, with defaults filled in.
+   */
+  settings: {
+    [k: string]: unknown;
+  };
+  /**
+   * The result in one sentence.
+   */
+  verdict: string;
+  /**
+   * Whether any model beats the baseline by more than noise.
+   */
+  beatsBaseline: boolean;
+  /**
+   * The model to use.
+   */
+  chosen: Choice;
+  /**
+   * What no model at all would score.
+   */
+  baseline: Baseline;
+  /**
+   * In the request's order.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  models: ComparedModel[];
+  /**
+   * What combining the models could gain.
+   */
+  errors: SharedErrors;
+}
+
+/**
+ * Fit several models, choose one on validation rows, and judge all on test rows.
+ */
+export interface CompareRequest {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What to do.
+   */
+  operation: "compare";
+  /**
+   * The data.
+   */
+  table: TableSource;
+  /**
+   * More words to read as a missing cell.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  missing?: string[];
+  /**
+   * The column to predict, in any letter case.
+   */
+  target: string;
+  /**
+   * Use only these columns, even if they look like ids.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  features?: string[];
+  /**
+   * Leave these columns out.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  ignore?: string[];
+  /**
+   * By default, classification for two target values and regression for more numbers.
+   */
+  task?: "classification" | "regression";
+  /**
+   * The class to detect, against all the others.
+   */
+  positive?: string | boolean | number;
+  /**
+   * The most thresholds tried on a numeric column.
+   */
+  maxThresholds?: number;
+  /**
+   * Send progress messages before the reply.
+   */
+  progress?: boolean;
+  /**
+   * Defaults to a shuffle into 60%, 20% and 20%.
+   */
+  split?: SplitSettings;
+  /**
+   * Defaults to a tree, a forest, boosting, and a stack of the three.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  models?: (TreeSpec | ForestSpec | BoostingSpec | StackSpec)[];
+}
+
+/**
+ * One model's results.
+ */
+export interface ComparedModel {
+  /**
+   * The score on each part.
+   */
+  scores: Scores;
+  /**
+   * The scores that flatter, because the model was fitted or chosen on their rows.
+   */
+  seen: {
+    [k: string]: "fitted" | "chosen";
+  };
+  /**
+   * For a forest: which rows its out-of-bag score covers.
+   */
+  outOfBag?: Coverage;
+  /**
+   * The low and high end of the test score's 95% interval.
+   */
+  interval: number[] | null;
+  /**
+   * What the test score hides.
+   */
+  metrics: Metrics;
+  /**
+   * As in the request.
+   */
+  name: string;
+  /**
+   * The kind of model.
+   */
+  kind: "tree" | "forest" | "boosting" | "stack";
+  /**
+   * Its validation score minus its test score.
+   */
+  inflation: number;
+  /**
+   * Its splits, plus a stack's weights and bias.
+   */
+  cost: number;
+  /**
+   * Against the baseline.
+   */
+  versusBaseline: PairedTest;
+  /**
+   * Against the chosen model.
+   */
+  versusChosen: PairedTest;
+  /**
+   * Most important first. A stack's blends its bases' by the sizes of their weights.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  importance: Share[];
+  /**
+   * For boosting: the train and validation scores after each round.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  rounds?: Scores[];
+  /**
+   * For a stack: its base models' names.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  base?: string[];
+  /**
+   * For a stack: one for each base model.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  weights?: number[];
+  /**
+   * For a stack: the layer's constant.
+   */
+  bias?: number;
+}
+
+/**
  * One test on the way to a leaf.
  */
 export interface Condition {
@@ -488,6 +856,121 @@ export interface Condition {
    * The split's threshold, unrounded.
    */
   threshold: number;
+}
+
+/**
+ * Test rows by prediction and truth.
+ */
+export interface Confusion {
+  /**
+   * Predicted positive, and rightly.
+   */
+  truePositive: number;
+  /**
+   * Predicted positive, but negative.
+   */
+  falsePositive: number;
+  /**
+   * Predicted negative, but positive.
+   */
+  falseNegative: number;
+  /**
+   * Predicted negative, and rightly.
+   */
+  trueNegative: number;
+}
+
+/**
+ * The training rows behind an out-of-bag score.
+ */
+export interface Coverage {
+  /**
+   * The rows that at least one tree did not draw.
+   */
+  rows: number;
+  /**
+   * Their share of the training rows.
+   */
+  coverage: number;
+  /**
+   * Why the score is null.
+   */
+  reason: string | null;
+}
+
+/**
+ * One size of forest, over all the seeds.
+ */
+export interface CurvePoint {
+  /**
+   * The number of trees.
+   */
+  trees: number;
+  /**
+   * The validation scores.
+   */
+  validation: Spread;
+  /**
+   * The test scores.
+   */
+  test: Spread;
+}
+
+/**
+ * How the table was read.
+ */
+export interface DataSummary {
+  /**
+   * What the target asks for.
+   */
+  task: "classification" | "regression";
+  /**
+   * What every score measures.
+   */
+  metric: "accuracy" | "rmse";
+  /**
+   * The target column's own name.
+   */
+  target: string;
+  /**
+   * For classification: the class that probabilities, precision and recall refer to.
+   */
+  positive?: string | boolean | number;
+  /**
+   * For classification: the other class.
+   */
+  negative?: string | boolean | number;
+  /**
+   * The rows in train, validation and test.
+   */
+  rows: {
+    [k: string]: number;
+  };
+  /**
+   * The rows that had no target.
+   */
+  droppedRows: number;
+  /**
+   * The columns in use.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  features: FeatureSummary[];
+  /**
+   * The columns not in use.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  leftOut: LeftOut[];
+  /**
+   * Reasons to distrust the scores.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  warnings: string[];
 }
 
 /**
@@ -657,6 +1140,24 @@ export interface Explanation {
 }
 
 /**
+ * A column that the models use.
+ */
+export interface FeatureSummary {
+  /**
+   * The column's name.
+   */
+  name: string;
+  /**
+   * How it was read.
+   */
+  kind: "number" | "date" | "text";
+  /**
+   * Its missing cells.
+   */
+  missing: number;
+}
+
+/**
  * A number that may be undefined.
  */
 export interface Figure {
@@ -668,6 +1169,185 @@ export interface Figure {
    * Why the value is null.
    */
   reason: string | null;
+}
+
+/**
+ * A model trained on all the rows.
+ */
+export interface FitReply {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What was made of the table.
+   */
+  data: DataSummary;
+  /**
+   * The request's keys but the table, with defaults filled in.
+   */
+  settings: {
+    [k: string]: unknown;
+  };
+  /**
+   * Store it, and give it to `predict`.
+   */
+  model: FittedModel;
+}
+
+/**
+ * Train one model on all the rows, and return it as plain JSON.
+ */
+export interface FitRequest {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What to do.
+   */
+  operation: "fit";
+  /**
+   * The data.
+   */
+  table: TableSource;
+  /**
+   * More words to read as a missing cell.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  missing?: string[];
+  /**
+   * The column to predict, in any letter case.
+   */
+  target: string;
+  /**
+   * Use only these columns, even if they look like ids.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  features?: string[];
+  /**
+   * Leave these columns out.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  ignore?: string[];
+  /**
+   * By default, classification for two target values and regression for more numbers.
+   */
+  task?: "classification" | "regression";
+  /**
+   * The class to detect, against all the others.
+   */
+  positive?: string | boolean | number;
+  /**
+   * The most thresholds tried on a numeric column.
+   */
+  maxThresholds?: number;
+  /**
+   * Send progress messages before the reply.
+   */
+  progress?: boolean;
+  /**
+   * Defaults to a forest.
+   */
+  model?: TreeSpec | ForestSpec | BoostingSpec | StackSpec;
+}
+
+/**
+ * Everything that prediction needs.
+ */
+export interface FittedModel {
+  /**
+   * The version of this layout.
+   */
+  format: 1;
+  /**
+   * What was fitted.
+   */
+  kind: "tree" | "forest" | "boosting" | "stack";
+  /**
+   * What it predicts.
+   */
+  task: "classification" | "regression";
+  /**
+   * The name of the column that it predicts.
+   */
+  target: string;
+  /**
+   * For classification: negative, then positive.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  labels?: (string | boolean | number)[];
+  /**
+   * More words that mean a missing cell.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  missing?: string[];
+  /**
+   * The columns that it reads.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  features: StoredFeature[];
+  /**
+   * The model itself, or a stack's base models.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  members: StoredMember[];
+  /**
+   * For a stack only.
+   */
+  layer?: StoredLayer;
+}
+
+/**
+ * Trees on bootstrap samples, which vote or are averaged.
+ */
+export interface ForestSpec {
+  /**
+   * How replies and stacks refer to this model. Defaults to its kind.
+   */
+  name?: string;
+  /**
+   * The kind of model.
+   */
+  kind?: "forest";
+  /**
+   * The number of trees.
+   */
+  trees?: number;
+  /**
+   * How many columns each node or tree draws. The default depends on the table and task.
+   */
+  features?: number;
+  /**
+   * What draws the columns.
+   */
+  featuresPer?: "node" | "tree";
+  /**
+   * The most splits between the root and a leaf.
+   */
+  maxDepth?: number;
+  /**
+   * The fewest training rows in a leaf. The default grows with the table.
+   */
+  minLeaf?: number;
+  /**
+   * Seeds the row and column draws.
+   */
+  seed?: number;
 }
 
 /**
@@ -687,9 +1367,122 @@ export interface Importance {
    */
   gain: number;
   /**
-   * Its part of all features' gain; 0 if nothing was split.
+   * Its part of all features' gain; 0 if that is 0.
    */
   share: number;
+}
+
+/**
+ * A column that the models do not use.
+ */
+export interface LeftOut {
+  /**
+   * The column's name.
+   */
+  name: string;
+  /**
+   * Why: constant, empty, an id, a row counter, free text, ignored, …
+   */
+  reason: string;
+}
+
+/**
+ * The first seed's trees, taken one by one.
+ */
+export interface Members {
+  /**
+   * Their number.
+   */
+  trees: number;
+  /**
+   * How many different first splits they have.
+   */
+  distinctRoots: number;
+  /**
+   * How many of them share the commonest first split.
+   */
+  commonestRoot: number;
+  /**
+   * Their validation scores.
+   */
+  validation: Range;
+  /**
+   * Their test scores.
+   */
+  test: Range;
+  /**
+   * Over pairs: the validation rows classified differently, or the RMS difference.
+   */
+  disagreement: Range | null;
+  /**
+   * Why the disagreement is null.
+   */
+  reason: string | null;
+}
+
+/**
+ * More figures from the test rows: the first four for classification, then regression's.
+ */
+export interface Metrics {
+  /**
+   * The four counts.
+   */
+  confusion?: Confusion;
+  /**
+   * The share of predicted positives that are positive.
+   */
+  precision?: number | null;
+  /**
+   * The share of positives that are found.
+   */
+  recall?: number | null;
+  /**
+   * The area under the ROC curve.
+   */
+  auc?: number | null;
+  /**
+   * The mean absolute error.
+   */
+  mae?: number;
+  /**
+   * The share of the targets' variance that is explained.
+   */
+  r2?: number | null;
+  /**
+   * For each figure that is null, why.
+   */
+  undefined: {
+    [k: string]: string;
+  };
+}
+
+/**
+ * Two models' errors on the test rows.
+ */
+export interface ModelPair {
+  /**
+   * Their names.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  models: string[];
+  /**
+   * The rows that they classify differently.
+   */
+  differ?: number;
+  /**
+   * The rows that both classify wrongly.
+   */
+  bothWrong?: number;
+  /**
+   * For regression: the correlation of their residuals.
+   */
+  correlation?: number | null;
+  /**
+   * Why the correlation is null.
+   */
+  reason?: string | null;
 }
 
 /**
@@ -781,6 +1574,24 @@ export interface Options {
 }
 
 /**
+ * Two models on the same test rows.
+ */
+export interface PairedTest {
+  /**
+   * This model's test score minus the other's.
+   */
+  difference: number;
+  /**
+   * Two-sided: McNemar's exact test, or a paired t test on squared errors.
+   */
+  p: number;
+  /**
+   * Whether p is 0.05 or more.
+   */
+  withinNoise: boolean;
+}
+
+/**
  * A legal split in brief.
  */
 export interface Place {
@@ -796,6 +1607,75 @@ export interface Place {
    * The gain as computed in floating point.
    */
   gain: number;
+}
+
+/**
+ * A fitted model's answers, one for each row.
+ */
+export interface PredictReply {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * The name of what is predicted.
+   */
+  target: string;
+  /**
+   * The model's task.
+   */
+  task: "classification" | "regression";
+  /**
+   * The target's own labels, or numbers.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  predictions: (string | boolean | number)[];
+  /**
+   * Of the positive class (for a forest, its share of the votes); null for regression.
+   */
+  probabilities: number[] | null;
+  /**
+   * For classification: the positive class.
+   */
+  positive?: string | boolean | number;
+  /**
+   * One entry for each column that has any.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  unseenLevels: UnseenLevels[];
+}
+
+/**
+ * Apply a fitted model to a table. Columns are matched by name.
+ */
+export interface PredictRequest {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What to do.
+   */
+  operation: "predict";
+  /**
+   * The data.
+   */
+  table: TableSource;
+  /**
+   * More words to read as a missing cell.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  missing?: string[];
+  /**
+   * The `model` of a `fit` reply.
+   */
+  model: FittedModel;
 }
 
 /**
@@ -946,6 +1826,28 @@ export interface PruningStep {
 }
 
 /**
+ * Several figures in summary, with their extremes.
+ */
+export interface Range {
+  /**
+   * Their mean.
+   */
+  mean: number;
+  /**
+   * Their standard deviation, dividing by their number.
+   */
+  spread: number;
+  /**
+   * The smallest.
+   */
+  lowest: number;
+  /**
+   * The largest.
+   */
+  highest: number;
+}
+
+/**
  * One observation. Other keys are allowed, and are echoed in sampled rows.
  */
 export interface Row {
@@ -1019,6 +1921,77 @@ export interface RunnerUp {
    * The gain of the split taken, minus this one's.
    */
   margin: number;
+}
+
+/**
+ * Accuracy, or RMSE for regression, on each part.
+ */
+export interface Scores {
+  /**
+   * On the training rows.
+   */
+  train?: number;
+  /**
+   * On the validation rows.
+   */
+  validation?: number;
+  /**
+   * On the test rows.
+   */
+  test?: number;
+  /**
+   * For a forest: on training rows, each judged by the trees that did not draw it.
+   */
+  outOfBag?: number | null;
+}
+
+/**
+ * A feature's importance.
+ */
+export interface Share {
+  /**
+   * The column's name.
+   */
+  feature: string;
+  /**
+   * Its share of the gain of all splits, on the training rows.
+   */
+  share: number;
+}
+
+/**
+ * How the errors of the models that are not stacks overlap on the test rows.
+ */
+export interface SharedErrors {
+  /**
+   * Their names.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  models: string[];
+  /**
+   * The rows on which none, one, two, … of them are wrong.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  wrongCounts?: number[];
+  /**
+   * The distinct combinations of their answers.
+   */
+  patterns?: number;
+  /**
+   * The best accuracy that any rule over their answers could reach, knowing the labels.
+   */
+  ceiling?: number;
+  /**
+   * Each pair of them.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  pairs: ModelPair[];
 }
 
 /**
@@ -1226,6 +2199,187 @@ export interface SplitRequest {
 }
 
 /**
+ * How rows are divided into train, validation and test: by a shuffle, or by a column.
+ */
+export interface SplitSettings {
+  /**
+   * The share of rows to choose with.
+   */
+  validation?: number;
+  /**
+   * The share of rows to judge with.
+   */
+  test?: number;
+  /**
+   * Seeds the shuffle.
+   */
+  seed?: number;
+  /**
+   * Keep the classes' shares in each part. True for classification.
+   */
+  stratify?: boolean;
+  /**
+   * A column of train, validation and test, in place of the shuffle.
+   */
+  column?: string;
+}
+
+/**
+ * Several figures in summary.
+ */
+export interface Spread {
+  /**
+   * Their mean.
+   */
+  mean: number;
+  /**
+   * Their standard deviation, dividing by their number.
+   */
+  spread: number;
+}
+
+/**
+ * How much a forest owes to chance.
+ */
+export interface StabilityReply {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What was made of the table.
+   */
+  data: DataSummary;
+  /**
+   * The request's keys but the table, with defaults filled in.
+   */
+  settings: {
+    [k: string]: unknown;
+  };
+  /**
+   * By rising number of trees.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  curve: CurvePoint[];
+  /**
+   * How the trees differ.
+   */
+  members: Members;
+}
+
+/**
+ * Measure how a forest's score moves with its seed, and how its trees differ.
+ */
+export interface StabilityRequest {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What to do.
+   */
+  operation: "stability";
+  /**
+   * The data.
+   */
+  table: TableSource;
+  /**
+   * More words to read as a missing cell.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  missing?: string[];
+  /**
+   * The column to predict, in any letter case.
+   */
+  target: string;
+  /**
+   * Use only these columns, even if they look like ids.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  features?: string[];
+  /**
+   * Leave these columns out.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  ignore?: string[];
+  /**
+   * By default, classification for two target values and regression for more numbers.
+   */
+  task?: "classification" | "regression";
+  /**
+   * The class to detect, against all the others.
+   */
+  positive?: string | boolean | number;
+  /**
+   * The most thresholds tried on a numeric column.
+   */
+  maxThresholds?: number;
+  /**
+   * Send progress messages before the reply.
+   */
+  progress?: boolean;
+  /**
+   * Defaults to a shuffle into 60%, 20% and 20%.
+   */
+  split?: SplitSettings;
+  /**
+   * The forest.
+   */
+  model?: ForestSpec;
+  /**
+   * Defaults to five seeds, counting up from the model's.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  seeds?: number[];
+  /**
+   * The forest sizes to score. Defaults to 1, 3, 5, 11, … up to the model's trees.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  counts?: number[];
+}
+
+/**
+ * A logistic or linear layer over other models' outputs.
+ */
+export interface StackSpec {
+  /**
+   * How replies and stacks refer to this model. Defaults to its kind.
+   */
+  name?: string;
+  /**
+   * The kind of model.
+   */
+  kind: "stack";
+  /**
+   * Models, by name or inline. Defaults to the other models, or one of each kind.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  base?: (string | TreeSpec | ForestSpec | BoostingSpec)[];
+  /**
+   * Which outputs the layer learns from. `train` leaks.
+   */
+  fitOn?: "outOfFold" | "validation" | "train";
+  /**
+   * The number of folds for `outOfFold`.
+   */
+  folds?: number;
+}
+
+/**
  * One round of boosting. Its lists have one entry for each training row.
  */
 export interface Stage {
@@ -1310,6 +2464,124 @@ export interface Stats {
 }
 
 /**
+ * A column that the model reads.
+ */
+export interface StoredFeature {
+  /**
+   * The column's name.
+   */
+  name: string;
+  /**
+   * Dates count days since 1970.
+   */
+  kind: "number" | "date" | "text";
+  /**
+   * For numbers and dates; ascending.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  thresholds?: number[];
+  /**
+   * For text: the common levels, case-folded.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  levels?: string[];
+  /**
+   * Seen in training; they act as unseen levels do.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  rareLevels?: string[];
+  /**
+   * How the training table wrote 01/02/2024.
+   */
+  dateOrder?: "dmy" | "mdy";
+}
+
+/**
+ * A stack's second layer: logistic for classification, linear for regression.
+ */
+export interface StoredLayer {
+  /**
+   * One for each member.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  weights: number[];
+  /**
+   * Added to the weighted sum.
+   */
+  bias: number;
+}
+
+/**
+ * A tree, a forest or a boosted model.
+ */
+export interface StoredMember {
+  /**
+   * How the trees combine.
+   */
+  kind: "tree" | "forest" | "boosting";
+  /**
+   * For boosting: what the trees' values are added to.
+   */
+  start?: number;
+  /**
+   * Averaged, or for boosting summed.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  trees: StoredTree[];
+}
+
+/**
+ * A tree as parallel lists with one entry for each node. Node 0 is the root.
+ */
+export interface StoredTree {
+  /**
+   * The left child; the right one follows it. -1 at a leaf.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  left: number[];
+  /**
+   * An index into `features`. 0 at a leaf.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  feature: number[];
+  /**
+   * Left go numbers below `thresholds[cut]`, or the text `levels[cut]`. -1: no value; one past the end: every number, or every other level.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  cut: number[];
+  /**
+   * 1 if a missing cell goes left, else 0.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  missingLeft: number[];
+  /**
+   * A leaf's output. 0 at other nodes.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  value: number[];
+}
+
+/**
  * The model's exact prediction over one or two features.
  */
 export interface Surface {
@@ -1351,6 +2623,34 @@ export interface SurfaceOptions {
    * @maxItems undefined
    */
   at?: number[];
+}
+
+/**
+ * The table itself, as `csv` or as `columns`, and how to read what could be read two ways.
+ */
+export interface TableSource {
+  /**
+   * The text of a CSV file with a header row.
+   */
+  csv?: string;
+  /**
+   * Each column's name, and the list of its cells.
+   */
+  columns?: {
+    [k: string]: unknown;
+  };
+  /**
+   * Between cells. Found if left out.
+   */
+  delimiter?: "," | ";" | "\t" | "|";
+  /**
+   * The decimal mark. Found if left out.
+   */
+  decimal?: "." | ",";
+  /**
+   * For dates like 01/02/2024. Found if left out.
+   */
+  dateOrder?: "dmy" | "mdy";
 }
 
 /**
@@ -1577,6 +2877,169 @@ export interface TreeRequest {
    * Add every pruned tree, from alpha 0 upwards.
    */
   pruningPath?: boolean;
+}
+
+/**
+ * One decision tree.
+ */
+export interface TreeSpec {
+  /**
+   * How replies and stacks refer to this model. Defaults to its kind.
+   */
+  name?: string;
+  /**
+   * The kind of model.
+   */
+  kind: "tree";
+  /**
+   * The most splits between the root and a leaf.
+   */
+  maxDepth?: number;
+  /**
+   * The fewest training rows in a leaf. The default grows with the table.
+   */
+  minLeaf?: number;
+}
+
+/**
+ * A grid search.
+ */
+export interface TuneReply {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What was made of the table.
+   */
+  data: DataSummary;
+  /**
+   * The request's keys but the table, with defaults filled in.
+   */
+  settings: {
+    [k: string]: unknown;
+  };
+  /**
+   * The number of candidates.
+   */
+  tried: number;
+  /**
+   * In grid order, the first key slowest.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  candidates: Candidate[];
+  /**
+   * The winner.
+   */
+  chosen: ChosenCandidate;
+}
+
+/**
+ * Try every combination of some settings, and choose the first best.
+ */
+export interface TuneRequest {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What to do.
+   */
+  operation: "tune";
+  /**
+   * The data.
+   */
+  table: TableSource;
+  /**
+   * More words to read as a missing cell.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  missing?: string[];
+  /**
+   * The column to predict, in any letter case.
+   */
+  target: string;
+  /**
+   * Use only these columns, even if they look like ids.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  features?: string[];
+  /**
+   * Leave these columns out.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  ignore?: string[];
+  /**
+   * By default, classification for two target values and regression for more numbers.
+   */
+  task?: "classification" | "regression";
+  /**
+   * The class to detect, against all the others.
+   */
+  positive?: string | boolean | number;
+  /**
+   * The most thresholds tried on a numeric column.
+   */
+  maxThresholds?: number;
+  /**
+   * Send progress messages before the reply.
+   */
+  progress?: boolean;
+  /**
+   * Defaults to a shuffle into 60%, 20% and 20%.
+   */
+  split?: SplitSettings;
+  /**
+   * The settings that do not vary.
+   */
+  model?: TreeSpec | ForestSpec | BoostingSpec;
+  /**
+   * Each setting and its values; the first key varies slowest. Defaults to a small grid.
+   */
+  grid?: {
+    /**
+     * @minItems undefined
+     * @maxItems undefined
+     */
+    [k: string]: unknown[];
+  };
+  /**
+   * The score that decides; `outOfBag` is for forests.
+   */
+  chooseBy?: "validation" | "outOfBag";
+  /**
+   * Give every candidate's test score.
+   */
+  revealTest?: boolean;
+}
+
+/**
+ * Text that training never saw. It matches no level's indicator.
+ */
+export interface UnseenLevels {
+  /**
+   * The column's name.
+   */
+  column: string;
+  /**
+   * The rows that hold such text.
+   */
+  rows: number;
+  /**
+   * The first few.
+   *
+   * @minItems undefined
+   * @maxItems undefined
+   */
+  examples: string[];
 }
 
 /**

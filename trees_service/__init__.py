@@ -1,5 +1,6 @@
 """Decision trees, bagged ensembles and boosted models that show their working."""
 
+from trees_service.api import compare, fit, predict, stability, tune
 from trees_service.errors import (
     InvalidJson,
     InvalidRequest,
@@ -21,5 +22,10 @@ __all__ = [
     "NumericOverflow",
     "ServiceError",
     "UnknownOperation",
+    "compare",
     "dispatch",
+    "fit",
+    "predict",
+    "stability",
+    "tune",
 ]

@@ -1,10 +1,9 @@
 """The base of requests that the reference script does not have, which refuse unknown keys."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BeforeValidator, ConfigDict, model_validator
+from pydantic import ConfigDict, model_validator
 
-from trees_service.service import whole
 from trees_service.validation import Model, refuse_unknown_keys, wire_keys
 
 
@@ -16,6 +15,3 @@ class ClosedModel(Model):
     def _only_known_keys(cls, data: Any) -> Any:
         refuse_unknown_keys(data, wire_keys(cls))
         return data
-
-
-Integer = Annotated[int, BeforeValidator(whole)]

@@ -12,6 +12,8 @@ from typing_extensions import TypedDict, is_typeddict
 from trees_service import about, limits
 from trees_service.exact import ensemble_requests, grading, replies, requests
 from trees_service.service import REFERENCE_OPERATIONS
+from trees_service.table import replies as table_replies
+from trees_service.table import requests as table_requests
 
 SHAPES: dict[str, tuple[Any, Any]] = {
     "tree": (requests.TreeRequest, replies.TreeReply),
@@ -19,6 +21,11 @@ SHAPES: dict[str, tuple[Any, Any]] = {
     "bagging": (ensemble_requests.BaggingRequest, replies.BaggingReply),
     "boosting": (ensemble_requests.BoostingRequest, replies.BoostingReply),
     "split": (grading.SplitRequest, replies.SplitReply),
+    "compare": (table_requests.CompareRequest, table_replies.CompareReply),
+    "stability": (table_requests.StabilityRequest, table_replies.StabilityReply),
+    "tune": (table_requests.TuneRequest, table_replies.TuneReply),
+    "fit": (table_requests.FitRequest, table_replies.FitReply),
+    "predict": (table_requests.PredictRequest, table_replies.PredictReply),
     "describe": (about.DescribeRequest, about.DescribeReply),
     "shutdown": (about.ShutdownRequest, about.ShutdownReply),
 }
@@ -90,7 +97,7 @@ class ProgressMessage(TypedDict):
 
 
 class _Generator(GenerateJsonSchema):
-    """Shows fields as callers meet them: see `checked` and `optional` in `exact.fields`."""
+    """Shows fields as callers meet them: see `exact.fields.checked` and `validation.optional`."""
 
     def field_is_required(self, field: Any, total: bool) -> bool:
         schema = field["schema"]

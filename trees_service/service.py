@@ -17,6 +17,11 @@ OPERATIONS = {
     "bagging": "exact.operations",
     "boosting": "exact.operations",
     "split": "exact.grading",
+    "compare": "table.comparison",
+    "stability": "table.spread",
+    "tune": "table.tuning",
+    "fit": "table.fitting",
+    "predict": "table.prediction",
     "describe": "about",
     "shutdown": "about",
 }

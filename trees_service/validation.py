@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from trees_service import errors
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
+
+# pydantic puts the tag of a union's member into an error's location; this marks such tags.
+UNION_TAG = "kind="
 
 
 def camel_case(name: str) -> str:
@@ -21,6 +24,11 @@ class Model(BaseModel):
     """Base of all request models: camelCase on the wire, no coercion, built on first use."""
 
     model_config = ConfigDict(alias_generator=camel_case, strict=True, defer_build=True)
+
+
+def optional(description: str) -> Any:
+    """A field that may be left out, and then reads as None, but may not be null."""
+    return Field(None, description=description)
 
 
 class Refusal(ValueError):
@@ -57,7 +65,7 @@ def parse(model: type[M], data: object, context: Any = None) -> M:
 
 
 def _service_error(fault: ErrorDetails) -> errors.ServiceError:
-    location = fault["loc"]
+    location = [step for step in fault["loc"] if not str(step).startswith(UNION_TAG)]
     refusal = fault.get("ctx", {}).get("error")
     if isinstance(refusal, Refusal):
         path = refusal.path or errors.pointer(*location, *refusal.within)

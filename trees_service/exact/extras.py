@@ -6,8 +6,8 @@ from pydantic import ConfigDict, Field, SkipValidation
 
 from trees_service import limits
 from trees_service.errors import LimitExceeded
-from trees_service.exact.fields import Checked, is_finite_number, optional
-from trees_service.validation import Model, Refusal, refuse_unknown_keys, wire_keys
+from trees_service.exact.fields import Checked, is_finite_number
+from trees_service.validation import Model, Refusal, optional, refuse_unknown_keys, wire_keys
 
 if TYPE_CHECKING:
     from trees_service.exact.requests import Context

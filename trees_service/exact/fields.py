@@ -22,11 +22,6 @@ def checked(description: str) -> Any:
     return Field(None, validate_default=True, description=description)
 
 
-def optional(description: str) -> Any:
-    """A field that may be left out, and then reads as None, but may not be null."""
-    return Field(None, description=description)
-
-
 def refusal(message: str, path: str | None = None) -> Refusal:
     """A fault that the reference reports in the same words."""
     return Refusal(message, path=path, bare=True)

@@ -17,11 +17,10 @@ from trees_service.exact.fields import (
     checked,
     identifier,
     is_finite_number,
-    optional,
     refusal,
     whole_number,
 )
-from trees_service.validation import Model
+from trees_service.validation import Model, optional
 
 _BAD_ID = "Row IDs must be unique nonempty strings."
 _ID_LENGTH = {"minLength": 1, "maxLength": limits.ID_LENGTH}

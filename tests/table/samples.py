@@ -1,0 +1,47 @@
+"""Tables for the tests."""
+
+import csv
+import io
+import json
+
+import numpy as np
+
+from tests.support import FIXTURES, ROOT
+
+SUBSCRIBERS = {"csv": (FIXTURES / "subscribers.csv").read_text()}
+QUICK = [
+    {"kind": "tree"},
+    {"kind": "forest", "trees": 9},
+    {"kind": "boosting", "rounds": 8},
+    {"kind": "stack", "folds": 3},
+]
+
+
+def lesson(operation, **changes):
+    request = json.loads((ROOT / "examples" / "lessons" / f"{operation}.json").read_bytes())
+    return request | {"table": SUBSCRIBERS} | changes
+
+
+def orchard(rows=150, seed=0):
+    """A generated table with numbers, text, dates, gaps, and a target of each kind."""
+    random = np.random.default_rng(seed)
+    weight = random.normal(1200, 400, rows).round(2)
+    colour = random.choice(["red", "blue", "grün"], rows)
+    day = random.integers(0, 300, rows)
+    price = weight / 100 + 5 * (colour == "red") + day / 50 + random.normal(0, 1, rows)
+    return {
+        "weight": [None if index % 11 == 5 else x for index, x in enumerate(weight.tolist())],
+        "colour": [None if index % 13 == 7 else x for index, x in enumerate(colour.tolist())],
+        "picked": (np.datetime64("2024-01-01") + day).astype(str).tolist(),
+        "price": price.round(2).tolist(),
+        "sold": np.where(price > 18, "Yes", "No").tolist(),
+    }
+
+
+def as_csv(columns, spell=lambda name, cell: cell, **dialect):
+    text = io.StringIO()
+    writer = csv.writer(text, **{"lineterminator": "\n"} | dialect)
+    writer.writerow(columns)
+    for row in zip(*columns.values()):
+        writer.writerow("" if x is None else spell(name, x) for name, x in zip(columns, row))
+    return text.getvalue()

@@ -1,0 +1,73 @@
+"""The table operations as plain functions.
+
+A table is a pandas DataFrame, a mapping of names to columns, a `pathlib.Path` of a CSV file, or
+a request's own `{"csv": …}` or `{"columns": …}`. Keyword arguments are the request's keys, in
+snake_case or camelCase. Each function returns the reply, or raises a `ServiceError`.
+"""
+
+from collections.abc import Mapping
+from os import PathLike
+from typing import Any
+
+from trees_service.errors import InvalidRequest
+from trees_service.service import dispatch
+
+Reply = dict[str, Any]
+
+
+def compare(table: Any, target: str, **settings: Any) -> Reply:
+    """Fit several models, choose one on validation rows, and judge all on test rows."""
+    return _ask("compare", table, target=target, **settings)
+
+
+def stability(table: Any, target: str, **settings: Any) -> Reply:
+    """Measure how a forest's score moves with its seed, and how its trees differ."""
+    return _ask("stability", table, target=target, **settings)
+
+
+def tune(table: Any, target: str, **settings: Any) -> Reply:
+    """Try every combination of the settings in `grid`, and choose the first best."""
+    return _ask("tune", table, target=target, **settings)
+
+
+def fit(table: Any, target: str, **settings: Any) -> Reply:
+    """Train one model on all the rows. The reply's `model` is plain JSON data."""
+    return _ask("fit", table, target=target, **settings)
+
+
+def predict(model: Mapping[str, Any], table: Any, **settings: Any) -> Reply:
+    """Apply a fitted model, or the `fit` reply that holds one, to a table."""
+    if isinstance(model, Mapping) and "format" not in model:
+        model = model.get("model", model)
+    return _ask("predict", table, model=model, **settings)
+
+
+def _ask(operation: str, table: Any, **settings: Any) -> Reply:
+    from trees_service.validation import camel_case
+
+    request = {camel_case(key): value for key, value in settings.items() if value is not None}
+    reading = {
+        key: request.pop(key) for key in ("delimiter", "decimal", "dateOrder") if key in request
+    }
+    return dispatch(request | {"operation": operation, "table": _source(table) | reading})
+
+
+def _source(table: Any) -> dict[str, Any]:
+    if isinstance(table, PathLike):
+        from trees_service.files import read_text
+
+        return {"csv": read_text(table)}
+    if not hasattr(table, "items"):
+        raise InvalidRequest(
+            'A table must be a DataFrame, a mapping of columns, a pathlib.Path or {"csv": text}.',
+            "/table",
+        )
+    if isinstance(table, Mapping) and (
+        isinstance(table.get("csv"), str) or isinstance(table.get("columns"), Mapping)
+    ):
+        return dict(table)
+    from trees_service.table.reading.table import check_names
+
+    columns = [(str(name), values) for name, values in table.items()]
+    check_names([name for name, _ in columns])
+    return {"columns": dict(columns)}

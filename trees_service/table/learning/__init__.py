@@ -1,0 +1,1 @@
+"""The histogram grower and the models built on it. They see only bins and arrays."""

@@ -1,0 +1,93 @@
+"""The `predict` operation."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from trees_service import limits
+from trees_service.service import Call
+from trees_service.table import binning, budget
+from trees_service.table.arrays import Bins, Floats
+from trees_service.table.dataset import open_cells
+from trees_service.table.features import refuse_strays
+from trees_service.table.learning.problem import logistic
+from trees_service.table.learning.stacking import Layer
+from trees_service.table.learning.trees import Trees
+from trees_service.table.model_format import StoredFeature
+from trees_service.table.reading.cells import Cells
+from trees_service.table.requests import PredictRequest
+from trees_service.table.storing import loaded_trees
+from trees_service.validation import parse
+
+if TYPE_CHECKING:
+    from trees_service.table.replies import PredictReply, UnseenLevels
+
+_EXAMPLES = 5
+
+
+def predict(call: Call) -> PredictReply:
+    request = parse(PredictRequest, call.body)
+    model = request.model
+    classifies = model.task == "classification"
+    cells = open_cells(request, model.missing)
+    budget.refuse_over(cells.table.rows * len(model.features), limits.TABLE_CELLS, "cells")
+    unseen: list[UnseenLevels] = []
+    table = binning.assemble(model.features, [_bins(cells, f, unseen) for f in model.features])
+    bin_counts = np.array([binning.bin_count(feature) for feature in model.features])
+    loaded = [loaded_trees(m, table, bin_counts, number) for number, m in enumerate(model.members)]
+    work = table.rows * sum(len(trees.roots) * max(trees.depth, 1) for trees in loaded)
+    budget.refuse_over(work, limits.TABLE_WORK, "steps of work (rows × depth × trees)")
+
+    inputs = [
+        member_outputs(m.kind, m.start, [t], classifies) for m, t in zip(model.members, loaded)
+    ]
+    outputs = inputs[0]
+    if model.layer is not None:
+        outputs = Layer(model.layer.weights, model.layer.bias).outputs(np.array(inputs), classifies)
+    reply: PredictReply = {
+        "target": model.target,
+        "task": model.task,
+        "predictions": outputs.tolist(),
+        "probabilities": None,
+        "unseenLevels": unseen,
+    }
+    if classifies:
+        reply["probabilities"] = outputs.tolist()
+        reply["predictions"] = np.array(model.labels, object).take(outputs > 0.5).tolist()
+        reply["positive"] = model.labels[1]
+    return reply
+
+
+def member_outputs(kind: str, start: float, batches: Sequence[Trees], classifies: bool) -> Floats:
+    """The outputs of a tree, forest or boosted model for every row of its trees' table."""
+    rows = np.arange(batches[0].table.rows)
+    total: Floats = np.full(len(rows), start)
+    for trees in batches:
+        for *_, values in trees.predict(rows, [trees.depth]):
+            for tree_values in values:  # one by one, so that a row's answer ignores its neighbours
+                total += tree_values
+    if kind == "boosting":
+        return logistic(total) if classifies else total
+    total /= sum(len(trees.roots) for trees in batches)
+    return total
+
+
+def _bins(cells: Cells, feature: StoredFeature, unseen: list[UnseenLevels]) -> Bins:
+    """The bins of the feature's column. Levels that training never saw are added to `unseen`."""
+    column = cells.table.column(feature.name, "/table")
+    if feature.kind != "text":
+        is_date = feature.kind == "date"
+        read = cells.dates(column, feature.date_order)[0] if is_date else cells.numbers(column)
+        advice = f'but the model needs a {feature.kind} there. Correct it, or list it in "missing"'
+        refuse_strays(cells, column, read, advice)
+        return binning.number_bins(read.values, feature.thresholds)
+    words = cells.words(column)
+    known = {"", *feature.levels, *feature.rare_levels}
+    is_new = np.array([key not in known for key in words.keys], np.bool_)
+    if count := int(is_new.take(words.codes).sum()):
+        examples = [str(words.cells[i]).strip() for i in is_new.nonzero()[0][:_EXAMPLES]]
+        unseen.append({"column": feature.name, "rows": count, "examples": examples})
+    return binning.level_bins(words, feature.levels)

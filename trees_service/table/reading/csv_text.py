@@ -1,0 +1,134 @@
+"""Tables that come as CSV text. Arrow cuts the cells and reads the plain numbers.
+
+Arrays leave Arrow through their buffers, because its own conversions import pandas.
+"""
+
+import re
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as arrow
+import pyarrow.csv as arrow_csv
+
+from trees_service.errors import InvalidTable
+from trees_service.table.arrays import Floats, Integers
+from trees_service.table.reading.layout import Layout, find_layout, records
+from trees_service.table.reading.table import MISSING_WORDS, Column, Table, check_names, check_size
+
+_BLOCK_BYTES = 1 << 20
+
+
+def read_csv(text: str, delimiter: str | None) -> Table:
+    text = text.removeprefix("\ufeff")
+    if "\0" in text[:1000]:
+        raise InvalidTable("The table holds NUL characters, so it is not CSV text.", "/table")
+    delimiter, header = layout = find_layout(text, delimiter)
+    names = [cell.strip() or f"column {number}" for number, cell in enumerate(header.cells, 1)]
+    check_names(names)
+    body = _tidied(text[header.end - 1 :].encode(), delimiter.encode())
+    if header.end == len(text) or body.isspace():
+        raise InvalidTable("The table has a header but no rows.", "/table")
+    cells = _cut(body, text, layout)
+    check_size(cells.num_rows, len(names))
+
+    def place(row: int) -> str:
+        below = (record for record in records(text, layout.delimiter) if record.line > header.line)
+        record = next(islice(below, row, None), None)
+        return f"row {row + 1}" + (f" (line {record.line})" if record else "")
+
+    columns = [_Cells(name, column) for name, column in zip(names, cells.columns)]
+    return Table(columns, cells.num_rows, place, delimiter)
+
+
+def _tidied(body: bytes, delimiter: bytes) -> bytes:
+    """Without rows of empty cells, and without the padding around quotes that Arrow would keep.
+
+    `body` starts with the last character of the header's line ending.
+    """
+    between = re.escape(delimiter)
+    if body.startswith(b"\r"):
+        body = body.replace(b"\r", b"\n")
+    blank = rb'(?:[ \t%s]|"")++\r?(?=\n|\Z)' % between
+    # A pattern that starts with a literal is found far faster than one that starts with ^.
+    body = re.sub(rb"\n" + blank, b"\n", body)
+    if b'"' in body and b' "' in body:
+        body = re.sub(rb'(%s|\n) +"' % between, rb'\1"', body)
+    return body
+
+
+def _cut(body: bytes, text: str, layout: Layout) -> Any:
+    """An Arrow table of strings, null for the commonest spellings of a missing cell."""
+    keys = [str(number) for number in range(len(layout.header.cells))]
+    has_quotes = b'"' in body
+    # A block must hold the longest row, and the header says how long a row may be.
+    block = max(_BLOCK_BYTES, min(len(body) + 1, len(keys) << 17))
+    try:
+        cells = arrow_csv.read_csv(
+            arrow.py_buffer(body if body.endswith(b"\n") else body + b"\n"),
+            arrow_csv.ReadOptions(column_names=keys, use_threads=False, block_size=block),
+            arrow_csv.ParseOptions(delimiter=layout.delimiter, newlines_in_values=has_quotes),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(keys, arrow.string()),
+                null_values=MISSING_WORDS,
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )
+    except arrow.ArrowInvalid as error:
+        _name_the_fault(text, layout)
+        raise InvalidTable(f"The table is not valid CSV: {str(error)[:200]}", "/table") from None
+    # A quote that is never closed swallows the rows after it, and Arrow does not mind.
+    if has_quotes and _spans_lines(cells.columns[-1]):
+        _name_the_fault(text, layout)
+    return cells
+
+
+def _spans_lines(column: Any) -> bool:
+    return any(b"\n" in chunk.buffers()[2].to_pybytes() for chunk in column.chunks)
+
+
+def _name_the_fault(text: str, layout: Layout) -> None:
+    """Raise for the first row that is ragged or badly quoted, if there is one."""
+    delimiter, header = layout
+    unpadded = re.sub(rf'" +(?=[{re.escape(delimiter)}\r\n])', '"', text[header.end :])
+    # Blank lines stand in for the title and the header, so that line numbers stay true.
+    above = "\n" * len(text[: header.end].splitlines())
+    for record in records(above + unpadded, delimiter, strict=True):
+        if len(record.cells) != len(header.cells):
+            raise InvalidTable(
+                f"Ragged row: line {record.line} has {len(record.cells)} cells, "
+                f"but the header on line {header.line} has {len(header.cells)}.",
+                "/table",
+            )
+
+
+class _Cells(Column):
+    def __init__(self, name: str, cells: Any) -> None:
+        super().__init__(name)
+        self._cells = cells
+
+    def plain_numbers(self) -> Floats | None:
+        try:
+            self._cells.slice(0, 16).cast(arrow.float64())  # failing is slow, so fail early
+            numbers = self._cells.cast(arrow.float64()).combine_chunks()
+        except arrow.ArrowInvalid:
+            return None
+        values: Floats = _with_nulls_as(np.nan, numbers, np.float64)
+        return values
+
+    def distinct(self) -> tuple[Integers, list[Any]]:
+        encoded = self._cells.combine_chunks().dictionary_encode()
+        cells = [*encoded.dictionary.to_pylist(), None]
+        return _with_nulls_as(len(cells) - 1, encoded.indices, np.int32).astype(np.int64), cells
+
+
+def _with_nulls_as(filler: float, array: Any, kind: type) -> Any:
+    validity, data = array.buffers()
+    span = slice(array.offset, array.offset + len(array))
+    values: Any = np.frombuffer(data, kind, span.stop)[span]
+    if not array.null_count:
+        return values
+    return np.where(
+        np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[span], values, filler
+    )

@@ -1,0 +1,81 @@
+"""Tables that come as columns: JSON lists, NumPy arrays, or anything that converts to one."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from trees_service.errors import InvalidTable, pointer, quoted
+from trees_service.service import whole
+from trees_service.table.arrays import Floats, Integers
+from trees_service.table.reading.table import Column, Table, check_names, check_size
+
+# How pandas and NumPy spell their own missing values, whose types need not be imported.
+_ABSENT = {"<NA>", "NaT", "nan"}
+
+
+def read_columns(columns: Mapping[str, Any]) -> Table:
+    check_names(list(columns))
+    lengths = {}
+    for name, values in columns.items():
+        if not (isinstance(values, list | tuple | range) or getattr(values, "ndim", 0) == 1):
+            raise InvalidTable(f"Column {quoted(name)} must be a list of cells.", _path(name))
+        lengths[name] = len(values)
+    if not lengths:
+        raise InvalidTable("The table has no columns.", "/table/columns")
+    first, rows = next(iter(lengths.items()))
+    for name, length in lengths.items():
+        if length != rows:
+            raise InvalidTable(
+                f"Ragged columns: {quoted(name)} has {length:,} cells, "
+                f"but {quoted(first)} has {rows:,}.",
+                _path(name),
+            )
+    check_size(rows, len(columns))
+    return Table([_Values(*item) for item in columns.items()], rows, lambda row: f"row {row + 1}")
+
+
+def _path(name: str) -> str:
+    return pointer("table", "columns", name)
+
+
+class _Values(Column):
+    def __init__(self, name: str, values: Any) -> None:
+        super().__init__(name)
+        self._values = np.asarray(values) if hasattr(values, "ndim") else values
+
+    def plain_numbers(self) -> Floats | None:
+        values = self._values
+        if isinstance(values, np.ndarray) and values.dtype != object:
+            return values.astype(np.float64) if values.dtype.kind in "iuf" else None
+        try:
+            plain = set(map(type, values)) <= {int, float, type(None)}
+            return np.array(values, np.float64) if plain else None
+        except OverflowError:
+            return None
+
+    def distinct(self) -> tuple[Integers, list[Any]]:
+        values = self._values
+        if isinstance(values, np.ndarray):
+            values = (values.astype(str) if values.dtype.kind == "M" else values).tolist()
+            if self._values.dtype.kind == "M":
+                values = [None if value in _ABSENT else value for value in values]
+        try:
+            cells = list(dict.fromkeys(values))
+        except TypeError:
+            message = f"Column {quoted(self.name)} holds a list or an object in place of a cell."
+            raise InvalidTable(message, _path(self.name)) from None
+        index = {cell: number for number, cell in enumerate(cells)}
+        codes = np.fromiter(map(index.__getitem__, values), np.int64, len(values))
+        return codes, [_plain_cell(cell) for cell in cells]
+
+
+def _plain_cell(cell: Any) -> Any:
+    """A JSON value for the cell. A whole number is an integer, however it was stored."""
+    if isinstance(cell, np.number | np.bool_):
+        cell = cell.item()
+    if cell is None or isinstance(cell, str | int):
+        return cell
+    if str(cell) in _ABSENT:
+        return None
+    return whole(cell) if isinstance(cell, float) else str(cell)

@@ -1,0 +1,88 @@
+"""A table before its cells have been given any meaning."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+from unicodedata import normalize
+
+from trees_service import limits
+from trees_service.errors import InvalidTable, LimitExceeded, quoted, suggestion
+from trees_service.table.arrays import Floats, Integers
+
+MISSING_WORDS = ("", "NA", "N/A", "NaN", "null", "?", "#N/A")
+
+
+def folded(text: str) -> str:
+    """What is left of a name or a word when case and spacing make no difference."""
+    return " ".join(normalize("NFC", text).casefold().split())
+
+
+class Column(ABC):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @abstractmethod
+    def plain_numbers(self) -> Floats | None:
+        """The cells, NaN where missing, if they are numbers that need no interpreting."""
+
+    @abstractmethod
+    def distinct(self) -> tuple[Integers, list[Any]]:
+        """Each row's index into a list of distinct cells, and that list. None is an empty cell."""
+
+
+class Table:
+    """`place` names a row for a person. `delimiter` is empty unless the table came as text."""
+
+    def __init__(
+        self, columns: Sequence[Column], rows: int, place: Callable[[int], str], delimiter: str = ""
+    ) -> None:
+        self.columns = columns
+        self.rows = rows
+        self.place = place
+        self.delimiter = delimiter
+        self._exact = {column.name: column for column in columns}
+        self._loose: dict[str, list[Column]] = {}
+        for column in columns:
+            self._loose.setdefault(folded(column.name), []).append(column)
+
+    def column(self, name: str, path: str) -> Column:
+        """The column of that name, in any letter case. `path` is where the request names it."""
+        matches = [self._exact[name]] if name in self._exact else self._loose.get(folded(name), [])
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise InvalidTable(
+                f"{quoted(name)} could be {listed([c.name for c in matches])}.", path
+            )
+        hint = suggestion(name, self._exact) or f" It has {listed(list(self._exact))}."
+        raise InvalidTable(f"The table has no column {quoted(name)}.{hint}", path)
+
+
+def listed(words: Sequence[object], most: int = 12) -> str:
+    rest = f" and {len(words) - most:,} more" if len(words) > most else ""
+    return ", ".join(map(quoted, words[:most])) + rest
+
+
+def check_names(names: Sequence[str]) -> None:
+    if len(names) > limits.TABLE_COLUMNS:
+        raise LimitExceeded(
+            f"The table has {len(names):,} columns; the limit is {limits.TABLE_COLUMNS:,}.",
+            "/table",
+        )
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InvalidTable(
+                f"Duplicate header: {count} columns are named {quoted(name)}.", "/table"
+            )
+
+
+def check_size(rows: int, columns: int) -> None:
+    for count, limit, things in (
+        (rows, limits.TABLE_ROWS, "rows"),
+        (rows * columns, limits.TABLE_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise LimitExceeded(
+                f"The table has {count:,} {things}; the limit is {limit:,}.", "/table"
+            )
