@@ -195,6 +195,13 @@ def test_a_useless_user_data_dir_is_refused(platform, browser, folder, pretend, 
 
 
 @posix_only
+def test_a_folder_of_an_unknown_user_is_refused(home, capsys):
+    assert install("chromium", "--user-data-dir", "~no-such-user/profile") == 2
+    assert uninstall("chromium", "--user-data-dir", "~no-such-user/profile") == 2
+    assert "~no-such-user" in capsys.readouterr().err
+
+
+@posix_only
 def test_the_command_installs_a_working_launcher_in_a_relative_folder(home):
     where = ["--browser", "chromium", "--user-data-dir", AWKWARD]
     result = run(b"", "install-host", *where, "--extension-id", CHROME_ID, cwd=home)

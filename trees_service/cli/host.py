@@ -96,6 +96,8 @@ def _folder_fault(options: Namespace) -> str | None:
         return None
     if options.browser == "firefox" or sys.platform == "win32":
         return "Leave out --user-data-dir: Firefox, and all browsers on Windows, share their hosts."
+    if os.path.expanduser(options.user_data_dir).startswith("~"):
+        return f'--user-data-dir: "{options.user_data_dir}" is in no known user\'s home folder.'
     return None if options.user_data_dir else "--user-data-dir must name a folder."
 
 
