@@ -72,8 +72,9 @@ function declare(title, shape, typeNameOf) {
     // It knows tuples only by their older spelling.
     if (Array.isArray(part?.prefixItems)) return { ...part, items: part.prefixItems };
     // It would spell a bounded list as a union of tuples, which no ordinary array fits.
-    if (part?.type === "array") return { ...part, minItems: undefined, maxItems: undefined };
-    return part;
+    if (part?.type !== "array") return part;
+    const { minItems, maxItems, ...unbounded } = part;
+    return unbounded;
   });
   return compile(prepared, title, STYLE);
 }

@@ -64,46 +64,28 @@ export interface BaggingBootstrapReply {
   seed: number;
   /**
    * The position of each drawn row.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   indices: number[];
   /**
    * One for each source row.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   counts: DrawCount[];
   /**
    * One for each draw.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   draws: Draw[];
   /**
    * The drawn rows with all their keys; `id` is draw1, draw2, … and `sourceId` the row's id.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   rows: {
     [k: string]: unknown;
   }[];
   /**
    * The rows drawn at least once.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   uniqueIds: string[];
   /**
    * The rows never drawn.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   oobIds: string[];
 }
@@ -118,9 +100,6 @@ export interface BaggingReply {
   requestId?: string | number;
   /**
    * With `requestId`: JSON Pointers to the keys that had no effect, if any.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   ignored?: string[];
   /**
@@ -141,23 +120,14 @@ export interface BaggingReply {
   streamPolicy: string;
   /**
    * The members.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   trees: BaggedTree[];
   /**
    * One for each training row.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   predictions: Vote[];
   /**
    * One for each training row.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   oob: OobVote[];
   /**
@@ -188,9 +158,6 @@ export interface BaggingRequest {
   options?: Options;
   /**
    * The training rows. Defaults to six labelled rows with 2 features.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   rows?: Row[];
   /**
@@ -207,16 +174,10 @@ export interface BaggingRequest {
   explain?: boolean;
   /**
    * One name for each feature, used in rules and pictures.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   featureNames?: string[];
   /**
    * Points to predict.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   probes?: number[][];
   /**
@@ -275,9 +236,6 @@ export interface BoostingReply {
   requestId?: string | number;
   /**
    * With `requestId`: JSON Pointers to the keys that had no effect, if any.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   ignored?: string[];
   /**
@@ -298,16 +256,10 @@ export interface BoostingReply {
   baseline: number | null;
   /**
    * The final prediction for each training row.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   predictions: number[];
   /**
    * The rounds, in order.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   stages: Stage[];
   /**
@@ -334,9 +286,6 @@ export interface BoostingRequest {
   options?: Options;
   /**
    * The training rows. Defaults to six labelled rows with 2 features.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   rows?: Row[];
   /**
@@ -353,16 +302,10 @@ export interface BoostingRequest {
   explain?: boolean;
   /**
    * One name for each feature, used in rules and pictures.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   featureNames?: string[];
   /**
    * Points to predict.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   probes?: number[][];
   /**
@@ -423,9 +366,6 @@ export interface BootstrapReply {
   requestId?: string | number;
   /**
    * With `requestId`: JSON Pointers to the keys that had no effect, if any.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   ignored?: string[];
   /**
@@ -434,46 +374,28 @@ export interface BootstrapReply {
   seed: number;
   /**
    * The position of each drawn row.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   indices: number[];
   /**
    * One for each source row.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   counts: DrawCount[];
   /**
    * One for each draw.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   draws: Draw[];
   /**
    * The drawn rows with all their keys; `id` is draw1, draw2, … and `sourceId` the row's id.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   rows: {
     [k: string]: unknown;
   }[];
   /**
    * The rows drawn at least once.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   uniqueIds: string[];
   /**
    * The rows never drawn.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   oobIds: string[];
 }
@@ -496,9 +418,6 @@ export interface BootstrapRequest {
   options?: Options;
   /**
    * The training rows. Defaults to six labelled rows with 2 features.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   rows?: Row[];
   /**
@@ -675,9 +594,6 @@ export interface CompareReply {
   baseline: Baseline;
   /**
    * In the request's order.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   models: ComparedModel[];
   /**
@@ -704,9 +620,6 @@ export interface CompareRequest {
   table: TableSource;
   /**
    * More words to read as a missing cell.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   missing?: string[];
   /**
@@ -715,16 +628,10 @@ export interface CompareRequest {
   target: string;
   /**
    * Use only these columns, even if they look like ids.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   features?: string[];
   /**
    * Leave these columns out.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   ignore?: string[];
   /**
@@ -749,9 +656,6 @@ export interface CompareRequest {
   split?: SplitSettings;
   /**
    * Defaults to a tree, a forest, boosting, and a stack of the three.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   models?: (TreeSpec | ForestSpec | BoostingSpec | StackSpec)[];
 }
@@ -808,30 +712,18 @@ export interface ComparedModel {
   versusChosen: PairedTest;
   /**
    * Most important first. A stack's blends its bases' by the sizes of their weights.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   importance: Share[];
   /**
    * For boosting: the train and validation scores after each round.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   rounds?: Scores[];
   /**
    * For a stack: its base models' names.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   base?: string[];
   /**
    * For a stack: one for each base model.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   weights?: number[];
   /**
@@ -952,23 +844,14 @@ export interface DataSummary {
   droppedRows: number;
   /**
    * The columns in use.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   features: FeatureSummary[];
   /**
    * The columns not in use.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   leftOut: LeftOut[];
   /**
    * Reasons to distrust the scores.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   warnings: string[];
 }
@@ -995,9 +878,6 @@ export interface Decision {
   node: string;
   /**
    * The other candidates whose gain is exactly the same.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   ties: Place[];
   /**
@@ -1024,9 +904,6 @@ export interface DescribeReply {
   protocol: number;
   /**
    * Every value that `operation` may take.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   operations: string[];
   /**
@@ -1118,23 +995,14 @@ export interface ErrorReply {
 export interface Explanation {
   /**
    * Each tree or stage, in order.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   trees: TreeExplanation[];
   /**
    * Each feature, in order.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   importance: Importance[];
   /**
    * For bagging: the out-of-bag score after each tree.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   oobScores?: OobScore[];
 }
@@ -1213,9 +1081,6 @@ export interface FitRequest {
   table: TableSource;
   /**
    * More words to read as a missing cell.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   missing?: string[];
   /**
@@ -1224,16 +1089,10 @@ export interface FitRequest {
   target: string;
   /**
    * Use only these columns, even if they look like ids.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   features?: string[];
   /**
    * Leave these columns out.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   ignore?: string[];
   /**
@@ -1280,30 +1139,18 @@ export interface FittedModel {
   target: string;
   /**
    * For classification: negative, then positive.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   labels?: (string | boolean | number)[];
   /**
    * More words that mean a missing cell.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   missing?: string[];
   /**
    * The columns that it reads.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   features: StoredFeature[];
   /**
    * The model itself, or a stack's base models.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   members: StoredMember[];
   /**
@@ -1462,9 +1309,6 @@ export interface Metrics {
 export interface ModelPair {
   /**
    * Their names.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   models: string[];
   /**
@@ -1525,16 +1369,10 @@ export interface OobVote {
   id: string;
   /**
    * Those trees.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   treeIds: string[];
   /**
    * Their predictions.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   values: number[];
 }
@@ -1627,9 +1465,6 @@ export interface PredictReply {
   task: "classification" | "regression";
   /**
    * The target's own labels, or numbers.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   predictions: (string | boolean | number)[];
   /**
@@ -1642,9 +1477,6 @@ export interface PredictReply {
   positive?: string | boolean | number;
   /**
    * One entry for each column that has any.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   unseenLevels: UnseenLevels[];
 }
@@ -1667,9 +1499,6 @@ export interface PredictRequest {
   table: TableSource;
   /**
    * More words to read as a missing cell.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   missing?: string[];
   /**
@@ -1706,30 +1535,18 @@ export interface Prediction {
 export interface Probes {
   /**
    * The model's predictions.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   values: (number | null)[];
   /**
    * For a tree: each leaf's share of label 1; nulls for regression.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   probabilities?: (number | null)[];
   /**
    * For a tree: each leaf's id, which spells the path.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   leaves?: string[];
   /**
    * For bagged classification: the share of trees that say 1.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   voteFractions?: (number | null)[];
 }
@@ -1818,9 +1635,6 @@ export interface PruningStep {
   risk: number | null;
   /**
    * The split nodes of the grown tree that are leaves in this one.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   collapsed: string[];
 }
@@ -1861,9 +1675,6 @@ export interface Row {
   sourceId?: string;
   /**
    * One value for each of `dimensions` features.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   x: number[];
   /**
@@ -1882,9 +1693,6 @@ export interface Rule {
   leaf: string;
   /**
    * All must hold. Only the tightest bound on each side of a feature is kept.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   conditions: Condition[];
   /**
@@ -1965,16 +1773,10 @@ export interface Share {
 export interface SharedErrors {
   /**
    * Their names.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   models: string[];
   /**
    * The rows on which none, one, two, … of them are wrong.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   wrongCounts?: number[];
   /**
@@ -1987,9 +1789,6 @@ export interface SharedErrors {
   ceiling?: number;
   /**
    * Each pair of them.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   pairs: ModelPair[];
 }
@@ -2056,16 +1855,10 @@ export interface Split {
   right: Stats;
   /**
    * The ids of the left rows, in row order.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   leftIds: string[];
   /**
    * The ids of the right rows, in row order.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   rightIds: string[];
   /**
@@ -2124,16 +1917,10 @@ export interface SplitReply {
   right: Stats;
   /**
    * The ids of the left rows, in row order.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   leftIds: string[];
   /**
    * The ids of the right rows, in row order.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   rightIds: string[];
   /**
@@ -2158,9 +1945,6 @@ export interface SplitReply {
   optimal: boolean;
   /**
    * All the exactly tied best splits, over all features.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   best: Place[];
 }
@@ -2183,9 +1967,6 @@ export interface SplitRequest {
   options?: Options;
   /**
    * The training rows. Defaults to six labelled rows with 2 features.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   rows?: Row[];
   /**
@@ -2258,9 +2039,6 @@ export interface StabilityReply {
   };
   /**
    * By rising number of trees.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   curve: CurvePoint[];
   /**
@@ -2287,9 +2065,6 @@ export interface StabilityRequest {
   table: TableSource;
   /**
    * More words to read as a missing cell.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   missing?: string[];
   /**
@@ -2298,16 +2073,10 @@ export interface StabilityRequest {
   target: string;
   /**
    * Use only these columns, even if they look like ids.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   features?: string[];
   /**
    * Leave these columns out.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   ignore?: string[];
   /**
@@ -2336,16 +2105,10 @@ export interface StabilityRequest {
   model?: ForestSpec;
   /**
    * Defaults to five seeds, counting up from the model's.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   seeds?: number[];
   /**
    * The forest sizes to score. Defaults to 1, 3, 5, 11, … up to the model's trees.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   counts?: number[];
 }
@@ -2364,9 +2127,6 @@ export interface StackSpec {
   kind: "stack";
   /**
    * Models, by name or inline. Defaults to the other models, or one of each kind.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   base?: (string | TreeSpec | ForestSpec | BoostingSpec)[];
   /**
@@ -2389,16 +2149,10 @@ export interface Stage {
   stage: number;
   /**
    * The predictions so far.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   before: number[];
   /**
    * The targets minus `before`.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   residuals: number[];
   /**
@@ -2407,16 +2161,10 @@ export interface Stage {
   tree: TreeNode;
   /**
    * That tree's predictions.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   fitted: number[];
   /**
    * `before` plus the rate times `fitted`.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   after: number[];
   /**
@@ -2477,23 +2225,14 @@ export interface StoredFeature {
   kind: "number" | "date" | "text";
   /**
    * For numbers and dates; ascending.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   thresholds?: number[];
   /**
    * For text: the common levels, case-folded.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   levels?: string[];
   /**
    * Seen in training; they act as unseen levels do.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   rareLevels?: string[];
   /**
@@ -2508,9 +2247,6 @@ export interface StoredFeature {
 export interface StoredLayer {
   /**
    * One for each member.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   weights: number[];
   /**
@@ -2533,9 +2269,6 @@ export interface StoredMember {
   start?: number;
   /**
    * Averaged, or for boosting summed.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   trees: StoredTree[];
 }
@@ -2546,37 +2279,22 @@ export interface StoredMember {
 export interface StoredTree {
   /**
    * The left child; the right one follows it. -1 at a leaf.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   left: number[];
   /**
    * An index into `features`. 0 at a leaf.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   feature: number[];
   /**
    * Left go numbers below `thresholds[cut]`, or the text `levels[cut]`. -1: no value; one past the end: every number, or every other level.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   cut: number[];
   /**
    * 1 if a missing cell goes left, else 0.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   missingLeft: number[];
   /**
    * A leaf's output. 0 at other nodes.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   value: number[];
 }
@@ -2587,9 +2305,6 @@ export interface StoredTree {
 export interface Surface {
   /**
    * For each feature, ascending. Cell i is `edges[i-1] < x <= edges[i]`.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   edges: number[][];
   /**
@@ -2598,9 +2313,6 @@ export interface Surface {
   values: (number | null)[] | (number | null)[][];
   /**
    * For an ensemble: `values` after each tree or stage, on the same edges.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   steps?: ((number | null)[] | (number | null)[][])[];
 }
@@ -2611,16 +2323,10 @@ export interface Surface {
 export interface SurfaceOptions {
   /**
    * The one or two features that vary, by index.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   features: number[];
   /**
    * A full point that fixes the other features; needed only if there are others.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   at?: number[];
 }
@@ -2663,16 +2369,10 @@ export interface TreeExplanation {
   id: string;
   /**
    * One for each leaf, left to right.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   rules: Rule[];
   /**
    * One for each split node, parents first.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   splits: Decision[];
 }
@@ -2695,16 +2395,10 @@ export interface TreeNode {
   depth: number;
   /**
    * The rows that reach this node.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   rowIds: string[];
   /**
    * For each of those rows, the row that it is a copy of, or its own id.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   sourceIds: string[];
   /**
@@ -2713,16 +2407,10 @@ export interface TreeNode {
   stats: Stats;
   /**
    * The features that were searched; empty if the node stopped before searching.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   features: number[];
   /**
    * Every legal split, by feature and then threshold. Absent from a compact trace.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   candidates?: Split[];
   /**
@@ -2753,9 +2441,6 @@ export interface TreeReply {
   requestId?: string | number;
   /**
    * With `requestId`: JSON Pointers to the keys that had no effect, if any.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   ignored?: string[];
   /**
@@ -2776,9 +2461,6 @@ export interface TreeReply {
   tree: TreeNode;
   /**
    * Every legal root split over all features, whatever `mtry`. Absent from a compact trace.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   candidates?: Split[];
   /**
@@ -2787,9 +2469,6 @@ export interface TreeReply {
   best: Split | null;
   /**
    * One for each training row.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   predictions: Prediction[];
   /**
@@ -2802,9 +2481,6 @@ export interface TreeReply {
   pruned?: PrunedTree;
   /**
    * Every distinct pruned tree, by rising alpha. Present if `pruningPath` is true.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   pruningPath?: PruningStep[];
 }
@@ -2827,9 +2503,6 @@ export interface TreeRequest {
   options?: Options;
   /**
    * The training rows. Defaults to six labelled rows with 2 features.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   rows?: Row[];
   /**
@@ -2846,16 +2519,10 @@ export interface TreeRequest {
   explain?: boolean;
   /**
    * One name for each feature, used in rules and pictures.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   featureNames?: string[];
   /**
    * Points to predict.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   probes?: number[][];
   /**
@@ -2864,9 +2531,6 @@ export interface TreeRequest {
   surface?: SurfaceOptions;
   /**
    * One point to predict with the unpruned tree.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   probe?: number[];
   /**
@@ -2925,9 +2589,6 @@ export interface TuneReply {
   tried: number;
   /**
    * In grid order, the first key slowest.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   candidates: Candidate[];
   /**
@@ -2954,9 +2615,6 @@ export interface TuneRequest {
   table: TableSource;
   /**
    * More words to read as a missing cell.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   missing?: string[];
   /**
@@ -2965,16 +2623,10 @@ export interface TuneRequest {
   target: string;
   /**
    * Use only these columns, even if they look like ids.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   features?: string[];
   /**
    * Leave these columns out.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   ignore?: string[];
   /**
@@ -3005,10 +2657,6 @@ export interface TuneRequest {
    * Each setting and its values; the first key varies slowest. Defaults to a small grid.
    */
   grid?: {
-    /**
-     * @minItems undefined
-     * @maxItems undefined
-     */
     [k: string]: unknown[];
   };
   /**
@@ -3035,9 +2683,6 @@ export interface UnseenLevels {
   rows: number;
   /**
    * The first few.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   examples: string[];
 }
@@ -3060,9 +2705,6 @@ export interface Vote {
   id: string;
   /**
    * Each tree's prediction.
-   *
-   * @minItems undefined
-   * @maxItems undefined
    */
   values: number[];
   /**

@@ -67,6 +67,15 @@ def test_a_new_operation_is_drift_until_the_types_are_generated(generate, tmp_pa
     assert types.count("interface Box ") == 1
 
 
+def test_a_bounded_list_is_a_plain_array(generate, tmp_path):
+    bounded = {"type": "array", "items": {"type": "number"}, "minItems": 1, "maxItems": 3}
+    (tmp_path / "list.message.json").write_text(json.dumps(bounded))
+    generate()
+    types = (tmp_path / "types.d.ts").read_text()
+    assert "type ListMessage = number[];" in types
+    assert "Items" not in types
+
+
 def test_different_shapes_of_one_name_get_different_types(generate, tmp_path):
     write_operation(tmp_path, "first", "number")
     write_operation(tmp_path, "second", "string")
