@@ -20,8 +20,9 @@ const fake = (script) => [
   `process.stdin.once("data", () => {${script}})`,
   "--",
 ];
-const printing = (...messages) =>
-  fake(messages.map((message) => `console.log('${JSON.stringify(message)}');`).join(""));
+
+const sizes = Array.from({ length: 120 }, (_, row) => (7 * row) % 37);
+const table = { columns: { size: sizes, big: sizes.map((size, row) => size + (row % 11) > 23) } };
 
 test("concurrent calls each get their own reply", async (context) => {
   const client = start(context);
@@ -95,13 +96,31 @@ test("calls are rejected if the process cannot start", async () => {
   await client.close();
 });
 
-test("progress is passed on before the reply", async (context) => {
-  const steps = [1, 2].map((done) => ({ done, total: 2 }));
-  const messages = steps.map((progress) => ({ requestId: 1, progress }));
-  const client = start(context, printing(...messages, { requestId: 1, protocol: 1 }));
-  const seen = [];
-  const reply = await client.call("describe", {}, (progress) => seen.push(progress));
-  assert.deepEqual([seen, reply.protocol], [steps, 1]);
+test("progress goes to its own call, before the reply", async (context) => {
+  const client = start(context);
+  const compare = async (trees, progress) => {
+    const seen = [];
+    const request = { table, target: "big", models: [{ kind: "forest", trees }], progress };
+    const reply = await client.call("compare", request, (count) => seen.push(count));
+    assert.equal(reply.chosen.name, "forest");
+    return [...seen];
+  };
+  const calls = [compare(5, true), compare(7, false), compare(9, true)];
+  const [five, unasked, nine] = await Promise.all(calls);
+  assert.deepEqual(
+    [five.at(-1), unasked, nine.at(-1)],
+    [{ done: 5, total: 5 }, [], { done: 9, total: 9 }],
+  );
+});
+
+test("a call is rejected if the process dies after some progress", async (context) => {
+  const client = start(context);
+  const seeds = Array.from({ length: 20 }, (_, seed) => seed);
+  const request = { table, target: "big", model: { trees: 500 }, seeds, progress: true };
+  await assert.rejects(
+    client.call("stability", request, () => client.kill()),
+    /ended \(SIGTERM\)/,
+  );
 });
 
 test("output that is not JSON rejects the call", async (context) => {
