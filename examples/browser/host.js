@@ -5,6 +5,17 @@ const HOST_NAME = "trees_service";
 /** The browser could not start the service, or has lost it. */
 export class HostUnavailable extends Error {}
 
+/** The service refused one request. `path` is a JSON Pointer to the fault. */
+export class ServiceError extends Error {
+  name = "ServiceError";
+
+  constructor({ error, code, path }) {
+    super(error);
+    this.code = code;
+    this.path = path;
+  }
+}
+
 export class Host {
   #port = null;
   #nextId = 1;
@@ -42,7 +53,7 @@ export class Host {
       if (message.chunk.index + 1 === message.chunk.count) this.#receive(JSON.parse(call.text));
     } else if (!message.progress) {
       this.#pending.delete(requestId);
-      if ("error" in message) call.reject(new Error(message.error));
+      if ("error" in message) call.reject(new ServiceError(message));
       else call.resolve(message);
     }
   }

@@ -2,7 +2,7 @@
 
 import { MOST_ROWS, newRow, rowsOf } from "./datasets.js";
 import { drawDiagram, nodesOf } from "./diagram.js";
-import { counted, rounded, significant, splitText } from "./drawing.js";
+import { counted, significant, splitText } from "./drawing.js";
 import { drawGains } from "./gains.js";
 import { Host, HostUnavailable } from "./host.js";
 import { MEMBERS, requestFor, viewOf } from "./models.js";
@@ -131,7 +131,7 @@ function drawControls() {
   }
   controls.alpha.disabled = !path;
   byId("depth-value").value = state.depth;
-  byId("alpha-value").value = rounded(state.alpha);
+  byId("alpha-value").value = significant(state.alpha);
   byId("rate-value").value = state.rate;
   byId("step-value").value = `${state.step} of ${MEMBERS}`;
   byId("step-name").textContent = state.model === "boosting" ? "Stage" : "Tree";

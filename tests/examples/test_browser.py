@@ -243,6 +243,35 @@ def test_clicking_a_node_shows_its_candidates(page):
     assert page.locator(".point:not(.outside)").count() == node["stats"]["n"]
 
 
+def test_alphas_that_are_close_are_shown_apart(page):
+    page.select_option("[name=dataset]", "alternating")
+    slide(page, "depth", 5)
+    shown = []
+    for notch in range(len(dispatch(last_request(page))["pruningPath"])):
+        slide(page, "alpha", notch)
+        shown.append(page.inner_text("#alpha-value"))
+    assert len(set(shown)) == len(shown) > 2
+
+
+def test_no_note_is_cut_off_in_a_narrow_window(page):
+    cut_off = "all => all.filter(p => p.scrollWidth > p.clientWidth).map(p => p.textContent)"
+    for model in ("Bagging", "Boosting"):
+        choose(page, model)
+        for width in (360, 600, 861, 900, 1000, 1100, 1150):
+            page.set_viewport_size({"width": width, "height": 680})
+            assert page.locator("header p").evaluate_all(cut_off) == [], width
+
+
+def test_a_refusal_has_a_code_and_a_path(page):
+    refusal = page.evaluate(
+        """async () => {
+          const { Host } = await import("./host.js");
+          return new Host().call({ operation: "tree", alpha: 11 }).catch((error) => ({ ...error }));
+        }"""
+    )
+    assert refusal == {"name": "ServiceError", "code": "invalid_request", "path": "/alpha"}
+
+
 def test_a_chunked_reply_is_joined_and_drawn(page):
     page.select_option("[name=dataset]", "alternating")
     slide(page, "depth", 5)
