@@ -57,7 +57,7 @@ class ForestSpec(_Spec):
     seed: Seed = Field(0, description="Seeds the row and column draws.")
 
     def filled(self, rows: int, features: int, classifies: bool) -> Self:
-        drawn = isqrt(features - 1) + 1 if classifies else ceil(features / 2)
+        drawn = isqrt(features) if classifies else ceil(0.45 * features)
         return self._filled(name=self.kind, features=drawn, min_leaf=ceil(rows / 4000))
 
 
@@ -67,15 +67,15 @@ class BoostingSpec(_Spec):
     name: Name = optional(_NAME)
     kind: Literal["boosting"] = Field(description="The kind of model.")
     rate: float = Field(0.1, gt=0, le=1, description="The share of each tree's step that is taken.")
-    rounds: TreeCount = Field(100, description="The number of trees.")
-    max_depth: Depth = Field(6, description=_DEPTH)
+    rounds: TreeCount = Field(120, description="The number of trees.")
+    max_depth: Depth = Field(5, description=_DEPTH)
     min_leaf: Positive = optional(_MIN_LEAF)
     l2: float = Field(
         1.0, ge=0, le=1e12, description="Added to each leaf's curvature, to shrink it."
     )
 
     def filled(self, rows: int, features: int, classifies: bool) -> Self:
-        return self._filled(name=self.kind, min_leaf=min(ceil(rows / 15), 20))
+        return self._filled(name=self.kind, min_leaf=min(ceil(rows / 8), 20))
 
 
 _Tree = Annotated[TreeSpec, Tag(UNION_TAG + "tree")]

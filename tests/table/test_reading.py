@@ -1,0 +1,194 @@
+"""Tables as people save them give the clean table's result, or a message that names the cause."""
+
+import subprocess
+import sys
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.table.samples import as_csv, orchard
+from trees_service import InvalidTable, LimitExceeded, fit, predict
+from trees_service.table.reading.dates import read_date
+from trees_service.table.reading.numbers import read_number
+
+COLUMNS = orchard()
+CLEAN = as_csv(COLUMNS)
+HEADER, *LINES = CLEAN.splitlines()
+
+
+def model_of(table, target="price", **settings):
+    table = {"csv": table} if isinstance(table, str) else table
+    model = fit(table, target, model={"kind": "tree"}, **settings)["model"]
+    for feature in model["features"]:
+        feature.pop("dateOrder", None)
+    return model
+
+
+def numbers_as(spell):
+    return lambda name, cell: spell(cell) if isinstance(cell, float) else cell
+
+
+def dates_as(pattern):
+    return lambda name, cell: (
+        date.fromisoformat(cell).strftime(pattern) if name == "picked" else cell
+    )
+
+
+def european(number):
+    return f"{number:,}".translate(str.maketrans(",.", ".,"))
+
+
+VARIANTS = {
+    "semicolons": as_csv(COLUMNS, delimiter=";"),
+    "tabs": as_csv(COLUMNS, delimiter="\t"),
+    "decimal commas": as_csv(COLUMNS, numbers_as(european), delimiter=";"),
+    "quoted decimal commas": as_csv(COLUMNS, numbers_as(european)),
+    "thousands and currency": as_csv(COLUMNS, numbers_as("${:,}".format)),
+    "all quoted, CRLF": as_csv(COLUMNS, quoting=1, lineterminator="\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "padded": CLEAN.replace(",", " , "),
+    "padded quotes": as_csv(COLUMNS, quoting=1).replace(",", " , "),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "Excel's hint": "sep=;\n" + as_csv(COLUMNS, delimiter=";"),
+    "title": "Harvest, 2024\n\n" + CLEAN,
+    "padded title": "Harvest,,,,\nExported,today,,,\n,,,,\n" + CLEAN,
+    "empty rows": "\n".join(["", HEADER, ",,,,", *LINES[:9], " ", ",,,,", *LINES[9:], ",,,,"]),
+    "empty column": CLEAN.replace("\n", ",\n"),
+    "missing words": CLEAN.replace("\n,", "\n n/a,").replace(",,", ",?,"),
+    "upper case": as_csv(COLUMNS, lambda name, cell: cell.upper() if name == "colour" else cell),
+    "day first": as_csv(COLUMNS, dates_as("%d/%m/%Y")),
+    "month first": as_csv(COLUMNS, dates_as("%m/%d/%y")),
+    "month names": as_csv(COLUMNS, dates_as("%B %d, %Y")),
+    "timestamps": as_csv(COLUMNS, dates_as("%Y-%m-%dT00:00:00Z")),
+    "columns": COLUMNS,
+    "arrays": {name: np.array(cells) for name, cells in COLUMNS.items()},
+    "DataFrame": pd.DataFrame(COLUMNS).astype({"picked": "datetime64[ns]", "colour": "category"}),
+    "nullable DataFrame": pd.DataFrame(COLUMNS).convert_dtypes(),
+}
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_a_variant_gives_the_clean_result(name):
+    assert model_of(VARIANTS[name]) == model_of(CLEAN)
+
+
+def test_letter_case_of_the_target():
+    mixed = COLUMNS | {
+        "sold": [s.upper() if i % 5 == 0 else s for i, s in enumerate(COLUMNS["sold"])]
+    }
+    assert model_of(mixed, " SOLD") == model_of(CLEAN, "sold")
+
+
+def with_line(number, line):
+    return "\n".join([HEADER, *LINES[: number - 2], line, *LINES[number - 1 :]])
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", ["empty"]),
+        (HEADER, ["no rows"]),
+        (CLEAN.replace("colour", "weight", 1), ["Duplicate", '"weight"']),
+        (with_line(7, "1,red"), ["Ragged", "line 7", "2 cells", "has 5"]),
+        (with_line(2, "1,red,2024-01-01,3,No,x"), ["Ragged", "line 2"]),
+        (with_line(90, '1,red,2024-01-01,3,"No'), ["quote", "line 90"]),
+        (
+            with_line(9, "heavy,red,2024-01-01,3,No"),
+            ['"weight"', "row 8 (line 9)", '"heavy"', '"ignore"', '"missing"'],
+        ),
+        (with_line(9, "inf,red,2024-01-01,3,No"), ['"weight"', '"inf"']),
+        (with_line(9, "1,red,2024-02-30,3,No"), ['"picked"', '"2024-02-30"']),
+        (with_line(9, "1,red,2024-01-01,ask,No"), ['"price"', '"ask"']),
+        (CLEAN.replace("price", "prices", 1), ['no column "price"', 'Did you mean "prices"']),
+        ("day,price\n01/02/2024,1\n02/03/2024,2\n", ['"01/02/2024"', "dateOrder"]),
+        ("mass;price\n950;1\n1.200;2\n", ['"1.200"', "decimal"]),
+        ("mass\tprice\n950\t1\n1,200\t2\n", ['"1,200"', "decimal"]),
+    ],
+    ids=lambda value: value[0] if isinstance(value, list) else "",
+)
+def test_a_fault_is_named(text, words):
+    with pytest.raises(InvalidTable) as raised:
+        model_of(text)
+    assert [word for word in words if word not in raised.value.message] == []
+
+
+def test_an_ambiguity_is_settled_by_an_option_or_by_another_column():
+    def thresholds(text, **settings):
+        return model_of(text, **settings)["features"][0]["thresholds"]
+
+    assert thresholds("mass;price\n950;1\n1.200;2\n", decimal=",") == [1200]
+    assert thresholds("mass;price\n950;1,5\n1.200;2\n") == [1200]
+    assert thresholds("mass;price\n950;1.5\n1.200;2\n") == [950]
+    assert thresholds("day,price\n01/01/1970,1\n01/02/1970,2\n", date_order="mdy") == [1]
+
+
+def test_a_model_remembers_its_missing_words_and_date_order():
+    text = as_csv(COLUMNS, dates_as("%m/%d/%Y")).replace("\n,", "\nheavy,")
+    model = fit({"csv": text}, "price", missing=["Heavy"])["model"]
+    one = predict(model, {"csv": "weight,colour,picked,sold\nheavy,red,01/09/2024,No"})
+    assert one == predict(
+        model, {"weight": [None], "colour": ["red"], "picked": ["2024-01-09"], "sold": ["No"]}
+    )
+
+
+@given(st.floats(allow_nan=False, allow_infinity=False))
+def test_numbers_survive_either_spelling(number):
+    assert read_number(f"{number:,}", ".") == number == read_number(european(number), ",")
+
+
+@pytest.mark.parametrize(
+    ("word", "value"),
+    [
+        ("(1,200.50)", -1200.5),
+        ("12.3%", 0.123),
+        ("−3 €", -3),
+        ("1 234", 1234),
+        ("12,34,567", 1234567),
+    ],
+)
+def test_number_spellings(word, value):
+    assert read_number(word, ".") == value
+
+
+@pytest.mark.parametrize("word", ["", ".", "$", "1,23", "1.2.3", "3+", "1-2", "(1", "e5"])
+def test_words_that_are_no_numbers(word):
+    assert np.isnan(read_number(word, "."))
+
+
+@pytest.mark.parametrize(
+    ("word", "days"),
+    [
+        ("2-jan-70", 1),
+        ("1970/1/2 12:00", 1.5),
+        ("2.1.1970 6:00 pm", 1.75),
+        ("feb 1970", 31),
+        ("1970-01-02t06:00+06:00", 1),
+    ],
+)
+def test_date_spellings(word, days):
+    assert read_date(word, "dmy") == days
+
+
+def test_size_limits():
+    for table in (
+        {"csv": ",".join(f"c{n}" for n in range(1001)) + "\n" + "1," * 1000 + "1"},
+        {"csv": "price\n" + "1\n" * 1_000_001},
+        {f"c{n}": range(1_000_000) for n in range(21)},
+    ):
+        with pytest.raises(LimitExceeded):
+            model_of(table)
+
+
+def test_pandas_is_never_imported():
+    script = f"""
+import sys, trees_service
+trees_service.fit({{"csv": {CLEAN!r}}}, "sold")
+assert "pandas" not in sys.modules
+"""
+    assert (
+        subprocess.run([sys.executable, "-X", "utf8", "-"], input=script.encode()).returncode == 0
+    )
