@@ -1,0 +1,1 @@
+"""Replies for people. `reports` says what to show; `text` and `html` each lay it out."""

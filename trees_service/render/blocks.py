@@ -1,0 +1,81 @@
+"""What a report is made of. All strings are raw: each format escapes them as it writes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, ParamSpec
+
+if TYPE_CHECKING:
+    from trees_service.render.outline import Branch
+    from trees_service.render.pictures.svg import Figure
+
+Json = dict[str, Any]
+P = ParamSpec("P")
+
+MOST_ROWS = 200  # of any table; the JSON reply has the rest
+
+
+class Paragraph(NamedTuple):
+    text: str
+    tone: Literal["plain", "lead", "note", "warning"] = "plain"
+
+
+class Cell(NamedTuple):
+    """A table cell with more than text. Only a page shows `bar` and `shade`, each from 0 to 1."""
+
+    text: str
+    mark: str = ""
+    bar: float | None = None
+    shade: float | None = None
+
+
+Row = Sequence[str | Cell]
+
+
+class Table(NamedTuple):
+    head: Sequence[str]
+    rows: Sequence[Row]
+    words: Sequence[int] = (0,)  # the columns that hold words; the others hold numbers
+    total: int = 0  # the number of rows, if `rows` holds only the first
+    text_rows: int = 40  # the most that a terminal gets
+    strong: int | None = None  # the row that stands out
+    caption: str = ""
+
+    def cells(self, most: int = MOST_ROWS) -> list[list[Cell]]:
+        rows = self.rows[:most]
+        return [[Cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
+
+    def remainder(self, most: int = MOST_ROWS) -> str:
+        """A line about the rows past the first `most`, if there are any."""
+        more = max(self.total, len(self.rows)) - len(self.rows[:most])
+        return f"… and {more:,} more in the JSON reply." if more else ""
+
+
+class Diagram(NamedTuple):
+    root: Branch
+
+
+class Picture(NamedTuple):
+    """A figure that is drawn only if a page asks for it."""
+
+    draw: Callable[[], Figure]
+
+
+def picture(draw: Callable[P, Figure], *args: P.args, **keys: P.kwargs) -> Picture:
+    return Picture(partial(draw, *args, **keys))
+
+
+class Section(NamedTuple):
+    title: str
+    blocks: Sequence[Block]
+    folded: bool = False  # on a page
+    in_text: bool = True
+
+
+Block = Paragraph | Table | Diagram | Picture | Section
+
+
+class Report(NamedTuple):
+    title: str  # a page's heading; text starts with the first block
+    blocks: Sequence[Block]

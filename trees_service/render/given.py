@@ -1,0 +1,75 @@
+"""The rows and options of a small request that succeeded, with its defaults filled in."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from trees_service.digits import separating
+from trees_service.exact import defaults
+from trees_service.render.blocks import Json
+from trees_service.render.wording import counted, in_full
+
+_IMPURITIES = {"gini": "Gini", "entropy": "entropy", "sse": "squared error"}
+
+
+class Point(NamedTuple):
+    id: str
+    x: list[float]
+    y: float
+
+
+def points_of(rows: Iterable[Json]) -> list[Point]:
+    return [Point(row["id"], [float(x) for x in row["x"]], float(row["y"])) for row in rows]
+
+
+def nodes(node: Json) -> Iterator[Json]:
+    """A reply's tree, parents first."""
+    yield node
+    if node["split"]:
+        yield from nodes(node["left"])
+        yield from nodes(node["right"])
+
+
+class Given:
+    def __init__(self, request: Json) -> None:
+        options = request.get("options", defaults.OPTIONS)
+        self.request = request
+        self.points = points_of(request.get("rows", defaults.ROWS))
+        self.classifies: bool = options["task"] == "classification"
+        self.impurity = _IMPURITIES[options["criterion"]]
+        self.names = [f"x{index}" for index in range(int(options["dimensions"]))]
+        # The other operations pass over this key unchecked, or refuse it.
+        if request.get("operation") != "bootstrap":
+            self.names = request.get("featureNames", self.names)
+
+    def size(self) -> str:
+        return f"{counted(len(self.points), 'row')} and {counted(len(self.names), 'feature')}"
+
+    def column(self, feature: int) -> list[float]:
+        return [point.x[feature] for point in self.points]
+
+    def threshold(self, feature: int, value: float, others: Iterable[float] = ()) -> str:
+        """`value` with enough digits to keep its place among the rows and `others`."""
+        marks = [*self.column(feature), *(other for other in others if other != value)]
+        below, above = [x for x in marks if x <= value], [x for x in marks if x > value]
+        return separating(value, max(below), min(above)) if below and above else in_full(value)
+
+    def test(self, place: Json) -> str:
+        """A split as its left side's condition."""
+        feature = place["feature"]
+        return f"{self.names[feature]} <= {self.threshold(feature, place['threshold'])}"
+
+    def slice(self, reply: Json) -> Json:
+        """The request's `surface`, or else the two features that sort most rows in `reply`."""
+        if "surface" in self.request:
+            asked = self.request["surface"]
+            return {**asked, "features": [int(feature) for feature in asked["features"]]}
+        sorted_rows: Counter[int] = Counter()
+        for holder in [reply] if "tree" in reply else reply.get("trees") or reply.get("stages", []):
+            for node in nodes(holder["tree"]):
+                if node["split"]:
+                    sorted_rows[node["split"]["feature"]] += node["stats"]["n"]
+        features = range(len(self.names))
+        busiest = sorted(features, key=lambda feature: -sorted_rows[feature])[:2]
+        columns = [sorted(self.column(feature)) or [0.0] for feature in features]
+        return {"features": sorted(busiest), "at": [xs[len(xs) // 2] for xs in columns]}

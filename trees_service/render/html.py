@@ -1,0 +1,39 @@
+"""Reports as one HTML page that needs no network and no script."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+
+from trees_service.render.blocks import Json
+from trees_service.render.pictures.nodes import distribution, tree_legend
+from trees_service.render.reports import report_for
+from trees_service.render.wording import counted, number
+from trees_service.terminal import printable
+
+
+def as_html(pairs: Iterable[tuple[Json, Json]]) -> str:
+    """A page with a report for each request and its reply."""
+    return _page().render(reports=[report_for(request, reply) for request, reply in pairs])
+
+
+@cache
+def _page() -> Template:
+    environment = Environment(
+        loader=PackageLoader("trees_service.render"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        # A bidirectional override would reorder a page as it does a terminal. Markup is our own.
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.globals.update(
+        kind=lambda block: type(block).__name__,
+        distribution=distribution,
+        tree_legend=tree_legend,
+        counted=counted,
+        number=number,
+    )
+    return environment.get_template("page.html")

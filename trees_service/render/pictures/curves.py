@@ -1,0 +1,65 @@
+"""Plain charts of one series."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from trees_service.render.blocks import Json
+from trees_service.render.outline import Branch
+from trees_service.render.pictures import svg
+from trees_service.render.pictures.chart import Axis, Chart
+from trees_service.render.pictures.scale import Scale
+from trees_service.render.pictures.svg import Figure, Spot
+from trees_service.render.wording import counted, number, percent
+
+_BINS = 20
+
+
+def progress(points: Sequence[Spot], step: str, metric: str, shares: bool = False) -> Figure:
+    """A score or a loss as trees are added."""
+    steps, values = zip(*points)
+    chart = Chart(Axis(step, steps, "whole"), Axis(metric, [0, *values], "%" * shares))
+    chart.line(points, "a")
+    for x, y in points:
+        chart.dot(x, y, "a", percent(y) if shares else number(y))
+    return chart.figure("")
+
+
+def pruning_path(path: list[Json]) -> Figure:
+    points = [(step["alpha"], step["leaves"]) for step in path]
+    alphas, leaves = zip(*points)
+    chart = Chart(Axis("alpha", alphas), Axis("leaves", leaves, "whole"))
+    stairs = [spot for (x, y), (end, _) in pairwise(points) for spot in ((x, y), (end, y))]
+    chart.line([*stairs, points[-1]], "a")
+    for alpha, count in points:
+        chart.dot(alpha, count, "a", f"{counted(count, 'leaf', 'leaves')} from {number(alpha)}")
+    return chart.figure("")
+
+
+def residuals(root: Branch, fitted: list[float], extent: list[float]) -> Figure:
+    """What a stage's tree was fitted to, along the feature that it splits on first."""
+    feature = root.node["split"]["feature"] if root.children else 0
+    across = Axis(root.given.names[feature], root.given.column(feature))
+    chart = Chart(across, Axis("residual", [0, *extent]), height=250)
+    chart.level(0, "axis")
+    for point, fit in zip(root.points, fitted):
+        x = point.x[feature]
+        chart.line([(x, point.y), (x, fit)], "faint")
+        chart.dot(x, fit, "b", f"{point.id}: fitted {number(fit)}")
+        chart.dot(x, point.y, "a", f"{point.id}: residual {number(point.y)}", 3)
+    keys = svg.dot_key("a", "residual"), svg.dot_key("b", "the tree's fit")
+    return chart.figure("What was left to explain", *keys)
+
+
+def histogram(values: list[float], title: str, shares: bool) -> Figure:
+    ends = [0, 1] if shares else [min(values), max(values)]
+    place = Scale(ends, 0, _BINS)
+    counts: Counter[int] = Counter()
+    for value, count in Counter(values).items():
+        counts[min(int(place(value)), _BINS - 1)] += count
+    chart = Chart(Axis(title, ends, "%" * shares), Axis("rows", [0, *counts.values()], "whole"))
+    x = Scale([0, _BINS], chart.x.start, chart.x.end)
+    for index, count in sorted(counts.items()):
+        outline = svg.corners(x(index) + 0.5, chart.y(count), x(index + 1) - 0.5, chart.y(0))
+        chart.shapes.append(svg.box(outline, "a", counted(count, "row")))
+    return chart.figure("")

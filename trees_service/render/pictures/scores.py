@@ -1,0 +1,90 @@
+"""Pictures of an experiment's scores."""
+
+from math import log
+
+from trees_service.errors import quoted
+from trees_service.render.blocks import Json
+from trees_service.render.pictures import svg
+from trees_service.render.pictures.chart import Axis, Chart, tick_labels
+from trees_service.render.pictures.scale import Scale
+from trees_service.render.pictures.svg import LETTER, WIDTH, Figure
+from trees_service.render.wording import clipped
+
+_ROW = 28
+_MOST_POINTS = 150  # on a curve; more would not show
+
+
+def intervals(judged: list[Json], chosen: int, metric: str, shares: bool) -> Figure:
+    """Each test score and its interval. The last of `judged` is the baseline."""
+    names = [clipped(model["name"], 18) for model in judged]
+    scores = [model["scores"]["test"] for model in judged]
+    ends = [model["interval"] or [score] for model, score in zip(judged, scores)]
+    left, bottom = 8 + LETTER * max(map(len, names)), _ROW * len(judged)
+    x = Scale([end for pair in ends for end in pair], left + 10, WIDTH - 12)
+    ticks = x.ticks(6, "%" * shares)
+    shapes = [svg.box(svg.corners(left, 1, WIDTH - 2, bottom), "frame")]
+    shapes += [svg.line([(x(value), 1), (x(value), bottom)], "grid") for value, _ in ticks]
+    shapes += tick_labels(x, ticks, bottom + 14)
+    shapes.append(svg.line([(x(scores[-1]), 1), (x(scores[-1]), bottom)], "cut"))
+    for index, (name, score, pair) in enumerate(zip(names, scores, ends)):
+        y = _ROW * (index + 0.5)
+        style = "b" if index == chosen else "faint" if index == len(judged) - 1 else "a"
+        shapes += [
+            svg.label(left - 6, y + 4, name, "end title"),
+            svg.line([(x(end), y) for end in pair], style),
+            svg.marker(x(score), y, style, judged[index]["name"], 4.5),
+        ]
+    legend = [svg.dot_key("b", "chosen on validation"), svg.line_key("cut", "baseline")]
+    return Figure(f"Test {metric}, with 95% intervals", shapes, bottom + 20, legend)
+
+
+def confusion(model: Json, labels: list[str]) -> Figure:
+    """The four counts, each shaded by its share of its true class. `labels` starts positive."""
+    counts = model["metrics"]["confusion"]
+    left, top, wide, tall = 108, 20, 115, 52
+    shapes = []
+    keys = ("truePositive", "falseNegative"), ("falsePositive", "trueNegative")
+    for row, (label, pair) in enumerate(zip(labels, keys)):
+        name, y = clipped(label, 11), top + row * tall
+        shapes.append(svg.label(left - 8, y + tall / 2 + 4, f"is {name}", "end title"))
+        shapes.append(svg.label(left + (row + 0.5) * wide, 12, f"says {name}", "middle title"))
+        for column, key in enumerate(pair):
+            x, share = left + column * wide, counts[key] / (sum(counts[k] for k in pair) or 1)
+            outline = svg.corners(x + 1, y + 1, x + wide - 1, y + tall - 1)
+            shapes.append(svg.box(outline, "a" if row == column else "b", shade=share))
+            shapes.append(svg.label(x + wide / 2, y + 31, f"{counts[key]:,}", "middle title big"))
+    return Figure(f"Confusion counts of {quoted(model['name'])}", shapes, top + 2 * tall + 2)
+
+
+def rounds(model: Json, metric: str, shares: bool) -> Figure:
+    every = list(enumerate(model["rounds"], 1))
+    kept = [*every[: -1 : 1 + len(every) // _MOST_POINTS], every[-1]]
+    styles = {"train": "a dashed", "validation": "b"}
+    values = [scores[part] for _, scores in kept for part in styles]
+    chart = Chart(Axis("round", [1, len(every)], "whole"), Axis(metric, values, "%" * shares))
+    for part, style in styles.items():
+        chart.line([(number, scores[part]) for number, scores in kept], style)
+    return chart.figure(model["name"], *(svg.line_key(s, part) for part, s in styles.items()))
+
+
+def spread(curve: list[Json], metric: str, shares: bool) -> Figure:
+    """The mean over seeds, in a band of one standard deviation, by the size of the forest."""
+    kept = [*curve[: -1 : 1 + len(curve) // _MOST_POINTS], curve[-1]]
+    xs = [log(point["trees"]) for point in kept]
+    styles = {"validation": "a", "test": "b"}
+
+    def edge(part: str, sign: int) -> list[svg.Spot]:
+        return [(x, p[part]["mean"] + sign * p[part]["spread"]) for x, p in zip(xs, kept)]
+
+    bands = {part: edge(part, 1) + edge(part, -1)[::-1] for part in styles}
+    ticks = [(x, str(point["trees"])) for x, point in zip(xs, kept)]
+    up = Axis(metric, [y for band in bands.values() for _, y in band], "%" * shares)
+    chart = Chart(Axis("trees (log scale)", xs, ticks=ticks), up)
+    for part, style in styles.items():
+        chart.shapes.append(svg.box(svg.trail(chart.spots(bands[part])), style, shade=0.2))
+    for part, style in styles.items():
+        chart.line(edge(part, 0), style)
+        for x, y in edge(part, 0):
+            chart.dot(x, y, style, size=3.5 if len(kept) < 30 else 1.5)
+    keys = [svg.dot_key(style, part) for part, style in styles.items()]
+    return chart.figure("Mean and spread over the seeds", *keys)

@@ -1,0 +1,74 @@
+"""Shapes and figures. A shape's `style` is its CSS classes, so colours follow the page's theme."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+WIDTH = 340  # of a figure: it fits a phone at full size
+LETTER = 6.6  # the width of a character in a label, generously
+
+Spot = tuple[float, float]
+
+
+class Shape(NamedTuple):
+    tag: str
+    attributes: dict[str, str]
+    text: str = ""
+    tip: str = ""
+
+
+class Figure(NamedTuple):
+    title: str
+    shapes: Sequence[Shape]
+    height: float
+    legend: Sequence[tuple[Shape, str]] = ()  # each shape is drawn around (0, 0)
+    note: str = ""
+    width: float = WIDTH
+
+
+def shape(tag: str, style: str, text: str = "", tip: str = "", **attributes: float | str) -> Shape:
+    written = {k: v if isinstance(v, str) else f"{round(v, 1):g}" for k, v in attributes.items()}
+    return Shape(tag, {"class": style, **written}, text, tip)
+
+
+def label(x: float, y: float, text: str, style: str = "middle") -> Shape:
+    return shape("text", style, text, x=x, y=y)
+
+
+def trail(spots: Iterable[Spot]) -> str:
+    """Path data through these spots."""
+    return "M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in spots)
+
+
+def line(spots: Iterable[Spot], style: str) -> Shape:
+    return shape("path", f"line {style}", d=trail(spots))
+
+
+def corners(left: float, top: float, right: float, bottom: float) -> str:
+    return f"M{left:.1f},{top:.1f}H{right:.1f}V{bottom:.1f}H{left:.1f}Z"
+
+
+def box(outline: str, style: str, tip: str = "", shade: float | None = None) -> Shape:
+    """An area. `shade`, from 0 to 1, is how strongly it is filled; text stays legible on it."""
+    opacity = {} if shade is None else {"fill-opacity": f"{0.06 + 0.6 * shade:.3f}"}
+    return shape("path", f"area {style}", "", tip, d=outline, **opacity)
+
+
+def marker(x: float, y: float, style: str, tip: str = "", size: float = 4) -> Shape:
+    """A dot. Series `b` is a triangle, so that colour alone never tells two series apart."""
+    if style != "b":
+        return shape("circle", f"dot {style}", tip=tip, cx=x, cy=y, r=size)
+    side = 1.2 * size
+    outline = trail([(x, y - side), (x + side, y + 0.8 * side), (x - side, y + 0.8 * side)])
+    return shape("path", "dot b", tip=tip, d=outline + "Z")
+
+
+def dot_key(style: str, meaning: str) -> tuple[Shape, str]:
+    return marker(0, 0, style), meaning
+
+
+def line_key(style: str, meaning: str) -> tuple[Shape, str]:
+    return line([(-8, 0), (8, 0)], style), meaning
+
+
+def shade_key(shade: float, meaning: str) -> tuple[Shape, str]:
+    return box(corners(-7, -6, 7, 6), "a", shade=shade), meaning

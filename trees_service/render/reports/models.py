@@ -1,0 +1,97 @@
+"""Reports on `fit` and `predict`."""
+
+from collections import Counter
+from math import fsum
+
+from trees_service.errors import quoted
+from trees_service.render.blocks import (
+    Block,
+    Cell,
+    Json,
+    Paragraph,
+    Report,
+    Row,
+    Section,
+    Table,
+    picture,
+)
+from trees_service.render.pictures import curves
+from trees_service.render.reports import experiments
+from trees_service.render.wording import counted, distinctly, listed, number, percent, spelled
+
+_TOP_FEATURES = 15
+_FIRST_PREDICTIONS = 20
+
+
+def fit(request: Json, reply: Json) -> Report:
+    data, model = reply["data"], reply["model"]
+    kind = "boosted model" if model["kind"] == "boosting" else model["kind"]
+    head, rows = ["model", "trees", "splits"], []
+    uses: Counter[int] = Counter()
+    for member in model["members"]:
+        features = [
+            feature
+            for tree in member["trees"]
+            for feature, left in zip(tree["feature"], tree["left"])
+            if left >= 0
+        ]
+        uses.update(features)
+        rows.append([member["kind"], f"{len(member['trees']):,}", f"{len(features):,}"])
+    if "layer" in model:
+        head.append("weight")
+        rows = [[*row, number(weight, 3)] for row, weight in zip(rows, model["layer"]["weights"])]
+    summary = (
+        f"Fitted a {kind} for {quoted(data['target'])} on {counted(data['rows']['train'], 'row')}. "
+        "None was held out, so it has no score."
+    )
+    blocks: list[Block] = [
+        Paragraph(summary, "lead"),
+        *experiments.warnings(data),
+        Table(head, rows),
+        Paragraph(f"Settings: {experiments.settings_text(reply['settings']['model'])}.", "note"),
+        experiments.data_section(data),
+    ]
+    if top := uses.most_common(_TOP_FEATURES):
+        busiest: list[Row] = [
+            [model["features"][feature]["name"], Cell(f"{count:,}", bar=count / top[0][1])]
+            for feature, count in top
+        ]
+        table = Table(["feature", "splits"], busiest)
+        blocks.append(Section("The features split on most often", [table], in_text=False))
+    return Report(f"A model for {quoted(data['target'])}", blocks)
+
+
+def predict(request: Json, reply: Json) -> Report:
+    values, chances = reply["predictions"], reply["probabilities"]
+    target, first = quoted(reply["target"]), values[:_FIRST_PREDICTIONS]
+    summary = f"{counted(len(values), 'prediction')} of {target}"
+    blocks: list[Block] = []
+    if values:
+        if chances is None:
+            ends = min(values), max(values)
+            shown = distinctly([*first, *ends])
+            mean = shown(fsum(values) / len(values))
+            summary += f": mean {mean}, from {shown(ends[0])} to {shown(ends[1])}"
+            charted, title = values, f"predicted {reply['target']}"
+            head, columns = ["prediction"], [list(map(shown, first))]
+        else:
+            counts: list[tuple[object, int]] = Counter(values).most_common()
+            summary += ": " + listed([f"{n:,} {quoted(spelled(label))}" for label, n in counts])
+            charted, title = chances, f"probability of {quoted(spelled(reply['positive']), 30)}"
+            head = ["prediction", title]
+            columns = [list(map(spelled, first)), list(map(percent, chances[: len(first)]))]
+        rows = [[str(row), *cells] for row, cells in enumerate(zip(*columns), 1)]
+        blocks += [
+            picture(curves.histogram, charted, title, chances is not None),
+            Table(["row", *head], rows, () if chances is None else (1,), total=len(values)),
+        ]
+    unseen = [
+        Paragraph(
+            f"{quoted(entry['column'])} has text that training never saw in "
+            f"{counted(entry['rows'], 'row')}: {listed([quoted(e) for e in entry['examples']])}.",
+            "warning",
+        )
+        for entry in reply["unseenLevels"]
+    ]
+    lead = Paragraph(f"{summary}.", "lead")
+    return Report(f"Predictions of {target}", [lead, *unseen, Section("", blocks)])

@@ -1,0 +1,28 @@
+"""Reports on errors and on the service itself."""
+
+from trees_service.render.blocks import Json, Paragraph, Report, Table
+from trees_service.render.wording import listed
+
+
+def error(reply: Json) -> Report:
+    blocks = [Paragraph(f"Error: {reply['error']}", "lead")]
+    if "code" in reply:
+        place = f" at {reply['path']}" if reply.get("path") else ""
+        blocks.append(Paragraph(f"({reply['code']}{place})", "note"))
+    return Report("The request failed", blocks)
+
+
+def describe(request: Json, reply: Json) -> Report:
+    limits = [[name, f"{most:,}"] for name, most in reply["limits"].items()]
+    return Report(
+        "About the service",
+        [
+            Paragraph(f"trees-service {reply['version']}, protocol {reply['protocol']}", "lead"),
+            Paragraph(f"Operations: {listed(reply['operations'])}."),
+            Table(["limit", "at most"], limits),
+        ],
+    )
+
+
+def shutdown(request: Json, reply: Json) -> Report:
+    return Report("Shutdown", [Paragraph("The service has shut down.", "lead")])

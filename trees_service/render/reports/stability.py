@@ -1,0 +1,67 @@
+"""The report on `stability`."""
+
+from collections.abc import Iterator
+
+from trees_service.errors import quoted
+from trees_service.render.blocks import Block, Json, Paragraph, Report, Section, Table, picture
+from trees_service.render.pictures import scores as drawn
+from trees_service.render.reports import experiments
+from trees_service.render.wording import Format, counted, number, percent
+
+_PARTS = ("validation", "test")
+
+
+def stability(request: Json, reply: Json) -> Report:
+    data, curve, settings = reply["data"], reply["curve"], reply["settings"]
+    classifies, metric = experiments.classifies(data), experiments.metric_name(data)
+    score = experiments.score_format(data, (p[part]["mean"] for p in curve for part in _PARTS))
+
+    def spread(figure: Json) -> str:
+        return percent(figure["spread"]) if classifies else number(figure["spread"], 2)
+
+    def result(point: Json) -> str:
+        test = point["test"]
+        return f"{score(test['mean'])} ± {spread(test)} with {counted(point['trees'], 'tree')}"
+
+    ends = ", and ".join(map(result, curve[:1] + curve[1:][-1:]))
+    rows = [
+        [f"{point['trees']:,}"]
+        + [text for part in _PARTS for text in (score(point[part]["mean"]), spread(point[part]))]
+        for point in curve
+    ]
+    seeds = counted(len(settings["seeds"]), "seed")
+    blocks: list[Block] = [
+        picture(drawn.spread, curve, metric, classifies),
+        Table(["trees", "validation", "±", "test", "±"], rows, words=()),
+        Paragraph("± is the standard deviation over the seeds.", "note"),
+        Paragraph(f"Forest: {experiments.settings_text(settings['model'])}.", "note"),
+    ]
+    return Report(
+        f"Stability of a forest for {quoted(data['target'])}",
+        [
+            Paragraph(f"Over {seeds}, test {metric} is {ends}.", "lead"),
+            *experiments.warnings(data),
+            Section("", blocks),
+            Section("The first seed's trees, one by one", list(_members(reply, score))),
+            experiments.data_section(data),
+        ],
+    )
+
+
+def _members(reply: Json, score: Format) -> Iterator[Block]:
+    members, data = reply["members"], reply["data"]
+    keys = "mean", "lowest", "highest"
+    rows = [
+        [f"{part} {experiments.metric_name(data)}", *(score(members[part][key]) for key in keys)]
+        for part in _PARTS
+    ]
+    if pairs := members["disagreement"]:
+        what = "rows that two disagree on" if experiments.classifies(data) else "RMS gap of two"
+        rows.append([what, *(number(pairs[key]) for key in keys)])
+    yield Table(["", *keys], rows)
+    yield Paragraph(
+        f"First splits: {members['distinctRoots']:,} different among "
+        f"{counted(members['trees'], 'tree')}; the commonest is in {members['commonestRoot']:,}."
+    )
+    if members["reason"]:
+        yield Paragraph(members["reason"], "note")

@@ -1,0 +1,63 @@
+"""The report on `tune`."""
+
+from trees_service.errors import quoted
+from trees_service.render.blocks import (
+    Block,
+    Json,
+    Paragraph,
+    Report,
+    Row,
+    Section,
+    Table,
+    picture,
+)
+from trees_service.render.pictures import grid
+from trees_service.render.reports import experiments
+from trees_service.render.wording import counted, spelled
+
+_BEST = 10
+
+
+def tune(request: Json, reply: Json) -> Report:
+    data, chosen, settings = reply["data"], reply["chosen"], reply["settings"]
+    by, metric = settings["chooseBy"], experiments.metric_name(data)
+    sign = -1 if experiments.classifies(data) else 1
+    # The sort is stable, so the chosen candidate, being the first best, comes first.
+    ranked = sorted(
+        reply["candidates"], key=lambda c: (c["scores"][by] is None, sign * (c["scores"][by] or 0))
+    )
+    scores = experiments.Scores(data, ranked)
+    deciding = experiments.PARTS[by]
+    choice = experiments.settings_text(chosen["settings"]) or "the model as given"
+    summary = (
+        f"Best of {counted(reply['tried'], 'candidate')}: {choice}. Its test {metric} is "
+        f"{scores.format(chosen['scores']['test'])}; the {deciding} score that chose it was "
+        f"{scores.format(chosen['scores'][by])}."
+    )
+    head = [*settings["grid"], *scores.head, "splits"]
+    rows: list[Row] = [
+        [*map(spelled, entry["settings"].values()), *scores.cells(entry), f"{entry['cost']:,}"]
+        for entry in ranked
+    ]
+    model = chosen["model"]
+    best = Table(head, rows[:_BEST], (), strong=0, caption=f"Best by {deciding} {metric}")
+    blocks: list[Block] = [
+        best,
+        *scores.notes(),
+        Paragraph(f"Chosen {model['kind']}: {experiments.settings_text(model)}.", "note"),
+    ]
+    if len(ranked) > 1:
+        title = f"{deciding.capitalize()} {metric}"
+        blocks.insert(0, picture(grid.heat_map, reply, title, scores.format, sign < 0))
+    if len(ranked) > _BEST:
+        rest = Table(head, rows[_BEST:], ())
+        blocks.append(Section("The other candidates", [rest], folded=True, in_text=False))
+    return Report(
+        f"Tuning for {quoted(data['target'])}",
+        [
+            Paragraph(summary, "lead"),
+            *experiments.warnings(data),
+            Section("", blocks),
+            experiments.data_section(data),
+        ],
+    )

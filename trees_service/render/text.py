@@ -1,0 +1,111 @@
+"""A report as lines for a terminal."""
+
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+from textwrap import wrap
+from unicodedata import combining, east_asian_width
+
+from trees_service.render.blocks import Block, Cell, Diagram, Json, Paragraph, Row, Section, Table
+from trees_service.render.outline import Branch
+from trees_service.render.reports import report_for
+from trees_service.render.wording import clipped, number
+from trees_service.terminal import printable
+
+_WIDTH = 100
+_NARROWEST = 14  # that a column of words is wrapped to
+_LONGEST_NAME = 28  # in a tree, whose lines cannot wrap
+_GAP = "  "
+
+
+def as_text(request: Json, reply: Json) -> str:
+    """`reply` to `request` for a person to read, with no newline at the end."""
+    return "\n".join(_lines(report_for(request, reply).blocks))
+
+
+def _lines(blocks: Iterable[Block]) -> list[str]:
+    """Blocks with a blank line between them, except before a paragraph that follows on."""
+    lines: list[str] = []
+    for block in blocks:
+        more = _block(block)
+        if lines and more and not isinstance(block, Paragraph):
+            lines.append("")
+        lines += more
+    return lines
+
+
+def _block(block: Block) -> list[str]:
+    if isinstance(block, Paragraph):
+        return _wrapped(("Warning: " if block.tone == "warning" else "") + block.text, _WIDTH)
+    if isinstance(block, Table):
+        return _table(block, _WIDTH)
+    if isinstance(block, Diagram):
+        return _tree(block.root)
+    if isinstance(block, Section) and block.in_text and (body := _lines(block.blocks)):
+        return [*_wrapped(block.title, _WIDTH), *body] if block.title else body
+    return []
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    text = printable(text)
+    if _columns(text) <= width:
+        return [text]
+    # `wrap` counts characters, and some take two columns.
+    for characters in range(width, width // 2 - 1, -1):
+        lines = wrap(text, characters, break_on_hyphens=False) or [""]
+        if max(map(_columns, lines)) <= width:
+            break
+    return lines
+
+
+def _columns(text: str) -> int:
+    """The width of `text` on a terminal."""
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def _table(table: Table, room: int | None) -> list[str]:
+    """Aligned columns. Those of words wrap, the widest first, until the table fits `room`."""
+    rows = [[Cell(title) for title in table.head], *table.cells(table.text_rows)]
+    columns = []
+    for column in zip(*rows):
+        slot = max(len(cell.mark) for cell in column)  # keeps marked digits in line
+        columns.append([printable(cell.text) + cell.mark.ljust(slot) for cell in column])
+    widths = [max(map(_columns, column)) for column in columns]
+    while room and table.words and sum(widths) + len(_GAP) * (len(widths) - 1) > room:
+        widest = max(table.words, key=widths.__getitem__)
+        if widths[widest] <= _NARROWEST:
+            break
+        widths[widest] -= 1
+
+    def padded(index: int, text: str) -> str:
+        padding = " " * (widths[index] - _columns(text))
+        return text + padding if index in table.words else padding + text
+
+    lines = _wrapped(table.caption, _WIDTH) if table.caption else []
+    for row in zip(*columns):
+        for parts in zip_longest(*map(_wrapped, row, widths), fillvalue=""):
+            lines.append(_GAP.join(padded(*part) for part in enumerate(parts)).rstrip())
+    remainder = table.remainder(table.text_rows)
+    return [*lines, remainder] if remainder else lines
+
+
+def _tree(root: Branch) -> list[str]:
+    names = {name: clipped(name, _LONGEST_NAME) for name in root.given.names}
+    if len(set(names.values())) < len(names):
+        names = {name: name for name in names}
+
+    def rows(branch: Branch, label: str, indent: str) -> Iterator[Row]:
+        stats = branch.node["stats"]
+        sizes = [str(count) for count in (stats["n"], *(stats["counts"] or ()))]
+        if not branch.children:
+            yield [label, *sizes, "", branch.value, branch.stop + " ← probe" * branch.probed]
+            return
+        yield [label, *sizes, number(branch.node["split"]["gain"]), "", ""]
+        sides = ("├─ ", "<=", "│  "), ("└─ ", ">", "   ")
+        for child, (fork, sign, below) in zip(branch.children, sides):
+            test = f"{names[branch.name]} {sign} {branch.threshold}"
+            yield from rows(child, indent + fork + test, indent + below)
+
+    classes = ["y=0", "y=1"] if root.node["stats"]["counts"] else []
+    head = ["", "rows", *classes, "gain", "predicts", "stopped"]
+    body = list(rows(root, "all rows", ""))
+    return _table(Table(head, body, words=(0, len(head) - 1), text_rows=len(body)), None)
