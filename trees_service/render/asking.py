@@ -19,7 +19,10 @@ def for_pictures(request: Any) -> Any:
     operation = request.get("operation", "tree")
     if operation not in ("tree", "bagging", "boosting") or not (reply := _reply(request)):
         return fuller
-    wanted = {"explain": True, "surface": Given(request).slice(reply)}
+    given = Given(request)
+    if not given.points:
+        return fuller
+    wanted = {"explain": True, "surface": given.slice(reply)}
     if operation == "tree":
         wanted["pruningPath"] = True
     for key, value in wanted.items():

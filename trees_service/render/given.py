@@ -37,10 +37,8 @@ class Given:
         self.points = points_of(request.get("rows", defaults.ROWS))
         self.classifies: bool = options["task"] == "classification"
         self.impurity = _IMPURITIES[options["criterion"]]
-        self.names = [f"x{index}" for index in range(int(options["dimensions"]))]
-        # The other operations pass over this key unchecked, or refuse it.
-        if request.get("operation") != "bootstrap":
-            self.names = request.get("featureNames", self.names)
+        unnamed = [f"x{index}" for index in range(int(options["dimensions"]))]
+        self.names: list[str] = request.get("featureNames", unnamed)
 
     def size(self) -> str:
         return f"{counted(len(self.points), 'row')} and {counted(len(self.names), 'feature')}"

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from trees_service.render.blocks import Json
 from trees_service.render.pictures.nodes import distribution, tree_legend
 from trees_service.render.reports import report_for
-from trees_service.render.wording import counted, number
+from trees_service.render.wording import clipped, counted, number
 from trees_service.terminal import printable
 
 
@@ -33,6 +33,7 @@ def _page() -> Template:
         kind=lambda block: type(block).__name__,
         distribution=distribution,
         tree_legend=tree_legend,
+        clipped=clipped,
         counted=counted,
         number=number,
     )

@@ -13,7 +13,7 @@ from trees_service.render.wording import distinctly
 # By the start of the reply's sentence.
 _STOPS = {
     "Pure labels": "pure",
-    "Constant regression": "equal targets",
+    "Constant regression": "pure",
     "Maximum depth": "depth limit",
     "Too few rows": "too few rows",
     "No legal positive-gain": "no split gains",
@@ -42,8 +42,6 @@ class Branch:
     def stop(self) -> str:
         """Why a leaf is one."""
         reason: str = self.node["reason"]
-        if len(self.points) == 1 and not self.given.classifies:
-            return "one row"
         return next((words for start, words in _STOPS.items() if reason.startswith(start)), reason)
 
     def walk(self) -> Iterator[Branch]:

@@ -13,11 +13,15 @@ class Region(NamedTuple):
 def regions(values: list[Any]) -> list[Region]:
     if not isinstance(values[0], list):
         return [Region((span,), value) for span, value in _runs(values)]
-    return [
-        Region((across, up), value)
-        for across, column in _runs(values)
-        for up, value in _runs(column)
-    ]
+    found: list[Region] = []
+    latest: dict[tuple[range, Any], int] = {}  # a run of the previous column, and its region
+    for across, column in enumerate(values):
+        before, latest = latest, {}
+        for up, value in _runs(column):
+            index = latest[up, value] = before.get((up, value), len(found))
+            start = found[index].spans[0].start if index < len(found) else across
+            found[index : index + 1] = [Region((range(start, across + 1), up), value)]
+    return found
 
 
 def _runs(values: list[Any]) -> Iterator[tuple[range, Any]]:

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from textwrap import wrap
-from unicodedata import combining, east_asian_width
 
 from trees_service.render.blocks import Block, Cell, Diagram, Json, Paragraph, Row, Section, Table
 from trees_service.render.outline import Branch
 from trees_service.render.reports import report_for
-from trees_service.render.wording import clipped, number
+from trees_service.render.wording import clipped, number, width_of
 from trees_service.terminal import printable
 
 _WIDTH = 100
@@ -47,19 +46,14 @@ def _block(block: Block) -> list[str]:
 
 def _wrapped(text: str, width: int) -> list[str]:
     text = printable(text)
-    if _columns(text) <= width:
+    if width_of(text) <= width:
         return [text]
     # `wrap` counts characters, and some take two columns.
     for characters in range(width, width // 2 - 1, -1):
         lines = wrap(text, characters, break_on_hyphens=False) or [""]
-        if max(map(_columns, lines)) <= width:
+        if max(map(width_of, lines)) <= width:
             break
     return lines
-
-
-def _columns(text: str) -> int:
-    """The width of `text` on a terminal."""
-    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
 def _table(table: Table, room: int | None) -> list[str]:
@@ -69,7 +63,7 @@ def _table(table: Table, room: int | None) -> list[str]:
     for column in zip(*rows):
         slot = max(len(cell.mark) for cell in column)  # keeps marked digits in line
         columns.append([printable(cell.text) + cell.mark.ljust(slot) for cell in column])
-    widths = [max(map(_columns, column)) for column in columns]
+    widths = [max(map(width_of, column)) for column in columns]
     while room and table.words and sum(widths) + len(_GAP) * (len(widths) - 1) > room:
         widest = max(table.words, key=widths.__getitem__)
         if widths[widest] <= _NARROWEST:
@@ -77,7 +71,7 @@ def _table(table: Table, room: int | None) -> list[str]:
         widths[widest] -= 1
 
     def padded(index: int, text: str) -> str:
-        padding = " " * (widths[index] - _columns(text))
+        padding = " " * (widths[index] - width_of(text))
         return text + padding if index in table.words else padding + text
 
     lines = _wrapped(table.caption, _WIDTH) if table.caption else []

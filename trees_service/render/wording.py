@@ -1,6 +1,7 @@
 """Numbers, names and lists as a report writes them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from unicodedata import combining, east_asian_width
 
 from trees_service.digits import digits_to_tell_apart, short
 
@@ -37,6 +38,11 @@ def spelled(value: object) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def width_of(text: str) -> int:
+    """In a terminal's columns."""
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
 def clipped(name: str, width: int) -> str:

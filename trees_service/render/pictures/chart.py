@@ -6,10 +6,8 @@ from typing import NamedTuple
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.scale import Scale
 from trees_service.render.pictures.svg import LETTER, WIDTH, Figure, Shape, Spot
-from trees_service.render.wording import clipped
 
 _INSET = 10  # keeps the outermost dots off the frame
-_LONGEST_TITLE = 44
 
 
 class Axis(NamedTuple):
@@ -23,7 +21,7 @@ def tick_labels(x: Scale, ticks: Sequence[tuple[float, str]], y: float) -> list[
     """Labels along a horizontal axis, but not those that would run into the one before."""
     shapes, free_from = [], -LETTER
     for value, text in ticks:
-        half = len(text) * LETTER / 2
+        half = svg.label_width(text) / 2
         middle = min(max(x(value), half), WIDTH - half)
         if middle - half >= free_from:
             shapes.append(svg.label(middle, y, text))
@@ -37,7 +35,7 @@ class Chart:
         self.top, self.bottom = top + (20 if up.title else 4), self.height - 36
         self.y = Scale(up.values, self.bottom - _INSET, self.top + _INSET)
         y_ticks = up.ticks or self.y.ticks(6 if height > 150 else 3, up.unit)
-        self.left = 8 + LETTER * max(len(text) for _, text in y_ticks)
+        self.left = 8 + max(svg.label_width(text) for _, text in y_ticks)
         self.right = WIDTH - 2
         self.x = Scale(across.values, self.left + _INSET, self.right - _INSET)
 
@@ -47,10 +45,11 @@ class Chart:
             self.shapes.append(svg.label(self.left - 5, self.y(value) + 4, text, "end"))
         x_ticks = across.ticks or self.x.ticks(7, across.unit)
         self.shapes += tick_labels(self.x, x_ticks, self.bottom + 14)
-        middle, title = (self.left + self.right) / 2, clipped(across.title, _LONGEST_TITLE)
+        middle = (self.left + self.right) / 2
+        title = svg.fitted(across.title, self.right - self.left)
         self.shapes.append(svg.label(middle, self.bottom + 29, title, "middle title"))
         if up.title:
-            self.shapes.append(svg.label(0, top + 12, clipped(up.title, _LONGEST_TITLE), "title"))
+            self.shapes.append(svg.label(0, top + 12, svg.fitted(up.title, WIDTH), "title"))
 
     def spots(self, points: Iterable[Spot]) -> list[Spot]:
         return [(self.x(x), self.y(y)) for x, y in points]

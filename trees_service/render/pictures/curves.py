@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 
 from trees_service.render.blocks import Json
 from trees_service.render.outline import Branch
@@ -26,14 +25,14 @@ def progress(points: Sequence[Spot], step: str, metric: str, shares: bool = Fals
 
 
 def pruning_path(path: list[Json]) -> Figure:
-    points = [(step["alpha"], step["leaves"]) for step in path]
-    alphas, leaves = zip(*points)
-    chart = Chart(Axis("alpha", alphas), Axis("leaves", leaves, "whole"))
-    stairs = [spot for (x, y), (end, _) in pairwise(points) for spot in ((x, y), (end, y))]
-    chart.line([*stairs, points[-1]], "a")
-    for alpha, count in points:
-        chart.dot(alpha, count, "a", f"{counted(count, 'leaf', 'leaves')} from {number(alpha)}")
-    return chart.figure("")
+    """Risk against size. Alphas span too many orders of magnitude for an axis; they are slopes."""
+    points = [(step["leaves"], step["risk"]) for step in path]
+    leaves, risks = zip(*points)
+    chart = Chart(Axis("leaves", leaves, "whole"), Axis("risk per row", [0, *risks]))
+    chart.line(points, "a")
+    for (count, risk), step in zip(points, path):
+        chart.dot(count, risk, "a", f"from alpha {number(step['alpha'])}", 3.5)
+    return chart.figure("", svg.line_key("a", "the slope of each step is its alpha"))
 
 
 def residuals(root: Branch, fitted: list[float], extent: list[float]) -> Figure:

@@ -96,7 +96,7 @@ def gain_curves(branch: Branch) -> Figure:
     height = 0.0
     for feature, candidates in by_feature.items():
         across = Axis(branch.given.names[feature], [point.x[feature] for point in branch.points])
-        chart = Chart(across, Axis("", gains), 104, top=height)
+        chart = Chart(across, Axis("", gains), 116, top=height)
         chart.line([(c["threshold"], c["gain"]) for c in candidates], "a")
         for candidate in candidates:
             tip = f"{branch.given.test(candidate)}: gain {number(candidate['gain'])}"

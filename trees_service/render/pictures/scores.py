@@ -7,8 +7,7 @@ from trees_service.render.blocks import Json
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import Axis, Chart, tick_labels
 from trees_service.render.pictures.scale import Scale
-from trees_service.render.pictures.svg import LETTER, WIDTH, Figure
-from trees_service.render.wording import clipped
+from trees_service.render.pictures.svg import WIDTH, Figure
 
 _ROW = 28
 _MOST_POINTS = 150  # on a curve; more would not show
@@ -16,10 +15,10 @@ _MOST_POINTS = 150  # on a curve; more would not show
 
 def intervals(judged: list[Json], chosen: int, metric: str, shares: bool) -> Figure:
     """Each test score and its interval. The last of `judged` is the baseline."""
-    names = [clipped(model["name"], 18) for model in judged]
+    names = [svg.fitted(model["name"], 120) for model in judged]
     scores = [model["scores"]["test"] for model in judged]
     ends = [model["interval"] or [score] for model, score in zip(judged, scores)]
-    left, bottom = 8 + LETTER * max(map(len, names)), _ROW * len(judged)
+    left, bottom = 8 + max(map(svg.label_width, names)), _ROW * len(judged)
     x = Scale([end for pair in ends for end in pair], left + 10, WIDTH - 12)
     ticks = x.ticks(6, "%" * shares)
     shapes = [svg.box(svg.corners(left, 1, WIDTH - 2, bottom), "frame")]
@@ -45,7 +44,7 @@ def confusion(model: Json, labels: list[str]) -> Figure:
     shapes = []
     keys = ("truePositive", "falseNegative"), ("falsePositive", "trueNegative")
     for row, (label, pair) in enumerate(zip(labels, keys)):
-        name, y = clipped(label, 11), top + row * tall
+        name, y = svg.fitted(label, 80), top + row * tall
         shapes.append(svg.label(left - 8, y + tall / 2 + 4, f"is {name}", "end title"))
         shapes.append(svg.label(left + (row + 0.5) * wide, 12, f"says {name}", "middle title"))
         for column, key in enumerate(pair):

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from trees_service.render.wording import clipped, width_of
+from trees_service.terminal import printable
+
 WIDTH = 340  # of a figure: it fits a phone at full size
 LETTER = 6.6  # the width of a character in a label, generously
 
@@ -32,6 +35,19 @@ def shape(tag: str, style: str, text: str = "", tip: str = "", **attributes: flo
 
 def label(x: float, y: float, text: str, style: str = "middle") -> Shape:
     return shape("text", style, text, x=x, y=y)
+
+
+def label_width(text: str) -> float:
+    """About how many pixels a label takes, whatever the reader's font."""
+    return LETTER * (
+        width_of(text) + sum(0.7 if c in "MWmw@%" else 0.2 * c.isupper() for c in text)
+    )
+
+
+def fitted(name: str, room: float) -> str:
+    """A user's name, clipped to `room` pixels."""
+    shorter = (clipped(printable(name), size) for size in range(int(room / LETTER), 0, -1))
+    return next((text for text in shorter if label_width(text) <= room), "…")
 
 
 def trail(spots: Iterable[Spot]) -> str:

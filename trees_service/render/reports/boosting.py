@@ -15,7 +15,7 @@ from trees_service.render.outline import outline
 from trees_service.render.pictures import curves, maps
 from trees_service.render.reports.trees import gain_curves
 from trees_service.render.reports.views import views
-from trees_service.render.wording import Format, counted, distinctly, in_full
+from trees_service.render.wording import Format, counted, distinctly, in_full, number
 
 
 def boosting(request: Json, reply: Json) -> Report:
@@ -33,17 +33,17 @@ def boosting(request: Json, reply: Json) -> Report:
         f"Loss {' → '.join(map(loss, losses[:1] + losses[1:][-1:]))} (half the mean squared error)."
     )
     steps = [[reply["baseline"]] * len(given.points), *(stage["after"] for stage in stages)]
-    overview: list[Block] = [
-        Table(
-            ["row", "y", "start", *(f"stage {stage['stage']}" for stage in stages)],
-            [[p.id, *map(value, (p.y, *row))] for p, row in zip(given.points, zip(*steps))],
-            caption="Predictions after each stage",
-        )
+    head = ["row", "y", "start", *(f"stage {stage['stage']}" for stage in stages), "residual"]
+    rows = [
+        [point.id, *map(value, (point.y, *guesses)), number(point.y - guesses[-1])]
+        for point, guesses in zip(given.points, zip(*steps))
     ]
+    overview: list[Block] = [Table(head, rows, caption="Predictions after each stage")]
     if stages:
-        overview.insert(0, picture(curves.progress, list(enumerate(losses)), "stage", "loss"))
+        curve = list(enumerate(losses))
+        overview.insert(0, picture(curves.progress, curve, "stage", "loss"))
     details = [_stage(given, reply, index, loss) for index in range(len(stages))]
-    blocks = [Paragraph(summary, "lead"), Section("", overview)]
+    blocks: list[Block] = [Paragraph(summary, "lead"), Section("", overview)]
     return Report("Boosting", [*blocks, *views(given, reply, between=details)])
 
 

@@ -44,7 +44,7 @@ def compare(request: Json, reply: Json) -> Report:
         [
             Paragraph(reply["verdict"], "lead"),
             *experiments.warnings(data),
-            Section("", list(_scores(data, judged, index))),
+            Section("", list(_scores(data, judged, index, reply["beatsBaseline"]))),
             Section("", list(_about_chosen(models[index]))),
             experiments.data_section(data),
             *(Section(title, blocks, in_text=False) for title, blocks in details.items() if blocks),
@@ -52,7 +52,7 @@ def compare(request: Json, reply: Json) -> Report:
     )
 
 
-def _scores(data: Json, judged: list[Json], chosen: int) -> Iterator[Block]:
+def _scores(data: Json, judged: list[Json], chosen: int, any_wins: bool) -> Iterator[Block]:
     scores, classifies = experiments.Scores(data, judged), experiments.classifies(data)
     metric = experiments.metric_name(data)
 
@@ -61,7 +61,10 @@ def _scores(data: Json, judged: list[Json], chosen: int) -> Iterator[Block]:
             return ""
         if test["withinNoise"]:
             return "within noise"
-        return "better" if (test["difference"] > 0) == classifies else "worse"
+        if (test["difference"] > 0) != classifies:
+            return "worse"
+        # The verdict allows for several models having had a try; one model's own test does not.
+        return "better" if any_wins else "perhaps better"
 
     rows: list[Row] = [
         [
@@ -82,13 +85,15 @@ def _scores(data: Json, judged: list[Json], chosen: int) -> Iterator[Block]:
     yield Paragraph(f"The baseline always predicts {always}.{lower}", "note")
 
 
+def _metric(key: str, value: float | None) -> str:
+    if key in ("precision", "recall"):
+        return percent(value)
+    return number(value) if value is None or key == "mae" or value < -10 else f"{value:.3f}"
+
+
 def _metrics(model: Json) -> dict[str, str]:
     metrics = model["metrics"]
-    return {
-        title: percent(metrics[key]) if key in ("precision", "recall") else number(metrics[key], 3)
-        for key, title in _METRICS.items()
-        if key in metrics
-    }
+    return {title: _metric(key, metrics[key]) for key, title in _METRICS.items() if key in metrics}
 
 
 def _about_chosen(model: Json) -> Iterator[Block]:

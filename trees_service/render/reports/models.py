@@ -42,7 +42,7 @@ def fit(request: Json, reply: Json) -> Report:
         rows = [[*row, number(weight, 3)] for row, weight in zip(rows, model["layer"]["weights"])]
     summary = (
         f"Fitted a {kind} for {quoted(data['target'])} on {counted(data['rows']['train'], 'row')}. "
-        "None was held out, so it has no score."
+        "No row was held out, so it has no score."
     )
     blocks: list[Block] = [
         Paragraph(summary, "lead"),
@@ -75,7 +75,7 @@ def predict(request: Json, reply: Json) -> Report:
             charted, title = values, f"predicted {reply['target']}"
             head, columns = ["prediction"], [list(map(shown, first))]
         else:
-            counts: list[tuple[object, int]] = Counter(values).most_common()
+            counts = Counter[object](values).most_common()
             summary += ": " + listed([f"{n:,} {quoted(spelled(label))}" for label, n in counts])
             charted, title = chances, f"probability of {quoted(spelled(reply['positive']), 30)}"
             head = ["prediction", title]

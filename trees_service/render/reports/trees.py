@@ -70,14 +70,12 @@ def _pruning_path(path: list[Json]) -> Iterator[Block]:
     alpha, risk = (distinctly(step[key] for step in path) for key in ("alpha", "risk"))
     if len(path) > 1:
         yield picture(curves.pruning_path, path)
-    yield Table(
-        ["from alpha", "leaves", "risk per row", "collapsed"],
-        [
-            [alpha(s["alpha"]), str(s["leaves"]), risk(s["risk"]), listed(s["collapsed"], 4)]
-            for s in path
-        ],
-        words=(3,),
-    )
+    rows = []
+    before: list[str] = []
+    for step in path:
+        cut, before = [node for node in step["collapsed"] if node not in before], step["collapsed"]
+        rows.append([alpha(step["alpha"]), str(step["leaves"]), risk(step["risk"]), listed(cut)])
+    yield Table(["from alpha", "leaves", "risk per row", "newly collapsed"], rows, words=(3,))
 
 
 def _pruned(given: Given, reply: Json) -> Section:

@@ -60,10 +60,9 @@ def _surface(given: Given, where: Json, surface: Json) -> list[Block]:
     value = distinctly(region.value for region in found[:MOST_ROWS])
     rows = [[*map(_interval, spans, edges), value(answer)] for spans, answer in found[:MOST_ROWS]]
     head = [*(given.names[feature] for feature in features), "predicts"]
-    table = Table(head, rows, range(len(features)), total=len(found))
     blocks: list[Block] = [
         picture(maps.prediction, given, features, surface["edges"], surface["values"]),
-        table if len(rows) <= 12 else Section("Every region", [table], folded=True),
+        Table(head, rows, range(len(features)), total=len(found)),
     ]
     fixed = [
         f"{name} = {in_full(where['at'][feature])}"

@@ -1,0 +1,43 @@
+"""The keys that a page adds to a request."""
+
+import pytest
+
+from tests.support import answer, request_for
+from trees_service.render.asking import for_pictures
+
+
+def test_a_tree_gains_the_keys_that_it_leaves_out():
+    request = {"explain": False}
+    fuller = for_pictures(request)
+    assert request == {"explain": False}
+    assert fuller["explain"] is False
+    assert {"surface", "pruningPath"} <= answer(fuller).keys()
+
+
+def test_the_surface_shows_the_features_that_the_tree_uses():
+    points = [[5, 0, 7, 0], [5, 0, 7, 1], [5, 1, 7, 0], [5, 1, 7, 1]]
+    assert for_pictures(request_for(points, [0, 0, 0, 1]))["surface"]["features"] == [1, 3]
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        [],
+        None,
+        {"operation": ["tree"]},
+        {"operation": "split", "feature": 0, "threshold": 1},
+        {"operation": "bootstrap", "seed": 1},
+        {"options": 3},
+        {"surface": None},
+    ],
+)
+def test_other_requests_stay_as_they_are(request_):
+    assert for_pictures(request_) == request_
+
+
+def test_a_key_that_would_fail_is_left_out(monkeypatch):
+    def overflow(tree):
+        raise OverflowError
+
+    monkeypatch.setattr("trees_service.exact.pruning.pruning_path", overflow)
+    assert for_pictures({}).keys() == {"explain", "surface"}
