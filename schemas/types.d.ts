@@ -215,7 +215,7 @@ export interface Baseline {
   /**
    * The low and high end of the test score's 95% interval.
    */
-  interval: number[] | null;
+  interval: [number, number] | null;
   /**
    * What the test score hides.
    */
@@ -681,7 +681,7 @@ export interface ComparedModel {
   /**
    * The low and high end of the test score's 95% interval.
    */
-  interval: number[] | null;
+  interval: [number, number] | null;
   /**
    * What the test score hides.
    */
@@ -2236,9 +2236,13 @@ export interface StoredFeature {
    */
   rareLevels?: string[];
   /**
+   * How the training table wrote 1.234.
+   */
+  decimal?: "." | ",";
+  /**
    * How the training table wrote 01/02/2024.
    */
-  dateOrder?: "dmy" | "mdy";
+  dateOrder?: "dmy" | "mdy" | "ymd";
 }
 
 /**
@@ -2343,7 +2347,7 @@ export interface TableSource {
    * Each column's name, and the list of its cells.
    */
   columns?: {
-    [k: string]: unknown;
+    [k: string]: (string | number | boolean | null)[];
   };
   /**
    * Between cells. Found if left out.
@@ -2356,7 +2360,7 @@ export interface TableSource {
   /**
    * For dates like 01/02/2024. Found if left out.
    */
-  dateOrder?: "dmy" | "mdy";
+  dateOrder?: "dmy" | "mdy" | "ymd";
 }
 
 /**

@@ -32,27 +32,28 @@ def test_columns_that_cannot_help_are_named():
     random = np.random.default_rng(0)
     table = TABLE | {
         "customer": [f"C{n}" for n in random.permutation(300)],
-        "account_id": random.permutation(9000)[:300].tolist(),
+        "ACCOUNTID": random.permutation(9000)[:300].tolist(),
         "n": list(range(300)),
         "country": ["NZ"] * 300,
         "nothing": [None] * 300,
         "story": [f"it was seen on day {n}" for n in range(300)],
         "size": ["big" if n % 4 == 0 else n * 7 % 290 for n in range(300)],
+        "hour": [n % 24 for n in range(300)],
         "rooms": ["1", "2", "3+"] * 100,
     }
     table["sold"] = [None, "NA", *table["sold"][2:]]
     data = compare(table, "sold", ignore=["PRICE"], models=QUICK[:1])["data"]
     assert {entry["name"]: entry["reason"][:13] for entry in data["leftOut"]} == {
         "price": "ignored",
-        "customer": "an id",
-        "account_id": "an id",
+        "customer": "an id, or tex",
+        "ACCOUNTID": "an id",
         "n": "a row counter",
         "country": "constant",
         "nothing": "empty",
         "story": "free text",
         "size": "numbers mixed",
     }
-    assert [f["kind"] for f in data["features"]] == ["number", "text", "date", "text"]
+    assert [f["kind"] for f in data["features"]] == ["number", "text", "date", "number", "text"]
     assert (data["droppedRows"], data["positive"], sum(data["rows"].values())) == (2, "Yes", 298)
     chosen = compare(table, "sold", features=["n", "weight"], models=QUICK[:1])["data"]
     assert [feature["name"] for feature in chosen["features"]] == ["n", "weight"]
@@ -122,6 +123,13 @@ def test_a_rare_class_gets_an_answer_and_a_warning():
     figures = reply["models"][0]["metrics"]
     assert figures["recall"] is None
     assert figures["undefined"]["recall"] == "No test row is positive."
+
+
+def test_numbers_used_as_text_get_a_warning():
+    ages = ["unknown" if n % 10 == 0 else n * 7 % 40 for n in range(300)]
+    (warning,) = compare(TABLE | {"age": ages}, "price", models=QUICK[:1])["data"]["warnings"]
+    assert '"age" is used as text' in warning
+    assert '"unknown"' in warning
 
 
 def test_copied_rows_get_a_warning():

@@ -145,3 +145,15 @@ def test_a_damaged_model_is_refused(place, value, words):
     with pytest.raises(InvalidRequest, match=words) as raised:
         predict(model, orchard(3))
     assert raised.value.path.startswith("/model/")
+
+
+@pytest.mark.parametrize(
+    "model", [EXACT_TREE, {"kind": "boosting", "minLeaf": 1, "l2": 0, "rate": 1}]
+)
+def test_one_outlier_does_not_drown_the_other_rows(model):
+    x = np.arange(40_000) % 2
+    table = {"x": x, "z": np.arange(40_000) == 0, "y": np.append(99_999_999_999, x[1:])}
+    predictions = predict(fit(table, "y", model=model), {"x": [0, 1], "z": [False] * 2})[
+        "predictions"
+    ]
+    assert predictions == pytest.approx([0, 1], abs=1e-3)

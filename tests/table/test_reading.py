@@ -25,6 +25,7 @@ def model_of(table, target="price", **settings):
     model = fit(table, target, model={"kind": "tree"}, **settings)["model"]
     for feature in model["features"]:
         feature.pop("dateOrder", None)
+        feature.pop("decimal", None)
     return model
 
 
@@ -55,6 +56,8 @@ VARIANTS = {
     "byte-order mark": "\ufeff" + CLEAN,
     "Excel's hint": "sep=;\n" + as_csv(COLUMNS, delimiter=";"),
     "title": "Harvest, 2024\n\n" + CLEAN,
+    "title with a comma": "Harvest, north field, 2024\n" + CLEAN,
+    "padded note": "Exported:,2024-01-01,by,hand,\n" + CLEAN,
     "padded title": "Harvest,,,,\nExported,today,,,\n,,,,\n" + CLEAN,
     "empty rows": "\n".join(["", HEADER, ",,,,", *LINES[:9], " ", ",,,,", *LINES[9:], ",,,,"]),
     "empty column": CLEAN.replace("\n", ",\n"),
@@ -104,6 +107,10 @@ def with_line(number, line):
         (with_line(9, "1,red,2024-02-30,3,No"), ['"picked"', '"2024-02-30"']),
         (with_line(9, "1,red,2024-01-01,ask,No"), ['"price"', '"ask"']),
         (CLEAN.replace("price", "prices", 1), ['no column "price"', 'Did you mean "prices"']),
+        (with_line(9, '"1,red,2024-01-01,3,No\n"2",red,2024-01-01,3,No'), ["quote", "line 9"]),
+        (CLEAN + "Total,,,2500,\n", ["line 152", "total"]),
+        (CLEAN + f",,,{sum(COLUMNS['price']):.2f},\n", ["line 152", "sum"]),
+        ("day,price\n24/01/15,1\n24/01/31,2\n23/12/30,3\n", ['"24/01/15"', "ymd"]),
         ("day,price\n01/02/2024,1\n02/03/2024,2\n", ['"01/02/2024"', "dateOrder"]),
         ("mass;price\n950;1\n1.200;2\n", ['"1.200"', "decimal"]),
         ("mass\tprice\n950\t1\n1,200\t2\n", ['"1,200"', "decimal"]),
@@ -192,3 +199,39 @@ assert "pandas" not in sys.modules
     assert (
         subprocess.run([sys.executable, "-X", "utf8", "-"], input=script.encode()).returncode == 0
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "alone"),
+    [
+        ('a,y\n"0,5",0\n"3,125",0\n"20,5",1\n"30,5",1', 'a\n"3,125"'),
+        ("a;y\n0,5;0\n3,125;0\n20,5;1\n30,5;1", "a\n3,125"),
+        ("a,y\n01.15.2020,0\n02.15.2020,0\n11.15.2020,1\n12.15.2020,1", "a\n01.12.2020"),
+    ],
+)
+def test_a_lone_row_is_read_as_training_was(text, alone):
+    model = fit({"csv": text}, "y", model={"kind": "tree"})
+    assert predict(model, {"csv": alone})["predictions"] == [0]
+
+
+def test_commas_inside_names_and_cells():
+    semicolons = model_of("kg, net;price\n1,5;2,5\n2,5;3,5\n3,5;1,5")
+    assert semicolons["features"][0] == {
+        "name": "kg, net",
+        "kind": "number",
+        "thresholds": [2.5, 3.5],
+    }
+    quotes = model_of('t,price\n"a, ""b""",1\nc,2\n')
+    assert quotes["features"][0]["levels"] == ['a, "b"', "c"]
+
+
+def test_ordinary_python_values():
+    frame = pd.DataFrame(
+        {0: pd.to_timedelta([1, 2, 3, 4], "m"), 1: [5, 5, 7, 7], 2: ["9:30", "10:00"] * 2}
+    )
+    settings = {"kind": "tree", "max_depth": np.int64(2)}
+    model = fit(frame, 1, features=(0, 2), positive=np.int64(5), missing=[-999], model=settings)[
+        "model"
+    ]
+    assert model["labels"] == [7, 5]
+    assert [f["thresholds"] for f in model["features"]] == [[120, 180, 240], [10 / 24]]

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from trees_service import limits
 from trees_service.errors import pointer
 from trees_service.service import Call
-from trees_service.table import budget, scoring, training, uncertainty
+from trees_service.table import scoring, training, uncertainty
 from trees_service.table.arrays import Floats
 from trees_service.table.dataset import Dataset
 from trees_service.table.learning.problem import Fit
@@ -39,10 +39,10 @@ def compare(call: Call) -> CompareReply:
         StackSpec.model_validate({"kind": "stack"}),
     ]
     lineup = Lineup(data, specs, [pointer("models", index) for index in range(len(specs))])
-    budget.refuse_over(len(lineup.bases), limits.TABLE_MODELS, "base models")
     largest = [spec for spec, _ in training.families(lineup.bases)]
     lineup.plan(largest, call.progress if request.progress else None)
-    fits, extras = _fit(data, lineup)
+    bases = dict(training.fit_all(data.problem, lineup.bases, partial(_round_scores, data)))
+    fits, extras = _named_fits(data, lineup, bases)
 
     judge = _Judge(data)
     records = {name: scoring.scored(data, fit) for name, fit in fits.items()}
@@ -75,10 +75,10 @@ def compare(call: Call) -> CompareReply:
 
     chosen = next(model for model in models if model["name"] == winner)
     beats, sentence = verdict(models, chosen, baseline, data.classifies, len(judge.targets))
-    names = list(lineup.named)
-    outputs = np.array([fits[name].outputs[judge.part] for name in names]).reshape(
-        -1, len(judge.targets)
-    )
+    # Inline bases count only where no model stands alone.
+    alone = list(lineup.named.values()) or range(len(bases))
+    names = [lineup.bases[index].name for index in alone]
+    outputs = np.array([bases[index].outputs[judge.part] for index in alone])
     return {
         "verdict": sentence,
         "beatsBaseline": beats,
@@ -96,14 +96,15 @@ def compare(call: Call) -> CompareReply:
     }
 
 
-def _fit(data: Dataset, lineup: Lineup) -> tuple[dict[str, Fit], dict[str, Any]]:
+def _round_scores(data: Dataset, outputs: Floats) -> dict[str, float]:
+    scores = scoring.part_scores(data, outputs)
+    return {"train": scores["train"], "validation": scores["validation"]}
+
+
+def _named_fits(
+    data: Dataset, lineup: Lineup, bases: dict[int, Fit]
+) -> tuple[dict[str, Fit], dict[str, Any]]:
     """Each model's fit, in the request's order, and the reply keys that only its kind has."""
-
-    def round_scores(outputs: Floats) -> dict[str, float]:
-        scores = scoring.part_scores(data, outputs)
-        return {"train": scores["train"], "validation": scores["validation"]}
-
-    bases = dict(training.fit_all(data.problem, lineup.bases, round_scores))
     fits, extras = {}, dict[str, Any]()
     for spec in lineup.specs:
         if not isinstance(spec, StackSpec):

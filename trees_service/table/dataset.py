@@ -11,12 +11,13 @@ import numpy as np
 from trees_service.errors import InvalidRequest, InvalidTable, pointer, quoted
 from trees_service.table import binning
 from trees_service.table.arrays import Integers
-from trees_service.table.features import Encoded, encode
+from trees_service.table.features import ID_NAME, Encoded, encode
 from trees_service.table.learning.problem import Problem
 from trees_service.table.partition import PARTS, partition
 from trees_service.table.reading.cells import Cells
 from trees_service.table.reading.mapping import read_columns
 from trees_service.table.reading.table import Column
+from trees_service.table.reading.totals import refuse_totals
 from trees_service.table.requests import ExperimentRequest, LearningRequest, TableRequest
 from trees_service.table.specs import Spec
 from trees_service.table.target import read_target
@@ -45,6 +46,7 @@ class Dataset:
         self._request = request
         cells = open_cells(request)
         target_column = cells.table.column(request.target, "/target")
+        refuse_totals(cells, target_column)
         self.target = read_target(cells, target_column, request.task, request.positive)
         self.classifies = bool(self.target.labels)
         groups = self._groups(cells, needs_validation)
@@ -58,6 +60,7 @@ class Dataset:
 
         self._left_out: dict[str, str] = {}
         encoded = self._encoded(cells, target_column, np.sort(groups[0]))
+        self._cautions = [entry.warning for entry in encoded if entry.warning]
         self.features = [entry.feature for entry in encoded]
         columns = [entry.bins.take(order) for entry in encoded]
         self._missing = [len(bins) - int(np.count_nonzero(bins)) for bins in columns]
@@ -106,7 +109,8 @@ class Dataset:
                 found[column.name] = encode(cells, column, train, request.max_thresholds)
         usable = [entry for entry in found.values() if isinstance(entry, Encoded)]
         # A doubt yields to the user's own choice; and a lone count, such as a year, must be meant.
-        if not (asked or (len(usable) == 1 and usable[0].doubt == "a row counter")):
+        lone_count = [entry.doubt for entry in usable] == ["a row counter"]
+        if not (asked or (lone_count and not ID_NAME.search(usable[0].feature.name))):
             usable = [entry for entry in usable if not entry.doubt]
         kept = {entry.feature.name for entry in usable}
         for name, entry in found.items():
@@ -128,7 +132,9 @@ class Dataset:
         """The keys of a request that would repeat this one, with an operation's `own` added."""
         request = self._request
         settings = request.model_dump(
-            by_alias=True, exclude_none=True, exclude={"table", "progress", "model", "models"}
+            by_alias=True,
+            exclude_none=True,
+            exclude={"table", "progress", "model", "models", "positive"},
         )
         settings |= {"target": self.target.name, "task": self.task}
         if self.classifies:
@@ -160,7 +166,7 @@ class Dataset:
         return summary
 
     def _warnings(self) -> list[str]:
-        warnings = []
+        warnings = list(self._cautions)
         for name, part in self.parts.items() if self.classifies else ():
             positives = int(self.targets[part].sum())
             count, label = min(zip((part.stop - part.start - positives, positives), (0, 1)))
@@ -180,7 +186,7 @@ class Dataset:
         """Test rows that repeat a training row, if the table has too many patterns for chance."""
         table = self.problem.table
         hashes = self.targets.view(np.int64).copy()
-        for bins in table.flat.reshape(table.features, -1):
+        for bins in table.bins:
             hashes *= 0x5851F42D4C957F2D
             hashes += bins
         known = np.sort(hashes[self.parts["train"]])

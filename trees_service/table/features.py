@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,12 +18,15 @@ _STRAY_SHARE = 0.05
 _MANY_NUMBERS = 10  # with no more distinct numbers than this, "3+" is just one more level
 _MOST_LEVELS = 63
 _FEW_LEVELS = 20  # up to here every level is common, and no column is an id for its count alone
-_ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uid|key|index|idx|row|no|nr|number)\W*$|^id[\W_]|^#$"
-    r"|^column 1$|^unnamed: 0$)|[a-z](Id|ID|No|Number)$"
+ID_NAME = re.compile(
+    r"(^|[\W_])(key|index|idx|row|no|nr)\W*$|^id[\W_]|^#$|^column 1$|^unnamed: 0$|number$"
+    r"|(?<!pa)(?<!b)(?<!ac)(?<!qu)(?<!flu)(?<!lip)(?<!sol)(?<!val)id$",  # not paid, bid, acid
+    re.IGNORECASE,
 )
 _PROSE_NAME = re.compile(r"comment|note|remark|description|review|message", re.IGNORECASE)
-_STRAY_ADVICE = 'among {}. Correct it, list it in "missing", or put the column in "ignore"'
+_STRAY_ADVICE = 'among {}s. Correct it, list it in "missing", or put the column in "ignore"'
+
+Kind = Literal["number", "date"]
 
 
 class Encoded(NamedTuple):
@@ -31,29 +35,26 @@ class Encoded(NamedTuple):
     feature: StoredFeature
     bins: Bins
     doubt: str = ""
+    warning: str = ""  # for when it is used
 
 
-def holds_stray_words(numbers: Floats, strays: Flags) -> bool:
+def holds_stray_words(numbers: Floats, strays: Flags, share: float = _STRAY_SHARE) -> bool:
     """Whether these are many distinct numbers with a few words among them."""
     known = numbers[~np.isnan(numbers)]
     count = int(strays.sum())
-    return count < _STRAY_SHARE * (count + len(known)) and len(np.unique(known)) > _MANY_NUMBERS
+    return count < share * (count + len(known)) and len(np.unique(known)) > _MANY_NUMBERS
 
 
 def encode(cells: Cells, column: Column, train: Integers, max_thresholds: int) -> Encoded | str:
     """The column as a feature, or why it cannot be one. `train` is ascending."""
-    numbers = cells.numbers(column)
-    if _fits(numbers, train) or _nearly_fits(numbers, train):
-        refuse_strays(cells, column, numbers, _STRAY_ADVICE.format("numbers"))
-        return _ordered(column, "number", numbers.values, train, max_thresholds)
-    dates, order = cells.dates(column)
-    if _fits(dates, train) or _nearly_fits(dates, train):
-        refuse_strays(cells, column, dates, _STRAY_ADVICE.format("dates"))
-        encoded = _ordered(column, "date", dates.values, train, max_thresholds)
-        if order and isinstance(encoded, Encoded):
-            encoded.feature.date_order = order
-        return encoded
-    return _text(cells, column, train, numbers)
+    readings: dict[Kind, Values] = {}
+    readers: dict[Kind, Callable[[Column], Values]] = {"number": cells.numbers, "date": cells.dates}
+    for kind, reader in readers.items():
+        read = readings[kind] = reader(column)
+        if _fits(read, train) or _nearly_fits(read, train):
+            refuse_strays(cells, column, read, _STRAY_ADVICE.format(kind))
+            return _ordered(column, kind, read, train, max_thresholds)
+    return _text(cells, column, train, readings)
 
 
 def refuse_strays(cells: Cells, column: Column, read: Values, advice: str) -> None:
@@ -71,10 +72,8 @@ def _nearly_fits(read: Values, train: Integers) -> bool:
     return read.strays is not None and holds_stray_words(read.values[train], read.strays[train])
 
 
-def _ordered(
-    column: Column, kind: Literal["number", "date"], values: Floats, train: Integers, most: int
-) -> Encoded | str:
-    seen = values.take(train)
+def _ordered(column: Column, kind: Kind, read: Values, train: Integers, most: int) -> Encoded | str:
+    seen = read.values.take(train)
     distinct = np.sort(seen)
     present = int(distinct.searchsorted(np.inf))  # NaN sorts last
     if not present:
@@ -86,23 +85,28 @@ def _ordered(
         return "constant"
     thresholds = binning.choose_thresholds(distinct, most).tolist()
     feature = StoredFeature.model_construct(name=column.name, kind=kind, thresholds=thresholds)
+    if read.spelling:
+        setattr(feature, "decimal" if kind == "number" else "date_order", read.spelling)
     doubt = _counter_or_id(column.name, seen, train, distinct) if kind == "number" else ""
-    return Encoded(feature, binning.number_bins(values, thresholds), doubt)
+    return Encoded(feature, binning.number_bins(read.values, thresholds), doubt)
 
 
 def _counter_or_id(name: str, seen: Floats, train: Integers, distinct: Floats) -> str:
     if len(distinct) < 5 or (distinct != np.rint(distinct)).any():
         return ""
-    named = bool(_ID_NAME.search(name))
-    # A counter goes up as the rows do, though it may start again now and then.
+    named = bool(ID_NAME.search(name))
+    unique = len(distinct) / len(train)
     with np.errstate(over="ignore"):
         counts = (np.diff(seen) == np.diff(train)).mean() >= 0.9
-    if counts and (named or len(distinct) > _FEW_LEVELS):
+    # One that is named as a counter may start again now and then; an hour or a week does so often.
+    if counts and (unique >= 0.3 if named else unique >= 0.95 and len(distinct) > _FEW_LEVELS):
         return "a row counter"
-    return "an id" if named and len(distinct) >= 0.95 * len(train) else ""
+    return "an id" if named and unique >= 0.95 else ""
 
 
-def _text(cells: Cells, column: Column, train: Integers, numbers: Values) -> Encoded | str:
+def _text(
+    cells: Cells, column: Column, train: Integers, readings: dict[Kind, Values]
+) -> Encoded | str:
     words = cells.words(column)
     counts: Counter[str] = Counter()
     for key, count in zip(words.keys, np.bincount(words.codes.take(train)).tolist()):
@@ -117,21 +121,30 @@ def _text(cells: Cells, column: Column, train: Integers, numbers: Values) -> Enc
     feature = StoredFeature.model_construct(
         name=column.name, kind="text", levels=levels, rare_levels=ranked[len(levels) :]
     )
-    doubt = _id_or_prose(column.name, counts)
-    seen = numbers.values.take(train)
-    if numbers.strays is not None and doubt and 2 * (~np.isnan(seen)).sum() > counts.total():
-        word = words.cells[words.codes[train[numbers.strays.take(train).argmax()]]]
-        doubt = (
-            f'numbers mixed with words such as {quoted(word)}; list those in "missing" to use it'
-        )
-    return Encoded(feature, binning.level_bins(words, levels), doubt)
+    doubt, warning = _id_or_prose(column.name, counts), ""
+    for kind, (values, strays, _) in readings.items():
+        known = values.take(train)[~np.isnan(values.take(train))]
+        if (
+            strays is not None
+            and 2 * len(known) > counts.total()
+            and len(set(known)) > _MANY_NUMBERS
+        ):
+            word = quoted(words.cells[words.codes[train[strays.take(train).argmax()]]])
+            mixed = (
+                f'{kind}s mixed with cells such as {word}; correct those, or list them in "missing"'
+            )
+            doubt, warning = (
+                doubt and mixed,
+                f"{quoted(column.name)} is used as text: it has {mixed}.",
+            )
+    return Encoded(feature, binning.level_bins(words, levels), doubt, warning)
 
 
 def _id_or_prose(name: str, counts: Counter[str]) -> str:
     distinct, cells = len(counts), counts.total()
     wordy = sum(key.count(" ") for key in counts) >= 3 * distinct
     if (distinct == cells >= 5) or (distinct > _FEW_LEVELS and 2 * distinct > cells):
-        return "free text" if wordy else "an id"
+        return "free text" if wordy else "an id, or text that seldom repeats"
     one_offs = sum(count == 1 for count in counts.values())
     is_prose = wordy and (_PROSE_NAME.search(name) or (one_offs >= 3 and 2 * one_offs >= distinct))
     return "free text" if is_prose else ""

@@ -1,15 +1,17 @@
 """The models that a request asks for: named, filled in, and with each stack's bases found."""
 
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
 
-from trees_service.errors import InvalidRequest, quoted, suggestion
+from trees_service import limits
+from trees_service.errors import InvalidRequest, LimitExceeded, quoted, suggestion
 from trees_service.service import Progress
 from trees_service.table import budget, training
 from trees_service.table.arrays import Floats
-from trees_service.table.dataset import Dataset
+from trees_service.table.dataset import Dataset, S
 from trees_service.table.learning.stacking import Layer, fit_layer
 from trees_service.table.specs import BaseSpec, Spec, StackSpec, one_of_each
 
@@ -20,15 +22,11 @@ class Lineup:
     def __init__(self, data: Dataset, specs: Sequence[Spec], paths: Sequence[str]) -> None:
         self._data = data
         self.specs: list[Spec] = []
-        taken = {spec.name for spec in specs}
+        self._taken = {spec.name for spec in specs}
         for spec, path in zip(specs, paths):
-            if spec.name is None:
-                names = (f"{spec.kind} {n}".removesuffix(" 1") for n in range(1, len(specs) + 2))
-                spec = spec.model_copy(update={"name": next(n for n in names if n not in taken)})
-                taken.add(spec.name)
-            elif any(spec.name == earlier.name for earlier in self.specs):
+            if any(spec.name == earlier.name for earlier in self.specs):
                 raise InvalidRequest(f"Two models are named {quoted(spec.name)}.", path + "/name")
-            self.specs.append(data.filled(spec))
+            self.specs.append(self._filled(spec))
         self.bases = [spec for spec in self.specs if not isinstance(spec, StackSpec)]
         self.named = {spec.name: index for index, spec in enumerate(self.bases)}
         self.stacks = [spec for spec in self.specs if isinstance(spec, StackSpec)]
@@ -37,6 +35,9 @@ class Lineup:
             for spec, path in zip(self.specs, paths)
             if isinstance(spec, StackSpec)
         }
+        if len(self.bases) > limits.TABLE_MODELS:
+            message = f"The limit for models, inline ones included, is {limits.TABLE_MODELS}."
+            raise LimitExceeded(message, "/models")
         # Each base is cross-validated once for each number of folds, however many stacks use it.
         self._folded = dict.fromkeys(
             (index, stack.folds)
@@ -46,12 +47,19 @@ class Lineup:
         )
         self._out_of_fold: dict[tuple[int, int], Floats] = {}
 
+    def _filled(self, spec: S) -> S:
+        """With its defaults. An unnamed model is named for its kind: tree, tree 2, …"""
+        filled = self._data.filled(spec)
+        if spec.name is None:
+            names = (f"{spec.kind} {number}".removesuffix(" 1") for number in count(1))
+            filled.name = next(name for name in names if name not in self._taken)
+            self._taken.add(filled.name)
+        return filled
+
     def _members(self, stack: StackSpec, path: str) -> list[int]:
         """Positions in `bases`. The stack's `base` is filled in on the way."""
         given: Sequence[str | BaseSpec] = stack.base or list(self.named) or one_of_each()
-        stack.base = [
-            entry if isinstance(entry, str) else self._data.filled(entry) for entry in given
-        ]
+        stack.base = [entry if isinstance(entry, str) else self._filled(entry) for entry in given]
         members = []
         for position, entry in enumerate(stack.base):
             if not isinstance(entry, str):

@@ -40,7 +40,8 @@ class StoredFeature(ClosedModel):
     rare_levels: list[str] = Field(
         [], description="Seen in training; they act as unseen levels do."
     )
-    date_order: Literal["dmy", "mdy"] = optional("How the training table wrote 01/02/2024.")
+    decimal: Literal[".", ","] = optional("How the training table wrote 1.234.")
+    date_order: Literal["dmy", "mdy", "ymd"] = optional("How the training table wrote 01/02/2024.")
 
     @model_validator(mode="after")
     def _ascending(self) -> Self:

@@ -79,8 +79,10 @@ def _bins(cells: Cells, feature: StoredFeature, unseen: list[UnseenLevels]) -> B
     """The bins of the feature's column. Levels that training never saw are added to `unseen`."""
     column = cells.table.column(feature.name, "/table")
     if feature.kind != "text":
-        is_date = feature.kind == "date"
-        read = cells.dates(column, feature.date_order)[0] if is_date else cells.numbers(column)
+        if feature.kind == "date":
+            read = cells.dates(column, feature.date_order)
+        else:
+            read = cells.numbers(column, feature.decimal)
         advice = f'but the model needs a {feature.kind} there. Correct it, or list it in "missing"'
         refuse_strays(cells, column, read, advice)
         return binning.number_bins(read.values, feature.thresholds)

@@ -123,7 +123,7 @@ class Metrics(TypedDict):
 
 
 class Judged(TypedDict):
-    interval: list[float] | None
+    interval: tuple[float, float] | None
     """The low and high end of the test score's 95% interval."""
     metrics: Metrics
     """What the test score hides."""

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PlainValidator, model_validator
+from pydantic import Field, PlainValidator, SkipValidation, model_validator
 
 from trees_service import limits
 from trees_service.closed import ClosedModel
@@ -18,10 +18,14 @@ class TableSource(ClosedModel):
     """The table itself, as `csv` or as `columns`, and how to read what could be read two ways."""
 
     csv: str = optional("The text of a CSV file with a header row.")
-    columns: dict[str, Any] = optional("Each column's name, and the list of its cells.")
+    columns: dict[str, Annotated[list[str | float | bool | None], SkipValidation]] = optional(
+        "Each column's name, and the list of its cells."
+    )
     delimiter: Literal[",", ";", "\t", "|"] = optional("Between cells. Found if left out.")
     decimal: Literal[".", ","] = optional("The decimal mark. Found if left out.")
-    date_order: Literal["dmy", "mdy"] = optional("For dates like 01/02/2024. Found if left out.")
+    date_order: Literal["dmy", "mdy", "ymd"] = optional(
+        "For dates like 01/02/2024. Found if left out."
+    )
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import inf, isfinite
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -59,14 +60,15 @@ def metrics(outputs: Floats, targets: Floats, classifies: bool) -> Metrics:
     reasons: dict[str, str] = {}
 
     def ratio(name: str, part: float, whole: float, reason: str) -> float | None:
-        if not whole:
+        value = float(part) / float(whole) if whole else inf
+        if not isfinite(value):
             reasons[name] = reason
-        return float(part / whole) if whole else None
+        return value if isfinite(value) else None
 
     if not classifies:
         errors = outputs - targets
         spread = ((targets - targets.mean()) ** 2).sum() if targets.min() < targets.max() else 0
-        r2 = ratio("r2", spread - float(errors @ errors), spread, "The test targets are all equal.")
+        r2 = ratio("r2", spread - float(errors @ errors), spread, "The test targets do not vary.")
         return {"mae": float(abs(errors).mean()), "r2": r2, "undefined": reasons}
     tn, fp, fn, tp = np.bincount(2 * (targets == 1) + (outputs > 0.5), minlength=4).tolist()
     negatives = np.sort(outputs[targets == 0])

@@ -27,7 +27,7 @@ def stored_trees(trees: GrownTrees, whole_values: bool) -> list[dict[str, Any]]:
     indices = np.zeros((4, size), np.int32)
     left, feature, cut, missing_left = indices
     left -= 1
-    values = trees.value[:size].astype(np.int8 if whole_values else np.float64)
+    values = trees.value.astype(np.int8 if whole_values else np.float64)
     for level in trees.levels:
         nodes = level.nodes
         left[nodes], values[nodes] = numbers.take(trees.left.take(nodes)), 0

@@ -15,7 +15,7 @@ from trees_service.table.reading.numbers import read_number
 from trees_service.table.reading.table import Column, folded, listed
 
 _AFFIRMATIVE = ("yes", "y", "true", "t", "positive", "pos")
-_LARGEST = 1e100  # beyond it, sums of squared errors could overflow
+_LARGEST = 1e100  # beyond it or its inverse, squared errors could overflow or vanish
 
 
 @dataclass
@@ -36,8 +36,9 @@ def read_target(cells: Cells, column: Column, task: str | None, positive: Any) -
         raise InvalidRequest(
             '"positive" picks a class, so it cannot go with regression.', "/positive"
         )
-    numbers, strays = cells.numbers(column)
-    if strays is not None and (task == "regression" or holds_stray_words(numbers, strays)):
+    numbers, strays, _ = cells.numbers(column)
+    # A target has no use for many classes, so half its cells may be words before it counts as text.
+    if strays is not None and (task == "regression" or holds_stray_words(numbers, strays, 0.5)):
         advice = 'which is not a number. Correct it, or list it in "missing"'
         raise cells.fault(column, int(strays.argmax()), advice)
 
@@ -47,10 +48,10 @@ def read_target(cells: Cells, column: Column, task: str | None, positive: Any) -
         if len(distinct) > 1 and (
             task == "regression" or (len(distinct) > 2 and not task and positive is None)
         ):
-            if (huge := abs(numbers) > _LARGEST).any():
-                raise cells.fault(
-                    column, int(huge.argmax()), f"but a target is limited to ±{_LARGEST}"
-                )
+            sizes = np.nan_to_num(abs(numbers))
+            if not 1 / _LARGEST <= sizes.max() <= _LARGEST:
+                problem = f"but the largest target must lie between {1 / _LARGEST} and {_LARGEST}"
+                raise cells.fault(column, int(sizes.argmax()), problem)
             return Target(column.name, numbers, [])
         classes = distinct.searchsorted(numbers)
         labels: list[Any] = [whole(x) if abs(x) < 2**53 else x for x in distinct.tolist()]

@@ -12,21 +12,20 @@ _NORMAL_QUANTILE = 1.959963984540054
 _MOST_DEGREES = 1000  # beyond it, Student's t no longer changes to three digits
 
 
-def interval(losses: Floats, classifies: bool) -> list[float] | None:
+def interval(losses: Floats, classifies: bool) -> tuple[float, float] | None:
     """95%: Wilson's for accuracy, and for RMSE a t interval on the logarithm. None for one row."""
     rows, mean = len(losses), float(losses.mean())
     if classifies:
         z, right = _NORMAL_QUANTILE, 1 - mean
         centre = right + z * z / (2 * rows)
         reach = z * sqrt(right * mean / rows + z * z / (4 * rows * rows))
-        return [
-            min(max((centre + side * reach) / (1 + z * z / rows), 0.0), 1.0) for side in (-1, 1)
-        ]
+        scale = 1 + z * z / rows
+        return max((centre - reach) / scale, 0.0), min((centre + reach) / scale, 1.0)
     if rows < 2:
         return None
     error = float((losses / mean).std(ddof=1)) / sqrt(rows) if mean else 0.0
     reach = _t_quantile(min(rows - 1, _MOST_DEGREES)) * error / 2
-    return [sqrt(mean) * exp(-reach), sqrt(mean) * exp(reach)]
+    return sqrt(mean) * exp(-reach), sqrt(mean) * exp(reach)
 
 
 def paired_p(ours: Floats, theirs: Floats, classifies: bool) -> float:

@@ -10,7 +10,6 @@ also says which way missing cells go.
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from trees_service.table.arrays import Bins, Flags, Integers
 
@@ -20,6 +19,7 @@ class Binned:
 
     def __init__(self, bins: Bins, is_text: Flags, width: int) -> None:
         self.features, self.rows = bins.shape
+        self.bins = bins
         self.flat = bins.ravel()
         self.is_text = is_text
         self.width = width
@@ -33,16 +33,16 @@ class Binned:
         rules: Integers = (1 + kinds * self.width + cuts) * self.width
         return rules
 
-    def goes_right(self, rules: Integers, cells: Integers) -> NDArray[np.int8]:
+    def goes_right(self, rules: Integers, cells: Integers) -> Integers:
         """0 or 1 for each rule, applied to the cell at `feature * rows + row`. Spoils `rules`."""
         rules += self.flat.take(cells, mode="wrap")
         return self._goes_right.take(rules, mode="wrap")
 
 
 @lru_cache(maxsize=4)
-def _rule_table(width: int) -> NDArray[np.int8]:
+def _rule_table(width: int) -> Integers:
     bins = np.arange(width)
-    right = np.empty((2, 2, width, width), np.int8)  # is text, missing goes left, cut, bin
+    right = np.empty((2, 2, width, width), np.int64)  # is text, missing goes left, cut, bin
     right[0], right[1] = bins > bins[:, None], bins != bins[:, None]
     right[:, 0, :, 0], right[:, 1, :, 0] = 1, 0
-    return np.concatenate([np.zeros(width, np.int8), right.ravel()])
+    return np.concatenate([np.zeros(width, np.int64), right.ravel()])

@@ -34,11 +34,7 @@ def grow_trees(
     its votes.
     """
     table, targets = problem.table, problem.targets.take(rows)
-    # Sums of small numbers keep more digits, and an outlier cannot drag the median.
-    centre = (
-        0.0 if problem.classifies else float(np.partition(targets, len(rows) // 2)[len(rows) // 2])
-    )
-    weights = problem.packing.pack(targets - centre)
+    weights = problem.packing.pack(targets - problem.centre)
     shape = Shape(depth, min_leaf, tolerance=problem.tolerance)
     for counts, features in _bags(table.features, len(rows), bagging):
         drawn = (counts != 0).ravel().nonzero()[0]
@@ -52,7 +48,7 @@ def grow_trees(
         )
         trees, _ = Grower(table, problem.packing, shape, batch).grow()
         trees.value[:] = (
-            trees.value > 0.5 if bagging and problem.classifies else trees.value + centre
+            trees.value > 0.5 if bagging and problem.classifies else trees.value + problem.centre
         )
         problem.on_trees(len(counts))
         yield trees, counts == 0

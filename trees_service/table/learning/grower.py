@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trees_service.table.arrays import BLOCK, Flags, Floats, Integers
+from trees_service.table.arrays import BLOCK, Floats, Integers
 from trees_service.table.learning import histograms
 from trees_service.table.learning.binned import Binned
 from trees_service.table.learning.histograms import Samples
@@ -25,7 +25,7 @@ class Shape(NamedTuple):
     max_depth: int
     min_leaf: int
     l2: float = 0.0
-    tolerance: float = 0.0  # a split must gain more than this, and more than rounding could
+    tolerance: float = 0.0  # a split must gain more than this
 
 
 class Batch(NamedTuple):
@@ -42,116 +42,79 @@ class Grower:
     def __init__(self, table: Binned, packing: Packing, shape: Shape, batch: Batch) -> None:
         self._table, self._packing, self._shape, self._batch = table, packing, shape, batch
         self._splitter = Splitter(table, packing, shape.min_leaf, shape.l2)
-        count = batch.totals.shape[1]
+        lanes, count = batch.totals.shape
+        self._value_units = batch.units * packing.curvature_scale(lanes)
+        self._gain_units = batch.units * self._value_units
         most_leaves = np.minimum(packing.counts(batch.totals) // shape.min_leaf, 2**shape.max_depth)
         leaves = min(int(most_leaves.sum()), len(batch.samples.rows))
         self._trees = GrownTrees(table, count, 2 * leaves + count)
-        # The level in hand: its first node, and each node's sums, tree and path (root 1, then
-        # twice the parent's, plus 1 for a right child).
+        # For each level so far, each node's sums and tree.
+        self._totals = [batch.totals]
+        self._owners = [self._trees.roots]
+        # For the last level: its first node; each node's path (1 at the root, then twice the
+        # parent's, plus 1 on the right); and the histograms of each pair's parent, if kept.
         self._first = 0
-        self._totals = batch.totals
-        self._owners = np.arange(count)
         self._paths = np.ones(count, np.int64)
-        self._parents: Integers | None = None  # the histograms of each pair's parent, if kept
+        self._parents: Integers | None = None
 
     def grow(self, riders: tuple[Integers, Integers] | None = None) -> tuple[GrownTrees, Integers]:
         """Grow the trees. `riders` are rows and their roots, the samples among them first.
 
         They are all taken to their leaves, which are returned. Without riders, samples are let go
-        as soon as their nodes are finished, which is quicker for deep trees.
+        once their nodes are finished, which is quicker for deep trees.
         """
-        trees, samples = self._trees, self._batch.samples
-        rows, nodes = riders or (samples.rows, samples.nodes)
-        lanes = samples.lanes
-        for depth in range(self._shape.max_depth + 1):
-            is_open = self._settle_level()
-            if depth == self._shape.max_depth or not is_open.any():
+        rows, nodes = riders or self._batch.samples[:2]
+        lanes = self._batch.samples.lanes
+        for depth in range(self._shape.max_depth):
+            counts = self._packing.counts(self._totals[-1])
+            opened = self._open_nodes(counts)
+            if not len(opened):
                 break
             if depth and not riders:
                 nodes = self._descend(nodes, rows)
-                if not is_open.all():
-                    alive = is_open.take(nodes - self._first, mode="clip") & (nodes >= self._first)
-                    rows, nodes, lanes = Samples(rows, nodes, lanes).only(alive.nonzero()[0])
             weighed = lanes.shape[1]
-            if not self._split_level(Samples(rows[:weighed], nodes[:weighed], lanes), is_open):
+            samples = Samples(rows[:weighed], nodes[:weighed], lanes)
+            best, dense, alive = self._search(samples, counts, opened)
+            if not self._split(opened, best, dense):
                 break
             if riders:
                 nodes = self._descend(nodes, rows)
-        return trees, nodes
+            elif alive is not None:
+                rows, nodes, lanes = alive
+        self._set_values()
+        return self._trees, nodes
 
     def _descend(self, nodes: Integers, rows: Integers) -> Integers:
-        children = np.empty_like(nodes)
-        for start in range(0, len(rows), BLOCK):
-            block = slice(start, start + BLOCK)
-            children[block] = self._trees.step(nodes[block], rows[block])
-        return children
+        blocks = [
+            self._trees.step(nodes[start : start + BLOCK], rows[start : start + BLOCK])
+            for start in range(0, len(rows), BLOCK)
+        ]
+        return np.concatenate(blocks) if len(blocks) > 1 else blocks[0]
 
-    def _settle_level(self) -> Flags:
-        """Give the level's nodes their values. Returns which of them might split."""
-        packing, totals = self._packing, self._totals
-        counts = packing.counts(totals)
-        gradients = packing.gradients(totals) * self._batch.units.take(self._owners)
-        values = gradients / packing.curvatures(totals, counts, self._shape.l2)
-        self._trees.value[self._first : self._trees.size] = values
+    def _open_nodes(self, counts: Integers) -> Integers:
+        """The places in the last level of the nodes that might split."""
         is_open = counts >= 2 * self._shape.min_leaf
         if self._batch.labels:
-            is_open &= (values > 0) & (values < 1)
-        return is_open
-
-    def _split_level(self, samples: Samples, is_open: Flags) -> bool:
-        """Split what is worth splitting, and move on to the children. False if there are none."""
-        table, trees = self._table, self._trees
-        opened = is_open.nonzero()[0]
-        totals, owners = self._totals.take(opened, axis=1), self._owners.take(opened)
-        best, dense = self._search(samples, is_open, opened, totals)
-
-        squared_units = self._batch.units.take(owners) ** 2
-        counts = self._packing.counts(totals)
-        # Rounding moves each gradient by half a unit, and the gain by a few epsilons of G²/H.
-        noise = self._splitter.scores(totals, counts) * 1e-14 + counts
-        gains = best.gains * squared_units
-        worth = best.gains > noise
-        if self._shape.tolerance:
-            worth &= gains > self._shape.tolerance
-        kept = worth.nonzero()[0]
-        if not len(kept):
-            return False
-
-        places = opened.take(kept)
-        nodes, owners = places + self._first, owners.take(kept)
-        _, features, cuts, missing_left, left = best.only(kept)
-        trees.levels.append(Level(nodes, owners, features, cuts, missing_left, gains.take(kept)))
-        trees.left[nodes] = np.arange(trees.size, trees.size + 2 * len(kept), 2)
-        trees.column[nodes] = features * table.rows
-        trees.rule[nodes] = table.rules(features, cuts, missing_left)
-        self._first, trees.size, trees.depth = (
-            trees.size,
-            trees.size + 2 * len(kept),
-            trees.depth + 1,
-        )
-
-        self._totals = totals.take(kept, axis=1).repeat(2, axis=1)
-        self._totals[:, ::2] = left
-        self._totals[:, 1::2] -= left
-        self._owners = owners.repeat(2)
-        if callable(self._batch.features):
-            self._paths = (2 * self._paths.take(places)).repeat(2)
-            self._paths[1::2] += 1
-        self._parents = None if dense is None else dense.take(kept, axis=1)
-        return True
+            ones = self._packing.gradients(self._totals[-1]) * self._batch.units[0]
+            is_open &= (ones > 0) & (ones < counts)
+        return is_open.nonzero()[0]
 
     def _search(
-        self, samples: Samples, is_open: Flags, opened: Integers, totals: Integers
-    ) -> tuple[Splits, Integers | None]:
-        """The open nodes' best splits, and their histograms if their children can use them."""
+        self, samples: Samples, counts: Integers, opened: Integers
+    ) -> tuple[Splits, Integers | None, Samples | None]:
+        """The open nodes' best splits; their histograms, if their children can use them; and
+        their samples alone, if those were picked out on the way."""
         table, features = self._table, self._features(opened)
+        totals = self._totals[-1].take(opened, axis=1)
         slots, cells_per_slot = features.shape[1], len(opened) * table.width
         sparse = cells_per_slot > _SPARSE * len(samples.rows)
         together = max(1, _MOST_CELLS // (len(samples.rows) if sparse else cells_per_slot))
         reusable = not (sparse or together < slots or callable(self._batch.features))
-        if reusable and self._parents is not None:
-            dense = self._by_subtraction(samples, is_open, opened, self._parents)
-            return self._splitter.best(histograms.occupied_cells(dense), totals, features), dense
+        # Subtraction saves counting most samples, at the price of a few passes over the cells.
+        if reusable and self._parents is not None and cells_per_slot < len(samples.rows):
+            dense = self._by_subtraction(samples, counts, opened, self._parents)
+            occupied = histograms.occupied_cells(dense)
+            return self._splitter.best(occupied, totals, features), dense, None
 
         samples = self._in_nodes(samples, opened)
         found = []
@@ -163,35 +126,74 @@ class Grower:
                 dense = histograms.dense_histograms(table, samples, some, len(opened))
                 occupied = histograms.occupied_cells(dense)
             found.append(self._splitter.best(occupied, totals, some))
-        return reduce(Splits.or_better, found), dense if reusable else None
+        if len(opened) < len(counts) or self._first:
+            samples = samples._replace(
+                nodes=(opened + self._first).take(samples.nodes, mode="wrap")
+            )
+        return reduce(Splits.or_better, found), dense if reusable else None, samples
 
     def _by_subtraction(
-        self, samples: Samples, is_open: Flags, opened: Integers, parents: Integers
+        self, samples: Samples, counts: Integers, opened: Integers, parents: Integers
     ) -> Integers:
         """Count only the smaller of two siblings; the larger is what is left of their parent."""
-        counts = self._packing.counts(self._totals)
-        # The larger sibling is counted instead if the smaller one's samples have been let go.
-        right = np.where(is_open[::2] & is_open[1::2], counts[1::2] < counts[::2], is_open[1::2])
-        smaller = np.arange(0, len(counts), 2) + right
+        smaller = np.arange(0, len(counts), 2) + (counts[1::2] < counts[::2])
         counted = histograms.dense_histograms(
             self._table, self._in_nodes(samples, smaller), self._features(smaller), len(smaller)
         )
-        parents -= counted
-        pairs = opened >> 1
-        sources = pairs + len(smaller) * (opened != smaller.take(pairs))
-        found: Integers = np.concatenate([counted, parents], axis=1).take(sources, axis=1)
-        return found
+        both = np.empty((len(counted), len(counts), counted.shape[2]), np.int64)
+        both[:, smaller] = counted
+        both[:, smaller ^ 1] = np.subtract(parents, counted, out=counted)
+        return both if len(opened) == len(counts) else both.take(opened, axis=1)
+
+    def _split(self, places: Integers, best: Splits, dense: Integers | None) -> bool:
+        """Split what is worth splitting, which starts a new level. False if nothing is."""
+        table, trees, owners = self._table, self._trees, self._owners[-1].take(places)
+        gains = best.gains * self._gain_units.take(owners)
+        kept = (gains > self._shape.tolerance).nonzero()[0]
+        if not len(kept):
+            return False
+        if len(kept) < len(places):
+            places, owners, gains, best = places[kept], owners[kept], gains[kept], best.only(kept)
+            dense = None if dense is None else dense.take(kept, axis=1)
+
+        nodes, size = places + self._first, trees.size + 2 * len(places)
+        trees.levels.append(
+            Level(nodes, owners, best.features, best.cuts, best.missing_left, gains)
+        )
+        trees.left[nodes] = np.arange(trees.size, size, 2)
+        trees.column[nodes] = best.features * table.rows
+        trees.rule[nodes] = table.rules(best.features, best.cuts, best.missing_left)
+        self._first, trees.size, trees.depth = trees.size, size, trees.depth + 1
+
+        self._totals.append(best.sides.transpose(0, 2, 1).reshape(len(best.sides), -1))
+        self._owners.append(owners.repeat(2))
+        if callable(self._batch.features):
+            self._paths = (2 * self._paths.take(places)).repeat(2)
+            self._paths[1::2] += 1
+        self._parents = dense
+        return True
+
+    def _set_values(self) -> None:
+        packing, totals = self._packing, np.concatenate(self._totals, axis=1)
+        gradients = packing.gradients(totals) * self._value_units.take(np.concatenate(self._owners))
+        self._trees.value = gradients / packing.curvatures(
+            totals, packing.counts(totals), self._shape.l2
+        )
 
     def _features(self, places: Integers) -> Integers:
         features = self._batch.features
         if callable(features):
-            return features(self._owners.take(places), self._paths.take(places))
-        return features if len(features) == 1 else features.take(self._owners.take(places), axis=0)
+            return features(self._owners[-1].take(places), self._paths.take(places))
+        if len(features) == 1:
+            return features
+        return features.take(self._owners[-1].take(places), axis=0)
 
     def _in_nodes(self, samples: Samples, places: Integers) -> Samples:
-        """The samples in these nodes of the level, with the nodes renumbered from 0."""
+        """The samples in these nodes of the last level, with the nodes renumbered from 0."""
+        if len(places) == self._trees.size:  # all the roots
+            return samples
         numbers = np.full(self._trees.size, -1)
         numbers[places + self._first] = np.arange(len(places))
-        samples = samples._replace(nodes=numbers.take(samples.nodes, mode="wrap"))
-        wanted = samples.nodes >= 0
-        return samples if wanted.all() else samples.only(wanted.nonzero()[0])
+        samples = Samples(samples.rows, numbers.take(samples.nodes, mode="wrap"), samples.lanes)
+        wanted = (samples.nodes >= 0).nonzero()[0]
+        return samples if len(wanted) == len(samples.rows) else samples.only(wanted)

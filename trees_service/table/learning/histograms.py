@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trees_service.table.arrays import BLOCK, Integers
+from trees_service.table.arrays import BLOCK, Bins, Integers
 from trees_service.table.learning.binned import Binned
 
 
@@ -21,7 +21,7 @@ class Samples(NamedTuple):
     lanes: Integers  # shape (lanes, samples); see `sums`
 
     def only(self, kept: Integers) -> "Samples":
-        return Samples(*(part.take(kept, axis=-1, mode="wrap") for part in self))
+        return Samples._make([part.take(kept, axis=-1, mode="wrap") for part in self])
 
 
 class Occupied(NamedTuple):
@@ -36,7 +36,6 @@ def dense_histograms(table: Binned, samples: Samples, features: Integers, nodes:
     """
     slots, width = features.shape[1], table.width
     sums = np.zeros((len(samples.lanes), nodes * slots * width), np.int64)
-    columns = np.ascontiguousarray(features.T) * table.rows
     for start in range(0, len(samples.rows), BLOCK):
         rows, places, lanes = (part[..., start : start + BLOCK] for part in samples)
         # With few samples, several slots share a call.
@@ -45,7 +44,7 @@ def dense_histograms(table: Binned, samples: Samples, features: Integers, nodes:
         if together > 1:
             lanes = lanes[:, None].repeat(together, axis=1).reshape(len(lanes), -1)
         for slot in range(0, slots, together):
-            bins = _bins(table, columns[slot : slot + together], rows, places)
+            bins = _bins(table, features.T[slot : slot + together], rows, places)
             cells = (bases[: len(bins)] + bins).ravel()
             for total, lane in zip(sums, lanes):
                 np.add.at(total[slot * width :], cells, lane[: len(cells)])
@@ -61,9 +60,8 @@ def occupied_cells(histograms: Integers) -> Occupied:
 def sorted_cells(table: Binned, samples: Samples, features: Integers) -> Occupied:
     """The occupied cells of nodes so small that dense histograms would be nearly empty."""
     slots, width, count = features.shape[1], table.width, len(samples.rows)
-    columns = np.ascontiguousarray(features.T) * table.rows
     keys = samples.nodes * (slots * width) + np.arange(0, slots * width, width)[:, None]
-    keys += _bins(table, columns, samples.rows, samples.nodes)
+    keys += _bins(table, features.T, samples.rows, samples.nodes)
     # Sorting a key with its sample's number in the low bits is several times quicker than argsort.
     bits = count.bit_length()
     keys <<= bits
@@ -81,9 +79,13 @@ def sorted_cells(table: Binned, samples: Samples, features: Integers) -> Occupie
     return Occupied(keys.take(ends, mode="wrap"), sums)
 
 
-def _bins(table: Binned, columns: Integers, rows: Integers, nodes: Integers) -> Integers:
-    """Each sample's bin in each slot. `columns` is (slots, nodes or 1), as offsets in the table."""
+def _bins(table: Binned, features: Integers, rows: Integers, nodes: Integers) -> Bins:
+    """Each sample's bin in each slot. `features` is (slots, nodes), or (slots, 1) for all alike."""
+    if features.shape[1] == 1 and features[-1, 0] - features[0, 0] == len(features) - 1:
+        neighbours = slice(features[0, 0], features[-1, 0] + 1)
+        bins: Bins = table.bins[neighbours].take(rows, axis=1, mode="wrap")
+        return bins
+    columns = features * table.rows
     if columns.shape[1] > 1:
         columns = columns.take(nodes, axis=1, mode="wrap")
-    bins: Integers = table.flat.take(columns + rows, mode="wrap")  # type: ignore[assignment]
-    return bins
+    return table.flat.take(columns + rows, mode="wrap")

@@ -20,7 +20,12 @@ class Problem:
         self.table = table
         self.targets = targets
         self.classifies = classifies
-        self.packing = Packing(len(targets))
+        # Sums of small numbers keep more digits, and an outlier cannot drag the median.
+        self.centre = 0.0 if classifies else _middle(targets)
+        sizes = abs(targets[targets != self.centre] - self.centre)
+        self.packing = Packing(
+            len(targets), float(sizes.max()) / _middle(sizes) if len(sizes) else 1
+        )
         self.tolerance = LABEL_TOLERANCE if classifies else 0.0
         self.on_trees: Callable[[int], None] = lambda count: None  # told as trees are finished
 
@@ -42,6 +47,10 @@ class Ensemble:
 
     batches: list[GrownTrees]
     start: float = 0.0
+
+
+def _middle(values: Floats) -> float:
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])
 
 
 def logistic(margins: Floats) -> Floats:

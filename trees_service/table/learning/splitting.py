@@ -11,20 +11,20 @@ from trees_service.table.learning.sums import Packing
 
 
 class Splits(NamedTuple):
-    """One entry for each node. A node with no legal split has a gain of 0."""
+    """One entry for each node. The gain is 0 if no legal split gains more than rounding could."""
 
-    gains: Floats  # in squared units
+    gains: Floats  # on the scale of the sums
     features: Integers
     cuts: Integers
     missing_left: Flags
-    left: Integers  # the left child's sums, shape (lanes, nodes)
+    sides: Integers  # the children's sums, shape (lanes, 2, nodes)
 
     def only(self, kept: Integers) -> "Splits":
-        return Splits._make(part.take(kept, axis=-1) for part in self)
+        return Splits._make([part.take(kept, axis=-1) for part in self])
 
     def or_better(self, later: "Splits") -> "Splits":
         better = later.gains > self.gains
-        return Splits(*(np.where(better, new, old) for new, old in zip(later, self)))
+        return Splits._make([np.where(better, new, old) for new, old in zip(later, self)])
 
 
 class Splitter:
@@ -33,13 +33,6 @@ class Splitter:
         self._packing = packing
         self._min_leaf = min_leaf
         self._l2 = l2
-
-    def scores(self, sums: Integers, counts: Integers) -> Floats:
-        """G²/H, in squared units."""
-        scores = self._packing.gradients(sums)
-        scores *= scores
-        scores /= self._packing.curvatures(sums, counts, self._l2)
-        return scores
 
     def best(self, occupied: Occupied, totals: Integers, features: Integers) -> Splits:
         """The first best split of each node, by slot and then by bin.
@@ -54,50 +47,85 @@ class Splitter:
         bounds = runs.searchsorted(np.arange(0, (nodes + 1) * slots, slots))
         starts, lengths = bounds[:-1], bounds[1:] - bounds[:-1]
 
-        # Every run adds up to its node's total, which gives the running sum at the run's start.
-        run_totals = totals.repeat(slots, axis=1)
-        left = sums.cumsum(axis=1)
-        left -= (run_totals.cumsum(axis=1) - run_totals).take(runs, axis=1, mode="wrap")
+        # Every run adds up to its node's total, which gives the running sum at the run's end.
+        sides = np.empty((len(sums), 2, len(cells)), np.int64)
+        left, right = sides[:, 0], sides[:, 1]
+        run_ends = totals.repeat(slots, axis=1).cumsum(axis=1)
+        np.subtract(run_ends.take(runs, axis=1, mode="wrap"), sums.cumsum(axis=1), out=right)
+        wholes = totals.repeat(lengths, axis=1)
         is_text = table.is_text.take(run_features)
         if table.any_text:
-            np.copyto(left, sums, where=is_text.take(runs, mode="wrap"))
+            np.subtract(wholes, sums, out=right, where=is_text.take(runs, mode="wrap"))
+        np.subtract(wholes, right, out=left)
 
-        parents = self.scores(totals, self._packing.counts(totals)).repeat(lengths)
-        wholes = totals.repeat(lengths, axis=1)
-        gains = self._gains(left, wholes, parents)
-
-        # So far missing cells are on the left of numbers and on the right of a text level.
-        missing = np.zeros_like(run_totals)
-        moved = np.zeros(len(cells), np.bool_)
+        counts = self._packing.counts(totals)
+        scores = self._scores(totals, counts)
+        parents = scores.repeat(lengths)
+        gains = self._gains(sides, parents)
         if table.any_missing:
-            is_missing = cells == runs * table.width
-            found = is_missing.nonzero()[0]
-            missing[:, runs[found]] = sums[:, found]
-            trial = ((missing[0] != 0).take(runs) & ~is_missing).nonzero()[0]
-            other = left.take(trial, 1) + np.where(is_text, missing, -missing).take(runs[trial], 1)
-            other_gains = self._gains(other, wholes.take(trial, 1), parents[trial])
-            better = (other_gains > gains[trial]).nonzero()[0]
-            trial = trial[better]
-            gains[trial], left[:, trial], moved[trial] = other_gains[better], other[:, better], True
+            placed = self._move_missing(occupied, runs, is_text, sides, parents, gains)
 
         top = np.maximum.reduceat(gains, starts)
         ties = (gains == top.repeat(lengths)).nonzero()[0]
         chosen = ties.take(ties.searchsorted(starts))
-        run, left = runs.take(chosen), left.take(chosen, axis=1)
-        cuts = cells.take(chosen) - run * table.width
+        run, sides = runs.take(chosen), sides.take(chosen, axis=2)
         # Where a node saw no missing cell, later ones follow the crowd.
-        missing_left = 2 * self._packing.counts(left) >= self._packing.counts(totals)
+        missing_left = 2 * self._packing.counts(sides[:, 0]) >= counts
         if table.any_missing:
-            placed = (is_text.take(run) == moved.take(chosen)) | (cuts == 0)
-            np.copyto(missing_left, placed, where=missing[0].take(run) != 0)
-        return Splits(top, run_features.take(run), cuts, missing_left, left)
+            missing_left = placed.take(chosen) + missing_left > 0
+        # Rounding moves each gradient by half a unit, and the gain by a few epsilons of G²/H.
+        top *= top > scores * 1e-14 + counts / self._packing.curvature_scale(len(sums))
+        cuts = cells.take(chosen) - run * table.width
+        return Splits(top, run_features.take(run), cuts, missing_left, sides)
 
-    def _gains(self, left: Integers, wholes: Integers, parents: Floats) -> Floats:
+    def _move_missing(
+        self,
+        occupied: Occupied,
+        runs: Integers,
+        is_text: Flags,
+        sides: Integers,
+        parents: Floats,
+        gains: Floats,
+    ) -> Integers:
+        """Try missing cells on the other side, and update `sides` and `gains` where that is better.
+
+        They start on the left of numbers and on the right of a text level. Returns, for each cell,
+        1 if they end on the left, -1 if on the right, and 0 if its run has none.
+        """
+        cells, sums = occupied
+        placed = np.zeros(len(cells), np.int64)
+        firsts = (cells == runs * self._table.width).nonzero()[0]
+        placed[firsts] = 1
+        missing_runs = runs.take(firsts)
+        lengths = runs.searchsorted(missing_runs, "right") - firsts - 1
+        # The cells that follow a missing one in its run.
+        trial = (firsts + 1 + lengths - lengths.cumsum()).repeat(lengths)
+        trial += np.arange(len(trial))
+        leftwards = 2 * is_text.take(missing_runs) - 1
+        moved = (sums.take(firsts, axis=1) * leftwards).repeat(lengths, axis=1)
+        other = sides.take(trial, axis=2, mode="wrap")
+        other[:, 0] += moved
+        other[:, 1] -= moved
+        other_gains = self._gains(other, parents.take(trial))
+        placed[trial] = -leftwards.repeat(lengths)
+        better = (other_gains > gains.take(trial)).nonzero()[0]
+        trial = trial.take(better)
+        gains[trial], sides[:, :, trial] = other_gains.take(better), other.take(better, axis=2)
+        placed[trial] *= -1
+        return placed
+
+    def _gains(self, sides: Integers, parents: Floats) -> Floats:
         """GL²/HL + GR²/HR − G²/H, in that order; 0 where a side has too few rows."""
-        right = wholes - left
-        left_counts, right_counts = self._packing.counts(left), self._packing.counts(right)
-        gains = self.scores(left, left_counts)
-        gains += self.scores(right, right_counts)
+        counts = self._packing.counts(sides)
+        scores = self._scores(sides, counts)
+        gains: Floats = scores[0] + scores[1]
         gains -= parents
-        gains *= np.minimum(left_counts, right_counts, out=left_counts) >= self._min_leaf
+        gains *= np.minimum(counts[0], counts[1]) >= self._min_leaf
         return gains
+
+    def _scores(self, sums: Integers, counts: Integers) -> Floats:
+        """G²/H."""
+        scores = self._packing.gradients(sums)
+        scores *= scores
+        scores /= self._packing.curvatures(sums, counts, self._l2)
+        return scores

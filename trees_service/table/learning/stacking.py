@@ -10,6 +10,7 @@ from trees_service.table.learning.problem import Problem, logistic
 
 _STEPS = 400
 _RATE = 2.0
+_LARGEST = 1e150  # far beyond any target; it keeps the square of a wild output finite
 
 
 class Layer(NamedTuple):
@@ -21,7 +22,7 @@ class Layer(NamedTuple):
         margins = np.full(inputs.shape[1], self.bias)
         for weight, row in zip(self.weights, inputs):
             margins += weight * row
-        return logistic(margins) if classifies else margins
+        return logistic(margins) if classifies else margins.clip(-_LARGEST, _LARGEST)
 
 
 def fit_layer(inputs: Floats, targets: Floats, classifies: bool) -> Layer:

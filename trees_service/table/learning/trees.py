@@ -22,7 +22,7 @@ class Trees:
         self.left = np.arange(capacity)
         self.column = np.zeros(capacity, np.int64)  # feature × rows: where its bins start
         self.rule = np.zeros(capacity, np.int64)
-        self.value = np.zeros(capacity)  # inner nodes have one too: their value as a leaf
+        self.value: Floats  # inner nodes have one too: their value as a leaf
 
     def step(self, nodes: Integers, rows: Integers) -> Integers:
         """Move each row from its node to that node's child."""

@@ -1,7 +1,6 @@
 """What a column's cells mean. Where a spelling has two readings, the table must settle it."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
 from math import inf, isnan, nan
 from typing import Any, NamedTuple
 
@@ -9,11 +8,17 @@ import numpy as np
 
 from trees_service.errors import InvalidTable, quoted
 from trees_service.table.arrays import Flags, Floats, Integers
-from trees_service.table.reading.dates import Order, read_date
+from trees_service.table.reading.dates import read_date
 from trees_service.table.reading.numbers import read_number
 from trees_service.table.reading.table import MISSING_WORDS, Column, Table, folded
 
-_EVIDENCE_CELLS = 200  # distinct cells of each column that may show the file's decimal mark
+_EVIDENCE_ROWS = 2000  # the rows of each column that may show how the file spells things
+_MARKS = (".", ",")
+_ORDERS = ("dmy", "mdy")
+_UNSURE_MARK = 'whose mark could be decimal or for thousands. Set "decimal" to "." or ","'
+_UNSURE_ORDER = 'which could be read as two dates. Set "dateOrder" to "dmy", "mdy" or "ymd"'
+
+Read = Callable[[str, Any], float]  # a folded word under one spelling; NaN if it does not fit
 
 
 class Words(NamedTuple):
@@ -29,13 +34,14 @@ class Values(NamedTuple):
 
     values: Floats  # NaN where missing or stray
     strays: Flags | None = None  # the rows that hold something else, if any do
+    spelling: Any = None  # the decimal mark or date order, if the values depend on it
 
 
 class Cells:
-    """Reads the columns of one table."""
+    """Reads the columns of one table. `usual` is the spelling that a model was trained on."""
 
     def __init__(
-        self, table: Table, missing: Sequence[str], decimal: str | None, date_order: Order | None
+        self, table: Table, missing: Sequence[str], decimal: str | None, date_order: str | None
     ) -> None:
         self.table = table
         self._missing = {folded(word) for word in (*MISSING_WORDS, *missing)}
@@ -43,146 +49,141 @@ class Cells:
         self._decimal = decimal
         self._date_order = date_order
         self._latest: tuple[Column, Words] | None = None
+        self._shown: dict[Read, str | None] = {}
 
     def words(self, column: Column) -> Words:
         if self._latest is None or self._latest[0] is not column:
             codes, cells = column.distinct()
-            keys = ["" if cell is None else folded(str(cell)) for cell in cells]
-            keys = ["" if key in self._missing else key for key in keys]
-            self._latest = column, Words(codes, cells, keys)
+            self._latest = column, Words(codes, cells, self._keys(cells))
         return self._latest[1]
 
-    def numbers(self, column: Column) -> Values:
-        plain = column.plain_numbers()
-        if plain is None or self._may_be_grouped(plain):
-            words = self.words(column)
-            found = _spread(self._spelled_numbers(column, words), words)
+    def numbers(self, column: Column, usual: str | None = None) -> Values:
+        plain, mark = column.plain_numbers()
+        if plain is None or (mark and self._may_be_for_thousands(plain, mark)):
+            found = self._spelled_numbers(column, usual)
         else:
-            found = Values(plain)
+            found = Values(plain, None, mark or None)
+        values, strays = found.values, found.strays
         if self._missing_numbers:
-            values = np.where(np.isin(found.values, self._missing_numbers), nan, found.values)
-            found = found._replace(values=values)
-        if (endless := np.isinf(found.values)).any():
-            strays = endless if found.strays is None else endless | found.strays
-            return Values(np.where(endless, nan, found.values), strays)
-        return found
+            values = np.where(np.isin(values, self._missing_numbers), nan, values)
+        if (endless := np.isinf(values)).any():
+            values = np.where(endless, nan, values)
+            strays = endless if strays is None else endless | strays
+        return Values(values, strays, found.spelling)
 
-    def dates(self, column: Column, usual: Order | None = None) -> tuple[Values, Order | None]:
-        """Also the order of day and month, if it mattered. `usual` settles an open question."""
+    def dates(self, column: Column, usual: str | None = None) -> Values:
         words = self.words(column)
-        orders: list[Order] = [self._date_order] if self._date_order else ["dmy", "mdy"]
-        readings = {
-            order: np.array([read_date(key, order) for key in words.keys]) for order in orders
-        }
-        order, doubtful = _best_reading(readings)
+        given = self._date_order or ("ymd" if usual == "ymd" else None)
+        readings = _readings(read_date, words.keys, [given] if given else _ORDERS)
+        order, doubtful = _best_reading(readings, words.keys)
         if doubtful is not None:
             # No country writes month.day.year with dots.
-            order = "dmy" if "." in words.keys[doubtful][:3] else usual or self._other_dates(column)
-            if order is None:
-                raise self.fault(
-                    column,
-                    int((words.codes == doubtful).argmax()),
-                    "which could have the day or the month first. "
-                    'Set "dateOrder" to "dmy" or "mdy"',
-                )
-        first, last = readings[orders[0]], readings[orders[-1]]
-        mattered = self._date_order or not np.array_equal(first, last, equal_nan=True)
-        return _spread(readings[order], words), order if mattered else None
+            dotted = "dmy" if "." in words.keys[doubtful][:3] else None
+            order = usual or self._shown_elsewhere(read_date, _ORDERS) or dotted
+        if (
+            order is not None
+            and not (given or usual)
+            and _year_may_be_first(readings[order], words.keys)
+        ):
+            doubtful = int(np.isnan(readings[order]).argmin())
+            order = None
+        if order is None:
+            raise self.fault(column, int((words.codes == doubtful).argmax()), _UNSURE_ORDER)
+        return _spread(readings, order, words)
 
     def fault(self, column: Column, row: int, problem: str) -> InvalidTable:
         words = self.words(column)
-        cell, place = quoted(words.cells[words.codes[row]]), self.table.place(row)
-        return InvalidTable(
-            f"Column {quoted(column.name)}, {place}, holds {cell}, {problem}.", "/table"
-        )
+        cell, place = words.cells[words.codes[row]], self.table.place(row)
+        cell = "nothing" if cell is None else quoted(cell)
+        message = f"Column {quoted(column.name)}, {place}, holds {cell}, {problem}."
+        return InvalidTable(message, "/table")
 
-    def _may_be_grouped(self, plain: Floats) -> bool:
+    def _keys(self, cells: list[Any]) -> list[str]:
+        keys = ["" if cell is None else folded(str(cell)) for cell in cells]
+        return ["" if key in self._missing else key for key in keys]
+
+    def _may_be_for_thousands(self, plain: Floats, mark: str) -> bool:
         """Whether 1.200, which has been read as 1.2, might mean 1200."""
-        if self._decimal or self.table.delimiter in ("", ","):
-            return self._decimal == ","
-        sample = plain[~np.isnan(plain)]
-        thousandths = sample * 1000
-        # Whole numbers pass too: 1.000 is one of them.
-        return bool(
-            (abs(sample) < 1000).all() and np.allclose(thousandths, thousandths.round(), 0, 1e-7)
-        )
+        if self._decimal or (mark == "." and self.table.delimiter == ","):
+            return mark != (self._decimal or ".")
+        thousandths = abs(plain[~np.isnan(plain) & (plain != 0)]).clip(max=1e9) * 1000
+        in_range = (thousandths >= 1000) & (thousandths < 1e6)
+        return bool(in_range.all() and np.allclose(thousandths, thousandths.round(), 0, 1e-7))
 
-    def _spelled_numbers(self, column: Column, words: Words) -> Floats:
-        readings = self._readings(words.cells, words.keys)
-        mark, doubtful = _best_reading(readings)
+    def _spelled_numbers(self, column: Column, usual: str | None) -> Values:
+        words = self.words(column)
+        readings = _readings(read_number, words.keys, self._decimal or _MARKS)
+        for index, cell in enumerate(words.cells):
+            if type(cell) in (int, float) and words.keys[index]:  # a real number has no spelling
+                for values in readings.values():
+                    values[index] = cell if abs(cell) < 1e308 else inf
+        mark, doubtful = _best_reading(readings, words.keys)
         if doubtful is not None:
             # A comma between cells, or JSON, goes with decimal points; so does a tab, mostly.
             delimiter, has_comma = self.table.delimiter, "," in words.keys[doubtful]
-            is_usual = delimiter in ("", ",") or (delimiter != ";" and not has_comma)
-            mark = self._shown_mark or ("." if is_usual else "")
-            if not mark:
-                raise self.fault(
-                    column,
-                    int((words.codes == doubtful).argmax()),
-                    'whose mark could be decimal or for thousands. Set "decimal" to "." or ","',
-                )
-        return readings[mark]
+            likely = "." if delimiter in ("", ",") or (delimiter != ";" and not has_comma) else None
+            mark = self._shown_elsewhere(read_number, _MARKS) or usual or likely
+        if mark is None:
+            raise self.fault(column, int((words.codes == doubtful).argmax()), _UNSURE_MARK)
+        return _spread(readings, mark, words)
 
-    def _readings(self, cells: list[Any], keys: list[str]) -> dict[str, Floats]:
-        """The cells' values under each decimal mark that the table might use."""
-        return {
-            mark: np.array(
-                [
-                    _as_float(cell)
-                    if type(cell) in (int, float) and key
-                    else read_number(key, mark)
-                    for cell, key in zip(cells, keys)
-                ]
-            )
-            for mark in self._decimal or ".,"
-        }
-
-    @cached_property
-    def _shown_mark(self) -> str:
-        """The decimal mark that some column shows beyond doubt, unless others show the other."""
-        shown = set()
-        for column in self.table.columns:
-            cells = column.distinct()[1][:_EVIDENCE_CELLS]
-            readings = self._readings(cells, [folded(str(cell or "")) for cell in cells])
-            shown |= _clear_winner(readings)
-        return shown.pop() if len(shown) == 1 else ""
-
-    def _other_dates(self, column: Column) -> Order | None:
-        """The order of day and month that the other columns show beyond doubt."""
-        shown: set[Order] = set()
-        orders: list[Order] = ["dmy", "mdy"]
-        for other in self.table.columns:
-            if other is not column and other.plain_numbers() is None:
-                keys = [folded(str(cell)) for cell in other.distinct()[1][:_EVIDENCE_CELLS]]
-                shown |= _clear_winner(
-                    {o: np.array([read_date(k, o) for k in keys]) for o in orders}
-                )
-        return shown.pop() if len(shown) == 1 else None
+    def _shown_elsewhere(self, read: Read, spellings: Sequence[str]) -> str | None:
+        """The spelling that some column shows beyond doubt, unless others show another."""
+        if read not in self._shown:
+            shown = set()
+            for column in self.table.columns:
+                keys = self._keys(column.distinct(slice(_EVIDENCE_ROWS))[1])
+                misses = {
+                    s: _misses(values, keys)
+                    for s, values in _readings(read, keys, spellings).items()
+                }
+                best = min(misses, key=misses.__getitem__)
+                if misses[best] < max(misses.values()) and misses[best] <= 0.5:
+                    shown.add(best)
+            self._shown[read] = shown.pop() if len(shown) == 1 else None
+        return self._shown[read]
 
 
-def _as_float(number: float) -> float:
-    return float(number) if abs(number) < 1e308 else inf
+def _readings(read: Read, keys: list[str], spellings: Sequence[str]) -> dict[str, Floats]:
+    return {spelling: np.array([read(key, spelling) for key in keys]) for spelling in spellings}
 
 
-def _spread(distinct: Floats, words: Words) -> Values:
-    """From one value for each distinct cell to one for each row."""
-    strays = np.isnan(distinct) & np.array([bool(key) for key in words.keys])
-    return Values(distinct.take(words.codes), strays.take(words.codes) if strays.any() else None)
+def _misses(values: Floats, keys: list[str]) -> float:
+    """The share of the words that a reading makes no sense of."""
+    blank = keys.count("")
+    return (int(np.isnan(values).sum()) - blank) / max(len(keys) - blank, 1)
 
 
-def _best_reading(readings: dict[Any, Floats]) -> tuple[Any, int | None]:
-    """The reading that makes sense of most cells; if two do as well, a cell they differ on."""
-    (name, best), *others = sorted(readings.items(), key=lambda item: np.isnan(item[1]).sum())
+def _best_reading(readings: dict[str, Floats], keys: list[str]) -> tuple[str | None, int | None]:
+    """The reading that makes sense of most words; if two do as well, a word they differ on."""
+    (name, best), *others = sorted(readings.items(), key=lambda item: _misses(item[1], keys))
     for _, other in others:
-        if np.isnan(other).sum() == np.isnan(best).sum() <= len(best) / 2 + 1:
-            differing = (abs(best - other) > 0).nonzero()[0]
+        if _misses(other, keys) == _misses(best, keys) <= 0.5:
+            differing = ((best < other) | (best > other)).nonzero()[0]
             if len(differing):
                 return name, int(differing[0])
     return name, None
 
 
-def _clear_winner(readings: dict[Any, Floats]) -> set[Any]:
-    """The one reading that makes sense of most of the cells and of more than the other, if any."""
-    misses = {name: int(np.isnan(values).sum()) for name, values in readings.items()}
-    name, size = min(misses, key=misses.__getitem__), len(next(iter(readings.values())))
-    return {name} if misses[name] < max(misses.values()) and misses[name] <= size / 2 else set()
+def _year_may_be_first(days: Floats, keys: list[str]) -> bool:
+    """Whether dates like 24/01/15 all make sense, and lie far closer together, as 2024-01-15."""
+    known = (~np.isnan(days)).nonzero()[0]
+    if len(known) < 2 or _misses(days, keys) > 0.5:
+        return False
+    if read_date(keys[known[0]], "ymd") == days[known[0]]:
+        return False
+    return bool(
+        3 * np.ptp([read_date(keys[index], "ymd") for index in known]) < np.ptp(days[known])
+    )
+
+
+def _spread(readings: dict[str, Floats], spelling: str, words: Words) -> Values:
+    """From one value for each distinct cell to one for each row."""
+    distinct = readings[spelling]
+    strays = np.isnan(distinct) & np.array([bool(key) for key in words.keys], np.bool_)
+    agreed = sum(np.array_equal(distinct, other, equal_nan=True) for other in readings.values()) > 1
+    return Values(
+        distinct.take(words.codes),
+        strays.take(words.codes) if strays.any() else None,
+        None if agreed else spelling,
+    )

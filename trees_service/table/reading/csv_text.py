@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as arrow
+import pyarrow.compute as arrow_compute
 import pyarrow.csv as arrow_csv
 
 from trees_service.errors import InvalidTable
@@ -53,7 +54,8 @@ def _tidied(body: bytes, delimiter: bytes) -> bytes:
     # A pattern that starts with a literal is found far faster than one that starts with ^.
     body = re.sub(rb"\n" + blank, b"\n", body)
     if b'"' in body and b' "' in body:
-        body = re.sub(rb'(%s|\n) +"' % between, rb'\1"', body)
+        # Not before a doubled quote, which lies inside a cell, unless it is a whole empty cell.
+        body = re.sub(rb'(%s|\n) +"(?!"[^%s\r\n ])' % (between, between), rb'\1"', body)
     return body
 
 
@@ -79,13 +81,15 @@ def _cut(body: bytes, text: str, layout: Layout) -> Any:
         _name_the_fault(text, layout)
         raise InvalidTable(f"The table is not valid CSV: {str(error)[:200]}", "/table") from None
     # A quote that is never closed swallows the rows after it, and Arrow does not mind.
-    if has_quotes and _spans_lines(cells.columns[-1]):
+    if has_quotes and any(_characters_in(column, "\n") for column in cells.columns):
         _name_the_fault(text, layout)
     return cells
 
 
-def _spans_lines(column: Any) -> bool:
-    return any(b"\n" in chunk.buffers()[2].to_pybytes() for chunk in column.chunks)
+def _characters_in(column: Any, characters: str) -> str:
+    """Those of the ASCII `characters` that occur in any cell."""
+    chunks = [chunk.buffers()[2].to_pybytes() for chunk in column.chunks]
+    return "".join(c for c in characters if any(ord(c) in chunk for chunk in chunks))
 
 
 def _name_the_fault(text: str, layout: Layout) -> None:
@@ -108,17 +112,26 @@ class _Cells(Column):
         super().__init__(name)
         self._cells = cells
 
-    def plain_numbers(self) -> Floats | None:
-        try:
-            self._cells.slice(0, 16).cast(arrow.float64())  # failing is slow, so fail early
-            numbers = self._cells.cast(arrow.float64()).combine_chunks()
-        except arrow.ArrowInvalid:
-            return None
-        values: Floats = _with_nulls_as(np.nan, numbers, np.float64)
-        return values
+    def plain_numbers(self) -> tuple[Floats | None, str]:
+        def converted(cells: Any) -> Any:
+            if "," in marks:
+                cells = arrow_compute.replace_substring(cells, ",", ".")
+            if " " in marks:
+                cells = arrow_compute.ascii_trim_whitespace(cells)
+            return cells.cast(arrow.float64())
 
-    def distinct(self) -> tuple[Integers, list[Any]]:
-        encoded = self._cells.combine_chunks().dictionary_encode()
+        marks = _characters_in(self._cells, "., ")
+        try:
+            converted(self._cells.slice(0, 16))  # failing is slow, so fail early
+            numbers = converted(self._cells).combine_chunks()
+        except arrow.ArrowInvalid:
+            return None, ""
+        if marks.startswith(".,"):
+            return None, ""
+        return _with_nulls_as(np.nan, numbers, np.float64), marks.strip()
+
+    def distinct(self, rows: slice = slice(None)) -> tuple[Integers, list[Any]]:
+        encoded = self._cells[rows].combine_chunks().dictionary_encode()
         cells = [*encoded.dictionary.to_pylist(), None]
         return _with_nulls_as(len(cells) - 1, encoded.indices, np.int32).astype(np.int64), cells
 

@@ -3,9 +3,6 @@
 import re
 from datetime import UTC, datetime
 from math import nan
-from typing import Literal
-
-Order = Literal["dmy", "mdy"]
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -24,15 +21,17 @@ _DATE = re.compile(
 _MONTH = re.compile(r"(\d{4})[-/](\d\d)|([a-z]{3,9})[- ](\d{4})")
 
 
-def read_date(word: str, order: Order) -> float:
+def read_date(word: str, order: str) -> float:
     """The value of a folded word; NaN if it is no date. `order` decides only for 01/02/2024."""
-    if month_only := _MONTH.fullmatch(word):
+    if word[2:3] == ":" or word[1:2] == ":":  # a time of day alone
+        word = "1970-1-1 " + word
+    elif month_only := _MONTH.fullmatch(word):
         word = f"{month_only[1] or month_only[4]}-{month_only[2] or month_only[3]}-1"
     match = _DATE.fullmatch(word)
     if match is None:
         return nan
     a, _, b, c, hour, minute, second, half, zone = match.groups("")
-    if len(a) == 4 and a.isdigit():
+    if a.isdigit() and (len(a) == 4 or (order == "ymd" and len(c) < 4)):
         year, month, day = a, b, c
     elif a.isalpha() or (order == "mdy" and b.isdigit()):
         month, day, year = a, b, c

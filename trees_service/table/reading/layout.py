@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from trees_service.errors import InvalidTable, LimitExceeded
@@ -12,6 +12,7 @@ from trees_service.errors import InvalidTable, LimitExceeded
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar"}
 _SAMPLE_RECORDS = 40
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*$")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[ \t,;]*(?=[\r\n])')
 
 
@@ -56,7 +57,7 @@ def find_layout(text: str, delimiter: str | None) -> Layout:
     hint = _EXCEL_HINT.match(text)
     if delimiter is None and hint and hint[1] in DELIMITERS:
         delimiter = hint[1]
-    scored: list[tuple[tuple[bool, int, int], Layout]] = []
+    scored: list[tuple[tuple[bool, int, bool, int], Layout]] = []
     faults = []
     for candidate in [delimiter] if delimiter else DELIMITERS:
         try:
@@ -68,14 +69,17 @@ def find_layout(text: str, delimiter: str | None) -> Layout:
             header = _header(sample)
             width = len(header.cells)
             agreeing = sum(len(record.cells) == width for record in sample)
-            scored.append(((width > 1, agreeing, width), Layout(candidate, header)))
+            # Commas also occur in names and numbers, so on a tie another delimiter is the real one.
+            scored.append(
+                ((width > 1, agreeing, candidate != ",", width), Layout(candidate, header))
+            )
     if faults and not any(score[0] for score, _ in scored):
         raise faults[0]
     if not scored:
         raise InvalidTable("The table is empty.", "/table")
     scored.sort(key=lambda entry: entry[0], reverse=True)
     (top, layout), *others = scored
-    if top[0] and others and others[0][0] == top and others[0][1].delimiter != ",":
+    if top[0] and others and others[0][0] == top:
         names = DELIMITERS[layout.delimiter], DELIMITERS[others[0][1].delimiter]
         message = 'The table reads equally well with {} or {} between cells. Set "delimiter".'
         raise InvalidTable(message.format(*names), "/table")
@@ -86,11 +90,26 @@ def _header(sample: list[Record]) -> Record:
     """The first record that is not a title or a note above the table."""
     widths = Counter(len(record.cells) for record in sample if len(record.cells) > 1)
     width = max(widths, key=lambda cells: (widths[cells], cells), default=1)
-    for record in sample[:-1]:
+    # The plainest sign: a full row of words, with numbers below it and only less full rows above.
+    for record, below in pairwise(sample[: _SAMPLE_RECORDS // 2]):
+        is_full = len(record.cells) == width and all(cell.strip() for cell in record.cells)
+        if _has_number(record) and (is_full or len(record.cells) == width > 3):
+            break
+        if is_full and _has_number(below):
+            return record
+        if is_full and width > 1:
+            break
+    for record, below in pairwise(sample):
         filled = sum(bool(cell.strip()) for cell in record.cells)
         # A spreadsheet pads a title with empty cells; a header may leave a name or two blank.
         is_title = (filled == 1 and len(record.cells) != 2) or 2 * filled < width
         padded_pair = filled == 1 and len(record.cells) == 2 and record.cells[0].strip()
-        if width == 1 or not (is_title or padded_pair):
+        # One name above rows that are all numbers: a single column with decimal commas.
+        lone_name = len(record.cells) == 1 and all(map(_NUMBER.match, below.cells))
+        if width == 1 or lone_name or not (is_title or padded_pair):
             return record
     return sample[0]
+
+
+def _has_number(record: Record) -> bool:
+    return any(map(_NUMBER.match, record.cells))

@@ -42,24 +42,28 @@ def _path(name: str) -> str:
 class _Values(Column):
     def __init__(self, name: str, values: Any) -> None:
         super().__init__(name)
-        self._values = np.asarray(values) if hasattr(values, "ndim") else values
+        if hasattr(values, "ndim"):
+            values = np.asarray(values)
+            if values.dtype.kind == "m":
+                values = values / np.timedelta64(1, "s")
+            elif values.dtype.kind == "M":
+                values = np.where(np.isnat(values), "", values.astype(str))
+        self._values = values
 
-    def plain_numbers(self) -> Floats | None:
+    def plain_numbers(self) -> tuple[Floats | None, str]:
         values = self._values
         if isinstance(values, np.ndarray) and values.dtype != object:
-            return values.astype(np.float64) if values.dtype.kind in "iuf" else None
+            return values.astype(np.float64) if values.dtype.kind in "iuf" else None, ""
         try:
             plain = set(map(type, values)) <= {int, float, type(None)}
-            return np.array(values, np.float64) if plain else None
+            return np.array(values, np.float64) if plain else None, ""
         except OverflowError:
-            return None
+            return None, ""
 
-    def distinct(self) -> tuple[Integers, list[Any]]:
-        values = self._values
+    def distinct(self, rows: slice = slice(None)) -> tuple[Integers, list[Any]]:
+        values = self._values[rows]
         if isinstance(values, np.ndarray):
-            values = (values.astype(str) if values.dtype.kind == "M" else values).tolist()
-            if self._values.dtype.kind == "M":
-                values = [None if value in _ABSENT else value for value in values]
+            values = values.tolist()
         try:
             cells = list(dict.fromkeys(values))
         except TypeError:

@@ -23,11 +23,11 @@ class Column(ABC):
         self.name = name
 
     @abstractmethod
-    def plain_numbers(self) -> Floats | None:
-        """The cells, NaN where missing, if they are numbers that need no interpreting."""
+    def plain_numbers(self) -> tuple[Floats | None, str]:
+        """The cells, NaN where missing, if all are bare numbers; and the mark read as decimal."""
 
     @abstractmethod
-    def distinct(self) -> tuple[Integers, list[Any]]:
+    def distinct(self, rows: slice = slice(None)) -> tuple[Integers, list[Any]]:
         """Each row's index into a list of distinct cells, and that list. None is an empty cell."""
 
 
@@ -72,9 +72,9 @@ def check_names(names: Sequence[str]) -> None:
         )
     for name, count in Counter(names).items():
         if count > 1:
-            raise InvalidTable(
-                f"Duplicate header: {count} columns are named {quoted(name)}.", "/table"
-            )
+            hint = " Is the header row missing?" if name[:1].isdigit() else ""
+            message = f"Duplicate header: {count} columns are named {quoted(name)}.{hint}"
+            raise InvalidTable(message, "/table")
 
 
 def check_size(rows: int, columns: int) -> None:
