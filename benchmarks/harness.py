@@ -59,6 +59,6 @@ def whole_process(commands, stdin=b"", repeats=15):
 
 def report(label, theirs, ours, note=""):
     print(
-        f"{label:<46}{theirs * 1e3:>10.2f} ms{ours * 1e3:>10.2f} ms{theirs / ours:>8.2f}×  {note}"
+        f"{label:<60}{theirs * 1e3:>10.2f} ms{ours * 1e3:>10.2f} ms{theirs / ours:>8.2f}×  {note}"
     )
     return theirs / ours
