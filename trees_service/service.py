@@ -39,12 +39,15 @@ class Call:
         self.ignored: list[str] = []
 
 
-def dispatch(request: Mapping[str, Any]) -> dict[str, Any]:
-    """Answer a request as the loop would. Raises a ServiceError where the loop sends an error."""
+def dispatch(request: Mapping[str, Any], progress: Progress | None = None) -> dict[str, Any]:
+    """Answer a request as the loop would. Raises a ServiceError where the loop sends an error.
+
+    If the request asks for progress, `progress` is called with the steps done and their total.
+    """
     from trees_service.wire import codec
 
     try:
-        reply, _ = answer(dict(request) if isinstance(request, Mapping) else request)
+        reply, _ = answer(dict(request) if isinstance(request, Mapping) else request, 0, progress)
     except UnicodeEncodeError:
         raise errors.InvalidJson(codec.LONE_SURROGATE) from None
     return codec.plain_copy(reply)

@@ -2,16 +2,20 @@
 
 import argparse
 from importlib import import_module
-from typing import TypeAlias
 
 from trees_service import __version__
-
-_Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+from trees_service.cli.flags import Commands, add_command, add_file_commands, with_flags
+from trees_service.cli.serve import FAILURE, serve
+from trees_service.errors import ServiceError
+from trees_service.terminal import complain
 
 _EXAMPLE = """\
 With no command, reads JSON requests from stdin and writes one reply for each:
-  echo '{}' | trees-service
+  echo '{}' | trees-service --format text
   echo '{"operation": "describe"}' | trees-service
+
+With a command, works on a CSV file:
+  trees-service compare data.csv --target churn --html report.html
 
 Exit status: 0 if every request succeeded, 2 if any failed.
 """
@@ -19,15 +23,20 @@ Exit status: 0 if every request succeeded, 2 if any failed.
 
 def run(arguments: list[str]) -> int:
     """Carry out a command line. Returns the exit status."""
-    from trees_service.cli.serve import serve
-
     if _from_browser(arguments):
         return serve("native")
-    options = _parser().parse_args(arguments)
+    parser = _parser()
+    options = parser.parse_args(arguments)
     if options.command is None:
-        return serve(options.framing)
+        if options.framing == "native" and options.format != "json":
+            parser.error("--framing native carries JSON only")
+        return serve(options.framing, options.format)
     module, function = options.handler.split(".")
-    status: int = getattr(import_module(f"trees_service.cli.{module}"), function)(options)
+    try:
+        status: int = getattr(import_module(f"trees_service.cli.{module}"), function)(options)
+    except ServiceError as error:
+        complain(with_flags(error.message))
+        return FAILURE
     return status
 
 
@@ -56,28 +65,23 @@ def _parser() -> argparse.ArgumentParser:
         help="lines: one request per line; native: a browser's Native Messaging; "
         "auto (default): lines, or one document if the first line is unfinished JSON",
     )
+    parser.add_argument(
+        "--format",
+        choices=["json", "text", "html"],
+        default="json",
+        help="json (default): for programs; text: to read; html: one page, at the end of input",
+    )
     commands = parser.add_subparsers(dest="command", title="commands", metavar="[COMMAND]")
+    add_file_commands(commands)
     _add_host_commands(commands)
     return parser
 
 
-def _add_command(
-    commands: _Commands, name: str, handler: str, summary: str
-) -> argparse.ArgumentParser:
-    """`handler` is `module.function` in this package, imported only if the command runs.
-
-    The function takes the parsed options and returns the exit status.
-    """
-    command = commands.add_parser(name, help=summary, description=summary)
-    command.set_defaults(handler=handler)
-    return command
-
-
-def _add_host_commands(commands: _Commands) -> None:
-    install = _add_command(
+def _add_host_commands(commands: Commands) -> None:
+    install = add_command(
         commands, "install-host", "host.install", "let one browser extension start the service"
     )
-    uninstall = _add_command(
+    uninstall = add_command(
         commands, "uninstall-host", "host.uninstall", "remove what install-host wrote"
     )
     for command in (install, uninstall):

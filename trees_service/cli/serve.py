@@ -16,15 +16,23 @@ FAILURE = 2
 _BUFFER_BYTES = 1 << 16
 
 
-def serve(framing_name: str = "auto") -> int:
+def serve(framing_name: str = "auto", style: str = "json") -> int:
     """Answer requests until the input ends. Returns the exit status."""
     write = framing.write_native if framing_name == "native" else framing.write_line
     # Own buffers: sys.stdout's is unbuffered under -u, and could then write a reply in part.
     sink = open(1, "wb", _BUFFER_BYTES, closefd=False)  # noqa: SIM115
     _widen_pipe()
+    display = None
+    if style != "json":
+        from trees_service.cli.display import Display
+
+        display = Display(sink, style)
 
     def send(request: Any, message: dict[str, Any]) -> None:
-        write(sink, message)
+        if display:
+            display.show(request, message)
+        else:
+            write(sink, message)
 
     def status() -> int:
         return FAILURE if loop.failed else 0
@@ -32,7 +40,10 @@ def serve(framing_name: str = "auto") -> int:
     loop = Loop(send, _remark, _alarm)
     exit_when_abandoned(status)
     with suppress(BrokenPipeError, ConnectionResetError):
-        loop.run(_requests(framing_name))
+        requests = _requests(framing_name)
+        loop.run(map(display.prepared, requests) if display else requests)
+        if display:
+            display.finish()
     return status()
 
 

@@ -1,0 +1,181 @@
+"""The commands for files, through the real process."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import COMMAND, ROOT, replies_of, run
+from tests.table.samples import as_csv, orchard
+from trees_service import dispatch, predict
+from trees_service.cli import output
+
+EXAM = ROOT / "examples" / "exam.csv"
+TEXT = as_csv(orchard())
+
+
+@pytest.fixture
+def command(tmp_path):
+    (tmp_path / "data.csv").write_text(TEXT, "utf-8")
+    return lambda *arguments, **environment: run(b"", *arguments, cwd=tmp_path, **environment)
+
+
+@pytest.mark.parametrize(
+    ("flags", "keys"),
+    [
+        (
+            ["compare", "--models", "tree", '{"trees": 3}', "--seed", "4", "--no-stratify"],
+            {"models": [{"kind": "tree"}, {"trees": 3}], "split": {"seed": 4, "stratify": False}},
+        ),
+        (
+            ["stability", "--trees", "3", "--seeds", "1", "2", "--ignore", "price"],
+            {"model": {"trees": 3}, "seeds": [1, 2], "ignore": ["price"]},
+        ),
+        (
+            ["tune", "--rounds", "2", "--model", "boosting", "--grid", "max-depth=1,2", "l2=0.5"],
+            {"model": {"kind": "boosting", "rounds": 2}, "grid": {"maxDepth": [1, 2], "l2": [0.5]}},
+        ),
+    ],
+)
+def test_a_command_sends_the_loops_request(command, tmp_path, flags, keys):
+    arguments = [flags[0], "data.csv", "--target", "sold", *flags[1:]]
+    request = {"operation": flags[0], "table": {"csv": TEXT}, "target": "sold", **keys}
+    assert replies_of(command(*arguments, "--request")) == [request]
+    assert replies_of(command(*arguments, "--json")) == [dispatch(request)]
+    shown = command(*arguments, "--html", "page.html", LC_ALL="C")
+    assert (shown.returncode, shown.stderr) == (0, b"")
+    assert 'the positive class is "Yes"' in shown.stdout.decode()
+    assert "<svg" in (tmp_path / "page.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_files_as_excel_saves_them(command, tmp_path, encoding):
+    (tmp_path / "saved.csv").write_bytes(TEXT.encode(encoding))
+    (request,) = replies_of(command("compare", "saved.csv", "--target", "sold", "--request"))
+    assert request["table"] == {"csv": TEXT}
+
+
+def test_fit_then_predict(command, tmp_path):
+    assert (
+        command("fit", "data.csv", "--target", "sold", "--trees", "5", "-o", "m.json").returncode
+        == 0
+    )
+    expected = predict(json.loads((tmp_path / "m.json").read_bytes()), {"csv": TEXT})
+    header, *rows = csv.reader(
+        io.StringIO(command("predict", "m.json", "data.csv").stdout.decode())
+    )
+    assert header == ["predicted sold", "probability of Yes"]
+    assert [(label, float(p)) for label, p in rows] == [
+        *zip(expected["predictions"], expected["probabilities"])
+    ]
+
+
+def test_written_cells_are_not_formulas(command, tmp_path):
+    names = ["@SUM(A1)", "-3", " +cmd", "a\r=1", "-2+3"] * 2
+    table = {"=id": names, "x": [0, 1] * 5, "y": ["=1+1", "-"] * 5}
+    (tmp_path / "odd.csv").write_bytes(as_csv(table, quoting=1).encode())
+    command("fit", "odd.csv", "--target", "y", "--features", "x", "-o", "m.json")
+    command("predict", "m.json", "odd.csv", "--keep", "=id", "-o", "out.csv")
+    with (tmp_path / "out.csv").open(newline="") as written:
+        ids, labels, _ = zip(*csv.reader(written))
+    assert ids[:6] == ("'=id", "'@SUM(A1)", "-3", "' +cmd", "a\n=1", "'-2+3")
+    assert labels[1:3] == ("'=1+1", "'-")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["compare", "data.csv", "--target", "sould"], 'Did you mean "sold"?'),
+        (["compare", "data.csv", "--target", "\x1b[2J"], "\\x1b[2J"),
+        (["compare", "data.csv", "--target", "colour"], "Set --positive"),
+        (["compare", "absent.csv", "--target", "y"], "absent.csv"),
+        (["fit", "data.csv", "--target", "sould", "-o", "old.json"], "sould"),
+        (["fit", "data.csv", "--target", "sold", "-o", "data.csv"], "would overwrite"),
+        (["fit", "data.csv", "--target", "sold", "-o", "nowhere/m.json"], "nowhere"),
+        (["predict", "data.csv", "data.csv", "-o", "old.json"], "not a model file"),
+        (["predict", "old.json", "data.csv"], "not a fitted model"),
+        (["tree", "data.csv", "--target", "sold"], "trees-service compare"),
+        (["tree", EXAM, "--target", "hours"], "trees-service compare"),
+        (["tree", EXAM, "--target", "passed", "--max-depth", "9"], "[0,5]"),
+    ],
+)
+def test_a_failure_is_one_line_and_harms_no_file(command, tmp_path, arguments, words):
+    (tmp_path / "old.json").write_text("{}")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    result = command(*arguments)
+    (line,) = result.stderr.decode().splitlines()
+    assert (result.returncode, result.stdout) == (2, b"")
+    assert words in line
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "m.json").write_text("old")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match=r"m\.json"):
+        output.write_file(tmp_path / "m.json", b"new")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_small_tables_become_rows(command):
+    (request,) = replies_of(
+        command("tree", EXAM, "--target", "passed", "--alpha", "0.1", "--request")
+    )
+    assert request["rows"][2] == {"id": "C", "x": [2.5, 8], "y": 0}
+    assert (request["featureNames"], request["alpha"]) == (["hours", "sleep"], 0.1)
+    assert replies_of(command("tree", EXAM, "--target", "passed", "--alpha", "0.1", "--json")) == [
+        dispatch(request)
+    ]
+    (bagged,) = replies_of(command("bagging", EXAM, "--target", "passed", "--count", "2", "--json"))
+    assert len(bagged["trees"]) == 2
+    (boosted,) = replies_of(
+        command("boosting", EXAM, "--target", "hours", "--features", "sleep", "--json")
+    )
+    assert boosted["baseline"] == 4.25
+
+
+def test_the_loop_as_text_and_as_a_page():
+    stdin = '{}\n{"alpha": 11}\n{"rows":\n'
+    text, page = (
+        run(stdin, "--format", style, PYTHONIOENCODING="ascii") for style in ("text", "html")
+    )
+    assert (text.returncode, page.returncode) == (2, 2)
+    for shown in (text.stdout.decode(), page.stdout.decode()):
+        assert shown.index("x0") < shown.index("Pruning alpha") < shown.index("unfinished")
+    assert page.stdout.count(b"<html") == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_gets_a_progress_bar(tmp_path):
+    (tmp_path / "data.csv").write_text(TEXT, "utf-8")
+    controller, terminal = os.openpty()
+    arguments = [
+        "fit",
+        "data.csv",
+        "--target",
+        "price",
+        "--model",
+        "boosting",
+        "--rounds",
+        "2000",
+        "--max-depth",
+        "16",
+        "--min-leaf",
+        "1",
+        "-o",
+        "m",
+    ]
+    with subprocess.Popen(
+        [*COMMAND, *arguments], cwd=tmp_path, stderr=terminal, stdout=subprocess.DEVNULL
+    ) as process:
+        os.close(terminal)
+        with open(controller, "rb") as screen:
+            assert screen.read(2) == b"\r["
+            process.kill()

@@ -1,0 +1,118 @@
+"""`tree`, `bagging` and `boosting` on a file: a small numeric table becomes rows and options."""
+
+import argparse
+from typing import Any
+
+import numpy as np
+
+from trees_service import limits
+from trees_service.cli.flags import keys_from
+from trees_service.cli.output import answer_and_show
+from trees_service.errors import InvalidRequest, InvalidTable, LimitExceeded, quoted
+from trees_service.exact import defaults
+from trees_service.files import read_text
+from trees_service.service import whole
+from trees_service.table.dataset import open_cells
+from trees_service.table.features import ID_NAME
+from trees_service.table.reading.cells import Cells
+from trees_service.table.reading.table import Column
+from trees_service.table.reading.totals import refuse_totals
+from trees_service.table.requests import LearningRequest
+from trees_service.table.target import read_target
+from trees_service.terminal import printable
+from trees_service.validation import parse, wire_keys
+
+_USE_COMPARE = "use `trees-service compare`, which takes any table"
+
+
+def run(options: argparse.Namespace) -> int:
+    keys = keys_from(options, {"table": {"csv": read_text(options.file)}})
+    reading = {key: keys.pop(key) for key in wire_keys(LearningRequest) if key in keys}
+    given = keys.pop("options", {})
+    if options.command == "boosting" or given.get("criterion") == "sse":
+        reading.setdefault("task", "regression")
+    asked = parse(LearningRequest, reading)
+    cells = open_cells(asked)
+    if cells.table.rows > limits.ROWS:
+        raise LimitExceeded(
+            f"{options.command} shows its working on at most {limits.ROWS} rows, and this table "
+            f"has {cells.table.rows:,}; {_USE_COMPARE}."
+        )
+    target_column = cells.table.column(asked.target, "")
+    refuse_totals(cells, target_column)
+    target = read_target(cells, target_column, asked.task, asked.positive)
+    _refuse_gaps(cells, target_column, target.values)
+    id_column, features = _roles(cells, asked, target_column, options.id)
+    points = np.transpose([_numbers(cells, column) for column in features]).tolist()
+
+    task = {} if target.labels else {"task": "regression", "criterion": "sse"}
+    request = {
+        "operation": options.command,
+        "rows": [
+            {"id": name, "x": [_tidy(value) for value in point], "y": _tidy(y)}
+            for name, point, y in zip(_ids(cells, id_column), points, target.values.tolist())
+        ],
+        "options": defaults.OPTIONS | task | {"dimensions": len(features)} | given,
+        "featureNames": [column.name[: limits.ID_LENGTH] for column in features],
+        **keys,
+    }
+    note = ""
+    if target.labels and target.labels != [0, 1]:
+        note = printable("Class 0 is {} and class 1 is {}.".format(*map(quoted, target.labels)))
+    return answer_and_show(options, request, note)
+
+
+def _roles(
+    cells: Cells, asked: LearningRequest, target: Column, id_name: str | None
+) -> tuple[Column | None, list[Column]]:
+    """The column that names the rows, if any, and the features."""
+    table = cells.table
+    chosen = [table.column(name, "") for name in dict.fromkeys(asked.features or [])]
+    if target in chosen:
+        raise InvalidRequest(f"{quoted(target.name)} is the target, so it cannot be a feature.")
+    taken = [target, *(table.column(name, "") for name in asked.ignore)]
+    free = [c for c in table.columns if c not in taken and any(cells.words(c).keys)]
+    unclaimed = (column for column in free if column not in chosen and _names_rows(cells, column))
+    id_column = table.column(id_name, "") if id_name else next(unclaimed, None)
+    features = [c for c in chosen or free if c not in taken and (chosen or c is not id_column)]
+    if not features:
+        raise InvalidTable("No column is left to learn from.")
+    if len(features) > limits.DIMENSIONS:
+        raise LimitExceeded(
+            f"At most {limits.DIMENSIONS} features fit, and this table has {len(features)}; "
+            f"pick some with --features, or {_USE_COMPARE}."
+        )
+    return id_column, features
+
+
+def _names_rows(cells: Cells, column: Column) -> bool:
+    codes, _, keys = cells.words(column)
+    is_unique = len({keys[code] for code in codes} - {""}) == len(codes)
+    return is_unique and bool(
+        ID_NAME.search(column.name) or np.isnan(cells.numbers(column).values).all()
+    )
+
+
+def _ids(cells: Cells, column: Column | None) -> list[str]:
+    if column is None:
+        return [str(row) for row in range(1, cells.table.rows + 1)]
+    codes, given, _ = cells.words(column)
+    return [(given[code] or "").strip() for code in codes]
+
+
+def _numbers(cells: Cells, column: Column) -> Any:
+    values = cells.numbers(column).values
+    _refuse_gaps(cells, column, values)
+    return values
+
+
+def _refuse_gaps(cells: Cells, column: Column, values: Any) -> None:
+    if (gaps := np.isnan(values)).any():
+        raise cells.fault(
+            column, int(gaps.argmax()), f"but a number is needed there; {_USE_COMPARE}"
+        )
+
+
+def _tidy(value: float) -> Any:
+    """3, not 3.0, for a request that a person may go on to edit."""
+    return whole(value) if abs(value) < 2**53 else value
