@@ -1,7 +1,6 @@
 """Users' files, for the command line and the Python functions. No request names a file."""
 
 import os
-from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 
@@ -11,9 +10,10 @@ from trees_service.errors import InvalidTable, LimitExceeded
 
 def read_text(path: os.PathLike[str]) -> str:
     """A file's text: UTF-8, UTF-16 with a byte-order mark, or Windows-1252, as Excel saves them."""
-    if Path(path).stat().st_size > limits.FILE_BYTES:
+    with open(path, "rb") as stream:
+        data = stream.read(limits.FILE_BYTES + 1)  # a pipe has no size to ask for
+    if len(data) > limits.FILE_BYTES:
         raise LimitExceeded(f"{path} is over the limit of {limits.FILE_BYTES // limits.MIB} MiB.")
-    data = Path(path).read_bytes()
     if not data:
         raise InvalidTable(f"{path} is empty.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):

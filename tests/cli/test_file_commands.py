@@ -1,6 +1,7 @@
 """The commands for files, through the real process."""
 
 import csv
+import html
 import io
 import json
 import os
@@ -11,11 +12,15 @@ import pytest
 
 from tests.support import COMMAND, ROOT, replies_of, run
 from tests.table.samples import as_csv, orchard
-from trees_service import dispatch, predict
+from trees_service import dispatch, limits, predict
 from trees_service.cli import output
+from trees_service.errors import LimitExceeded
+from trees_service.files import read_text
 
 EXAM = ROOT / "examples" / "exam.csv"
 TEXT = as_csv(orchard())
+TREE = ["tree", EXAM, "--target", "passed"]
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
 
 
 @pytest.fixture
@@ -100,7 +105,17 @@ def test_written_cells_are_not_formulas(command, tmp_path):
         (["predict", "old.json", "data.csv"], "not a fitted model"),
         (["tree", "data.csv", "--target", "sold"], "trees-service compare"),
         (["tree", EXAM, "--target", "hours"], "trees-service compare"),
-        (["tree", EXAM, "--target", "passed", "--max-depth", "9"], "[0,5]"),
+        ([*TREE, "--max-depth", "9"], "[0,5]"),
+        (["--format", "html", *TREE], "--html FILE"),
+        ([*TREE, "--request", "--html", "page.html"], "no page"),
+        ([*TREE, "\x1b[2J"], "\\x1b[2J"),
+        ([*TREE, "--alpha", "inf", "--request"], "not a finite number"),
+        ([*TREE, "--seed", "9" * 30, "--request"], "cannot be written as JSON"),
+        ([*TREE, "--features", "hours", "--id", "sleep"], "row 4 (line 5)"),
+        ([*TREE, "--html", "old.json/page.html"], "page.html"),
+        (["boosting", *TREE[1:]], "regression needs numbers"),
+        (["tune", "data.csv", "--target", "sold", "--grid", "trees=1", "trees=2"], "twice"),
+        (["old.json", "data.csv"], "invalid choice"),
     ],
 )
 def test_a_failure_is_one_line_and_harms_no_file(command, tmp_path, arguments, words):
@@ -122,6 +137,48 @@ def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
     with pytest.raises(OSError, match=r"m\.json"):
         output.write_file(tmp_path / "m.json", b"new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_read_only_file_is_refused_before_the_work(tmp_path, monkeypatch):
+    locked = tmp_path / "m.json"
+    locked.write_text("old")
+    monkeypatch.setattr(os, "access", lambda path, mode: path != locked)  # root may write anything
+    with pytest.raises(PermissionError, match=r"m\.json"):
+        output.check_destinations([locked], [])
+
+
+@posix_only
+def test_writing_to_stdout_by_name_appends(tmp_path):
+    (tmp_path / "log").write_text("before\n")
+    with (tmp_path / "log").open("ab") as log:
+        subprocess.run([*COMMAND, *TREE, "--html", "/dev/stdout"], stdout=log, check=True)
+    assert (tmp_path / "log").read_bytes().startswith(b"before\n<!doctype")
+
+
+@posix_only
+@pytest.mark.parametrize(("ending", "status"), [(">&-", 2), ("2>&-", 0), ("--html loop", 2)])
+def test_closed_streams_and_looped_links(tmp_path, ending, status):
+    (tmp_path / "loop").symlink_to("loop")
+    arguments = [*COMMAND, "fit", EXAM, "--target", "passed", "--trees", "1", "-o", "m.json"]
+    shell = ["sh", "-c", f'"$@" {ending}', "sh", *arguments]
+    assert subprocess.run(shell, cwd=tmp_path, capture_output=True).returncode == status
+
+
+@posix_only
+def test_an_endless_input_meets_the_limit(monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 100)
+    with pytest.raises(LimitExceeded):
+        read_text("/dev/zero")
+
+
+def test_text_and_page_say_how_a_small_table_was_read(command, tmp_path):
+    (tmp_path / "small.csv").write_text("heat index,x,y\n31,1,<no>\n35,2,yes\n")
+    text = command("tree", "small.csv", "--target", "y", "--html", "page.html").stdout.decode()
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert "<no>" not in page
+    for shown in (text, html.unescape(page)):
+        assert 'Class 0 is "<no>" and class 1 is "yes".' in shown
+        assert 'Column "heat index" names the rows' in shown
 
 
 def test_small_tables_become_rows(command):

@@ -2,6 +2,7 @@
 
 import argparse
 from importlib import import_module
+from typing import NoReturn
 
 from trees_service import __version__
 from trees_service.cli.flags import Commands, add_command, add_file_commands, with_flags
@@ -21,6 +22,13 @@ Exit status: 0 if every request succeeded, 2 if any failed.
 """
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line, like any other error, and safe to show whatever the arguments held."""
+        complain(f"{message.rstrip('.')}. See `{self.prog} --help`.")
+        self.exit(FAILURE)
+
+
 def run(arguments: list[str]) -> int:
     """Carry out a command line. Returns the exit status."""
     if _from_browser(arguments):
@@ -31,6 +39,10 @@ def run(arguments: list[str]) -> int:
         if options.framing == "native" and options.format != "json":
             parser.error("--framing native carries JSON only")
         return serve(options.framing, options.format)
+    if (options.framing, options.format) != ("auto", "json"):
+        parser.error("--format and --framing take no command; a command has --json and --html FILE")
+    if getattr(options, "request", False) and options.html:
+        parser.error("--request runs nothing, so there is no page for --html")
     module, function = options.handler.split(".")
     try:
         status: int = getattr(import_module(f"trees_service.cli.{module}"), function)(options)
@@ -46,12 +58,13 @@ def _from_browser(arguments: list[str]) -> bool:
         arguments = arguments[2:]
     if not arguments:
         return False
-    firefox = len(arguments) == 2 and arguments[0].endswith(".json") and arguments[1][:1] != "-"
-    return firefox or arguments[0].startswith("chrome-extension://")
+    if len(arguments) == 2 and arguments[0].endswith(".json"):
+        return "@" in arguments[1] or arguments[1].startswith("{")  # Firefox: a manifest and an id
+    return arguments[0].startswith("chrome-extension://")
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser: argparse.ArgumentParser = _Parser(
         prog="trees-service",
         description="Decision trees, bagging and boosting that show their working.",
         epilog=_EXAMPLE,

@@ -5,7 +5,9 @@ needs no list of its own.
 """
 
 import argparse
+import math
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -70,6 +72,14 @@ def _flag(group: Any, name: str, place: str, summary: str, **how: Any) -> None:
     if "choices" not in how and "const" not in how:
         how.setdefault("metavar", "N" if how.get("type") is int else "X")
     group.add_argument(name, dest=place, help=summary, **how)
+
+
+def _number(text: str) -> float:
+    """JSON has no infinity and no NaN."""
+    with suppress(ValueError):
+        if math.isfinite(number := float(text)):
+            return number
+    raise argparse.ArgumentTypeError(f"{text!r} is not a finite number")
 
 
 def _value(text: str) -> Any:
@@ -184,12 +194,14 @@ def _add_experiments(commands: Commands) -> None:
             _flag(group, "--seeds", "/seeds", "the forests' seeds", type=int, nargs="+")
             _flag(group, "--counts", "/counts", "the forest sizes to score", type=int, nargs="+")
             continue
-        _flag(group, "--rounds", "/model/rounds", "boosting's rounds", type=int)
-        _flag(group, "--rate", "/model/rate", "boosting's rate", type=float)
+        _flag(group, "--rounds", "/model/rounds", "with --model boosting", type=int)
+        _flag(group, "--rate", "/model/rate", "with --model boosting", type=_number)
     for command in (compare, stability, tune):
         group = command.add_argument_group("the split")
-        _flag(group, "--validation", "/split/validation", "share to choose with (0.2)", type=float)
-        _flag(group, "--test", "/split/test", "share to judge with (0.2)", type=float)
+        _flag(
+            group, "--validation", "/split/validation", "share to choose with (0.2)", type=_number
+        )
+        _flag(group, "--test", "/split/test", "share to judge with (0.2)", type=_number)
         _flag(group, "--seed", "/split/seed", "seeds the shuffle (0)", type=int)
         _flag(
             group, "--no-stratify", "/split/stratify", "a plain shuffle", **_ON | {"const": False}
@@ -230,7 +242,7 @@ def _add_small_models(commands: Commands) -> None:
         _flag(group, "--ties", "/ties", "how gains are compared", choices=["computed", "exact"])
         _flag(group, "--explain", "/explain", "add rules, ties and importance", **_ON)
         if name == "boosting":
-            _flag(group, "--rate", "/rate", "default: 0.5", type=float, default=0.5)
+            _flag(group, "--rate", "/rate", "default: 0.5", type=_number, default=0.5)
             _flag(group, "--stages", "/stages", "default: 3", type=int, default=3)
             continue
         _flag(
@@ -250,6 +262,6 @@ def _add_small_models(commands: Commands) -> None:
             )
             continue
         _flag(group, "--seed", "/options/seed", "for --mtry (default: 7)", type=int)
-        _flag(group, "--alpha", "/alpha", "prune at this cost per leaf", type=float)
+        _flag(group, "--alpha", "/alpha", "prune at this cost per leaf", type=_number)
         _flag(group, "--pruning-path", "/pruningPath", "list every pruned tree", **_ON)
-        _flag(group, "--probe", "/probe", "predict this point", type=float, nargs="+")
+        _flag(group, "--probe", "/probe", "predict this point", type=_number, nargs="+")

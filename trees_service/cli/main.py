@@ -18,7 +18,8 @@ def main() -> NoReturn:
             from trees_service.cli.serve import serve
 
             status = serve()
-        sys.stdout.flush()
+        if sys.stdout is not None:
+            sys.stdout.flush()
     except BrokenPipeError:
         status = 0
     except OSError as error:

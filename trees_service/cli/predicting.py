@@ -3,7 +3,7 @@
 import argparse
 import csv
 import io
-import sys
+import os
 from math import isnan
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from trees_service import service
 from trees_service.api import fitted_model
 from trees_service.cli.flags import keys_from
-from trees_service.cli.output import check_destinations, write_file, write_stdout
+from trees_service.cli.output import STDOUT, check_destinations, write_file, write_stdout
 from trees_service.errors import InvalidJson, quoted
 from trees_service.files import read_text
 from trees_service.table.dataset import open_cells
@@ -35,7 +35,7 @@ def predict(options: argparse.Namespace) -> int:
     if reply["probabilities"] is not None:
         columns.append((f"probability of {reply['positive']}", reply["probabilities"]))
 
-    on_screen = not options.output and sys.stdout.isatty()
+    on_screen = not options.output and os.isatty(STDOUT)
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerows(zip(*(_inert([name, *cells], on_screen) for name, cells in columns)))

@@ -19,7 +19,6 @@ from trees_service.table.reading.table import Column
 from trees_service.table.reading.totals import refuse_totals
 from trees_service.table.requests import LearningRequest
 from trees_service.table.target import read_target
-from trees_service.terminal import printable
 from trees_service.validation import parse, wire_keys
 
 _USE_COMPARE = "use `trees-service compare`, which takes any table"
@@ -40,8 +39,10 @@ def run(options: argparse.Namespace) -> int:
         )
     target_column = cells.table.column(asked.target, "")
     refuse_totals(cells, target_column)
+    if asked.task == "regression" and np.isnan(cells.numbers(target_column).values).all():
+        raise cells.fault(target_column, 0, f"but regression needs numbers; {_USE_COMPARE}")
     target = read_target(cells, target_column, asked.task, asked.positive)
-    _refuse_gaps(cells, target_column, target.values)
+    _refuse_gaps(cells, target_column, target.values, "but every row needs a target;")
     id_column, features = _roles(cells, asked, target_column, options.id)
     points = np.transpose([_numbers(cells, column) for column in features]).tolist()
 
@@ -56,10 +57,12 @@ def run(options: argparse.Namespace) -> int:
         "featureNames": [column.name[: limits.ID_LENGTH] for column in features],
         **keys,
     }
-    note = ""
+    notes = []
     if target.labels and target.labels != [0, 1]:
-        note = printable("Class 0 is {} and class 1 is {}.".format(*map(quoted, target.labels)))
-    return answer_and_show(options, request, note)
+        notes.append("Class 0 is {} and class 1 is {}.".format(*map(quoted, target.labels)))
+    if id_column and not options.id and id_column.name.lower() not in ("id", "name"):
+        notes.append(f"Column {quoted(id_column.name)} names the rows, so it is not a feature.")
+    return answer_and_show(options, request, notes)
 
 
 def _roles(
@@ -97,20 +100,22 @@ def _ids(cells: Cells, column: Column | None) -> list[str]:
     if column is None:
         return [str(row) for row in range(1, cells.table.rows + 1)]
     codes, given, _ = cells.words(column)
-    return [(given[code] or "").strip() for code in codes]
+    ids = [(given[code] or "").strip() for code in codes]
+    for row, name in enumerate(ids):
+        if not name or name in ids[:row]:
+            raise cells.fault(column, row, "but each row needs an id of its own")
+    return ids
 
 
 def _numbers(cells: Cells, column: Column) -> Any:
     values = cells.numbers(column).values
-    _refuse_gaps(cells, column, values)
+    _refuse_gaps(cells, column, values, "but a number is needed there; --ignore the column, or")
     return values
 
 
-def _refuse_gaps(cells: Cells, column: Column, values: Any) -> None:
+def _refuse_gaps(cells: Cells, column: Column, values: Any, problem: str) -> None:
     if (gaps := np.isnan(values)).any():
-        raise cells.fault(
-            column, int(gaps.argmax()), f"but a number is needed there; {_USE_COMPARE}"
-        )
+        raise cells.fault(column, int(gaps.argmax()), f"{problem} {_USE_COMPARE}")
 
 
 def _tidy(value: float) -> Any:

@@ -1,20 +1,25 @@
 """Reports as one HTML page that needs no network and no script."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from trees_service.render.blocks import Json
+from trees_service.render.blocks import Json, Paragraph, Report
 from trees_service.render.pictures.nodes import distribution, tree_legend
 from trees_service.render.reports import report_for
 from trees_service.render.wording import clipped, counted, number
 from trees_service.terminal import printable
 
 
-def as_html(pairs: Iterable[tuple[Json, Json]]) -> str:
-    """A page with a report for each request and its reply."""
-    return _page().render(reports=[report_for(request, reply) for request, reply in pairs])
+def as_html(pairs: Iterable[tuple[Json, Json]], notes: Sequence[str] = ()) -> str:
+    """A page with a report for each request and its reply. `notes` follow a report's lead."""
+    return _page().render(reports=[_noted(report_for(*pair), notes) for pair in pairs])
+
+
+def _noted(report: Report, notes: Sequence[str]) -> Report:
+    blocks = [*report.blocks[:1], *map(Paragraph, notes), *report.blocks[1:]]
+    return report._replace(blocks=blocks)
 
 
 @cache
