@@ -7,6 +7,7 @@ _CONTROLS = [
     *range(0x7F, 0xA0),
     *range(0x2028, 0x202F),  # line separators and bidirectional overrides
     *range(0x2066, 0x206A),
+    *range(0xDC80, 0xDD00),  # how Python holds the bytes of a path that is not UTF-8
 ]
 _ESCAPES = {code: ascii(chr(code))[1:-1] for code in _CONTROLS}
 
@@ -17,4 +18,5 @@ def printable(text: str) -> str:
 
 
 def complain(message: str) -> None:
-    print(f"trees-service: {printable(message)}", file=sys.stderr, flush=True)
+    if sys.stderr is not None:  # or `print` would write to stdout
+        print(f"trees-service: {printable(message)}", file=sys.stderr, flush=True)

@@ -83,7 +83,7 @@ def test_trees_match(seed, rows, width, shape, drawing, newton, riding, sparse, 
     batch = Batch(samples, totals, np.full(count, weights.unit), features)
     with (
         patch.multiple(grower, _SPARSE=sparse, _MOST_CELLS=most_cells, BLOCK=block),
-        patch.object(histograms, "BLOCK", block),
+        patch.multiple(histograms, BLOCK=block, _PAIRING=seed % 2),
     ):
         trees, leaves = Grower(table, packing, shape, batch).grow(samples[:2] if riding else None)
     ((_, _, values),) = trees.predict(np.arange(table.rows), [shape.max_depth])

@@ -47,7 +47,7 @@ def answer_and_show(
     written = [f"Wrote {path}" for path in (model_file, options.html) if path]
     extras = ["\n".join(map(printable, lines)) for lines in (notes, written) if lines]
     text = "\n\n".join([as_text(request, reply), *extras])
-    write_stdout(text.encode(errors="backslashreplace") + b"\n")  # a path may hold any bytes
+    write_stdout(text.encode() + b"\n")
     return 0
 
 

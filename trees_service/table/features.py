@@ -23,6 +23,7 @@ ID_NAME = re.compile(
     r"|(?<!pa)(?<!b)(?<!ac)(?<!qu)(?<!flu)(?<!lip)(?<!sol)(?<!val)id$",  # not paid, bid, acid
     re.IGNORECASE,
 )
+_MEASURE = re.compile(r"[-+]?\d[\d.,]* ?[^\d\s.,-]{1,8}")
 _PROSE_NAME = re.compile(r"comment|note|remark|description|review|message", re.IGNORECASE)
 _STRAY_ADVICE = 'among {}s. Correct it, list it in "missing", or put the column in "ignore"'
 
@@ -144,6 +145,8 @@ def _id_or_prose(name: str, counts: Counter[str]) -> str:
     distinct, cells = len(counts), counts.total()
     wordy = sum(key.count(" ") for key in counts) >= 3 * distinct
     if (distinct == cells >= 5) or (distinct > _FEW_LEVELS and 2 * distinct > cells):
+        if all(map(_MEASURE.fullmatch, counts)):
+            return f"numbers with units, such as {quoted(next(iter(counts)))}; remove the units"
         return "free text" if wordy else "an id, or text that seldom repeats"
     one_offs = sum(count == 1 for count in counts.values())
     is_prose = wordy and (_PROSE_NAME.search(name) or (one_offs >= 3 and 2 * one_offs >= distinct))

@@ -17,7 +17,12 @@ _LARGEST = 1e150  # so that no sum or weighted sum of stored numbers can overflo
 Number = Annotated[float, Field(ge=-_LARGEST, le=_LARGEST)]
 Index = Annotated[int, Field(ge=-1, lt=2**31)]
 Indices = Annotated[list[Index], Field(fail_fast=True)]
-Label = str | bool | Annotated[int, Field(ge=-(2**63), lt=2**63)] | float
+Label = (
+    Annotated[str, Field(max_length=limits.ID_LENGTH + len("not "))]
+    | bool
+    | Annotated[int, Field(ge=-(2**63), lt=2**63)]
+    | float
+)
 
 
 def damaged(problem: str, *within: object) -> Refusal:

@@ -18,6 +18,7 @@ from trees_service.table.learning.stacking import Layer
 from trees_service.table.learning.trees import Trees
 from trees_service.table.model_format import StoredFeature
 from trees_service.table.reading.cells import Cells
+from trees_service.table.reading.table import Column
 from trees_service.table.requests import PredictRequest
 from trees_service.table.storing import loaded_trees
 from trees_service.validation import parse
@@ -34,12 +35,20 @@ def predict(call: Call) -> PredictReply:
     classifies = model.task == "classification"
     cells = open_cells(request, model.missing)
     budget.refuse_over(cells.table.rows * len(model.features), limits.TABLE_CELLS, "cells")
-    unseen: list[UnseenLevels] = []
-    table = binning.assemble(model.features, [_bins(cells, f, unseen) for f in model.features])
+    blank = np.zeros(cells.table.rows, np.uint8)
+    table = binning.assemble(model.features, [blank] * len(model.features))
     bin_counts = np.array([binning.bin_count(feature) for feature in model.features])
     loaded = [loaded_trees(m, table, bin_counts, number) for number, m in enumerate(model.members)]
     work = table.rows * sum(len(trees.roots) * max(trees.depth, 1) for trees in loaded)
     budget.refuse_over(work, limits.TABLE_WORK, "steps of work (rows × depth × trees)")
+
+    unseen: list[UnseenLevels] = []
+    read = {start for trees in loaded for start in np.unique(trees.column[trees.rule > 0]).tolist()}
+    for number, feature in enumerate(model.features):
+        column = cells.table.column(feature.name, "/table")
+        # Converting numbers is most of a small model's time, so skip those that no split reads.
+        if feature.kind == "text" or number * table.rows in read:
+            table.bins[number] = _bins(cells, column, feature, unseen)
 
     inputs = [
         member_outputs(m.kind, m.start, [t], classifies) for m, t in zip(model.members, loaded)
@@ -47,15 +56,16 @@ def predict(call: Call) -> PredictReply:
     outputs = inputs[0]
     if model.layer is not None:
         outputs = Layer(model.layer.weights, model.layer.bias).outputs(np.array(inputs), classifies)
+    numbers = outputs.tolist()
     reply: PredictReply = {
         "target": model.target,
         "task": model.task,
-        "predictions": outputs.tolist(),
+        "predictions": numbers,
         "probabilities": None,
         "unseenLevels": unseen,
     }
     if classifies:
-        reply["probabilities"] = outputs.tolist()
+        reply["probabilities"] = numbers
         reply["predictions"] = np.array(model.labels, object).take(outputs > 0.5).tolist()
         reply["positive"] = model.labels[1]
     return reply
@@ -75,9 +85,8 @@ def member_outputs(kind: str, start: float, batches: Sequence[Trees], classifies
     return total
 
 
-def _bins(cells: Cells, feature: StoredFeature, unseen: list[UnseenLevels]) -> Bins:
+def _bins(cells: Cells, column: Column, feature: StoredFeature, unseen: list[UnseenLevels]) -> Bins:
     """The bins of the feature's column. Levels that training never saw are added to `unseen`."""
-    column = cells.table.column(feature.name, "/table")
     if feature.kind != "text":
         if feature.kind == "date":
             read = cells.dates(column, feature.date_order)

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from trees_service import limits
 from trees_service.errors import InvalidRequest, InvalidTable, quoted
 from trees_service.service import whole
 from trees_service.table.arrays import Flags, Floats, Integers
 from trees_service.table.features import holds_stray_words
 from trees_service.table.reading.cells import Cells
 from trees_service.table.reading.numbers import read_number
-from trees_service.table.reading.table import Column, folded, listed
+from trees_service.table.reading.table import Column, check_length, folded, listed
 
 _AFFIRMATIVE = ("yes", "y", "true", "t", "positive", "pos")
 _LARGEST = 1e100  # beyond it or its inverse, squared errors could overflow or vanish
@@ -73,6 +74,8 @@ def read_target(cells: Cells, column: Column, task: str | None, positive: Any) -
     keys = [folded(str(label)) for label in labels]
     evident = [keys.index(word) for word in _AFFIRMATIVE if word in keys]
     chosen = _find(positive, labels, keys) if positive is not None else (evident or [1])[0]
+    # Predictions repeat a label for every row.
+    check_length(labels[:2] + labels[chosen:][:1], limits.ID_LENGTH, f"A label of {name}")
     negative = labels[1 - chosen] if len(labels) == 2 else f"not {labels[chosen]}"
     open_choice = positive is None and strays is not None and not evident
     values = np.where(present, classes == chosen, np.nan)

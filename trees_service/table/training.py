@@ -1,5 +1,6 @@
 """Fitting what a spec describes. Where one fit holds several specs' answers, it is made once."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
@@ -14,6 +15,7 @@ from trees_service.table.learning.trees import GrownTrees
 from trees_service.table.specs import BaseSpec, BoostingSpec, ForestSpec, TreeSpec
 
 Round = dict[str, float]
+_BOOSTED_ROWS = 1 << 17  # folds are boosted side by side up to this many rows in all
 _NO_ROWS: Integers = np.arange(0)
 
 
@@ -61,23 +63,21 @@ def fit_all(
 def out_of_fold(problem: Problem, spec: BaseSpec, folds: int) -> Floats:
     """Each training row's output from a model that was fitted without it."""
     jobs = stacking.folds(problem, folds)
+    outputs = np.empty(len(problem.targets))
     if isinstance(spec, BoostingSpec):
-        for _, margins in _rounds(problem, spec, jobs):  # noqa: B007 (only the last round counts)
-            pass
-        held_out = _outputs(problem, margins[-len(problem.targets) :])
-    else:
-        size = [spec.max_depth], [tree_count(spec)]
-        held_out = np.concatenate(
-            [
-                fit.outputs
-                for kept, held in jobs
-                for *_, fit in forest.read_off(
-                    problem, grow_trees(problem, spec, kept), held, *size, False
-                )
-            ]
-        )
-    outputs = np.empty(len(held_out))
-    outputs[np.concatenate([held for _, held in jobs])] = held_out
+        together = max(1, _BOOSTED_ROWS // len(outputs))
+        for start in range(0, len(jobs), together):
+            some = jobs[start : start + together]
+            _, margins = deque(_rounds(problem, spec, some), maxlen=1)[0]
+            held = np.concatenate([job[1] for job in some])
+            outputs[held] = _outputs(problem, margins[-len(held) :])
+        return outputs
+    for kept, held in jobs:
+        batches = grow_trees(problem, spec, kept)
+        for *_, fit in forest.read_off(
+            problem, batches, held, [spec.max_depth], [tree_count(spec)], False
+        ):
+            outputs[held] = fit.outputs
     return outputs
 
 

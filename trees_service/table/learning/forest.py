@@ -14,7 +14,9 @@ from trees_service.table.learning.histograms import Samples
 from trees_service.table.learning.problem import Fit, Problem
 from trees_service.table.learning.trees import GrownTrees
 
-_BATCH_ENTRIES = 1 << 18  # rows × features searched, over the trees that grow together
+# Trees grow together to share NumPy's calls, until their rows or their nodes outgrow the cache.
+_BATCH_ENTRIES = 1 << 20  # rows × features searched
+_BATCH_TREES = 50
 _NODE_SUBSETS = 512  # a node takes one of this many random feature subsets
 
 
@@ -68,7 +70,7 @@ def _bags(features: int, rows: int, bagging: Bagging | None) -> Iterator[tuple[I
         subsets = draws.feature_subsets(draws.scrambled(states), features)
     # Each tree draws its rows, then its features, or the one number that its nodes' depend on.
     per_tree = rows + (1 if per_node else slots)
-    together = max(1, _BATCH_ENTRIES // (rows * slots))
+    together = max(1, min(_BATCH_ENTRIES // (rows * max(slots, 6)), _BATCH_TREES))
     for done in range(0, bagging.trees, together):
         count = min(together, bagging.trees - done)
         states = stream.take(count * per_tree).reshape(count, per_tree)

@@ -12,6 +12,8 @@ import numpy as np
 from trees_service.table.arrays import BLOCK, Bins, Integers
 from trees_service.table.learning.binned import Binned
 
+_PAIRING = 1.0  # samples per cell of a two-feature grid, beyond which counting in pairs pays
+
 
 class Samples(NamedTuple):
     """Rows on their way down. A row is here once for each tree that uses it."""
@@ -34,20 +36,50 @@ def dense_histograms(table: Binned, samples: Samples, features: Integers, nodes:
 
     `features` has shape (nodes, slots), or (1, slots) if all nodes search the same ones.
     """
-    slots, width = features.shape[1], table.width
-    sums = np.zeros((len(samples.lanes), nodes * slots * width), np.int64)
+    slots, width, lanes = features.shape[1], table.width, len(samples.lanes)
+    sums = np.empty((lanes, nodes, slots, width), np.int64)
+    # Large nodes count two features in one pass, on a grid whose margins are their histograms.
+    paired = slots - slots % 2 if len(samples.rows) > _PAIRING * nodes * width**2 else 0
+    if paired:
+        grids = _counted(table, samples, features[:, :paired], nodes, 2)
+        grids = grids.reshape(lanes, nodes, -1, width, width)
+        sums[:, :, 0:paired:2] = np.einsum("...ij->...i", grids)
+        sums[:, :, 1:paired:2] = np.einsum("...ij->...j", grids)
+    if paired < slots:
+        rest = _counted(table, samples, features[:, paired:], nodes, 1)
+        if not paired:
+            return rest
+        sums[:, :, paired] = rest
+    return sums.reshape(lanes, nodes, -1)
+
+
+def _counted(
+    table: Binned, samples: Samples, features: Integers, nodes: int, group: int
+) -> Integers:
+    """Sums by node, by group of one or two features, and by the group's bins."""
+    groups, size = features.shape[1] // group, table.width**group
+    sums = np.zeros((len(samples.lanes), nodes * groups * size), np.int64)
     for start in range(0, len(samples.rows), BLOCK):
         rows, places, lanes = (part[..., start : start + BLOCK] for part in samples)
-        # With few samples, several slots share a call.
-        together = min(BLOCK // len(rows), slots)
-        bases = places * (slots * width) + np.arange(0, together * width, width)[:, None]
+        in_a_row = rows[-1] - rows[0] == len(rows) - 1 and bool((rows[1:] > rows[:-1]).all())
+        # With few samples, several groups share a call.
+        together = min(BLOCK // len(rows), groups)
+        bases = places * (groups * size) + np.arange(0, together * size, size)[:, None]
         if together > 1:
             lanes = lanes[:, None].repeat(together, axis=1).reshape(len(lanes), -1)
-        for slot in range(0, slots, together):
-            bins = _bins(table, features.T[slot : slot + together], rows, places)
+        for first in range(0, groups, together):
+            bins = _bins(
+                table,
+                features.T[first * group : (first + together) * group],
+                rows,
+                places,
+                in_a_row,
+            )
+            if group == 2:
+                bins = bins[::2] * np.min_scalar_type(size).type(table.width) + bins[1::2]
             cells = (bases[: len(bins)] + bins).ravel()
             for total, lane in zip(sums, lanes):
-                np.add.at(total[slot * width :], cells, lane[: len(cells)])
+                np.add.at(total[first * size :], cells, lane[: len(cells)])
     return sums.reshape(len(sums), nodes, -1)
 
 
@@ -79,13 +111,20 @@ def sorted_cells(table: Binned, samples: Samples, features: Integers) -> Occupie
     return Occupied(keys.take(ends, mode="wrap"), sums)
 
 
-def _bins(table: Binned, features: Integers, rows: Integers, nodes: Integers) -> Bins:
-    """Each sample's bin in each slot. `features` is (slots, nodes), or (slots, 1) for all alike."""
+def _bins(
+    table: Binned, features: Integers, rows: Integers, nodes: Integers, in_a_row: bool = False
+) -> Bins:
+    """Each sample's bin in each slot. `features` is (slots, nodes), or (slots, 1) for all alike.
+
+    Consecutive features, and rows that are `in_a_row`, are sliced and not gathered.
+    """
+    bins: Bins
     if features.shape[1] == 1 and features[-1, 0] - features[0, 0] == len(features) - 1:
-        neighbours = slice(features[0, 0], features[-1, 0] + 1)
-        bins: Bins = table.bins[neighbours].take(rows, axis=1, mode="wrap")
-        return bins
-    columns = features * table.rows
-    if columns.shape[1] > 1:
-        columns = columns.take(nodes, axis=1, mode="wrap")
-    return table.flat.take(columns + rows, mode="wrap")
+        bins = table.bins[features[0, 0] : features[-1, 0] + 1]
+        bins = bins[:, rows[0] : rows[-1] + 1] if in_a_row else bins.take(rows, 1, mode="wrap")
+    else:
+        columns = features * table.rows
+        if columns.shape[1] > 1:
+            columns = columns.take(nodes, axis=1, mode="wrap")
+        bins = table.flat.take(columns + rows, mode="wrap")
+    return bins

@@ -32,6 +32,18 @@ class Trees:
         children += self.table.goes_right(self.rule.take(nodes, mode="wrap"), cells)
         return children
 
+    def _descend(self, nodes: Integers, rows: Integers, start: int, stop: int) -> Integers:
+        """Move rows from depth `start` to `stop`. Once many have arrived, the rest go on alone."""
+        for depth in range(start, stop):
+            # A glance at a few is enough to tell whether picking out the rest would pay.
+            if 4 < depth < stop - 2 and np.count_nonzero(self.rule[nodes[::97]]) < len(nodes) / 160:
+                moving = (self.rule.take(nodes, mode="wrap") != 0).nonzero()[0]
+                rest = self.step(nodes.take(moving), rows := rows.take(moving))
+                nodes[moving] = self._descend(rest, rows, depth + 1, stop)
+                break
+            nodes = self.step(nodes, rows)
+        return nodes
+
     def predict(self, rows: Integers, depths: Sequence[int]) -> Iterator[tuple[int, int, Floats]]:
         """Each tree's values for `rows`, as if cut off at each of the ascending `depths`.
 
@@ -39,16 +51,17 @@ class Trees:
         """
         together = max(1, BLOCK // max(len(rows), 1))
         for first in range(0, len(self.roots), together):
-            roots = self.roots[first : first + together, None]
+            roots = self.roots[first : first + together]
             values = [np.empty((len(roots), len(rows))) for _ in depths]
             for start in range(0, len(rows), BLOCK):
                 block = rows[start : start + BLOCK]
-                nodes, reached = roots.repeat(len(block), axis=1), 0
+                nodes, reached = roots.repeat(len(block)), 0
+                spots = np.tile(block, len(roots)) if len(roots) > 1 else block
                 for depth, found in zip(depths, values):
-                    for _ in range(reached, min(depth, self.depth)):
-                        nodes = self.step(nodes, block)
+                    nodes = self._descend(nodes, spots, reached, min(depth, self.depth))
                     reached = depth
-                    found[:, start : start + BLOCK] = self.value.take(nodes, mode="wrap")
+                    leaves = self.value.take(nodes, mode="wrap")
+                    found[:, start : start + BLOCK] = leaves.reshape(len(roots), -1)
             for depth, found in zip(depths, values):
                 yield first, depth, found
 

@@ -1,18 +1,21 @@
 """What a column's cells mean. Where a spelling has two readings, the table must settle it."""
 
+import re
 from collections.abc import Callable, Sequence
 from math import inf, isnan, nan
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from trees_service import limits
 from trees_service.errors import InvalidTable, quoted
 from trees_service.table.arrays import Flags, Floats, Integers
 from trees_service.table.reading.dates import read_date
 from trees_service.table.reading.numbers import read_number
-from trees_service.table.reading.table import MISSING_WORDS, Column, Table, folded
+from trees_service.table.reading.table import MISSING_WORDS, Column, Table, check_length, folded
 
 _EVIDENCE_ROWS = 2000  # the rows of each column that may show how the file spells things
+_DIGIT = re.compile(r"\d")
 _MARKS = (".", ",")
 _ORDERS = ("dmy", "mdy")
 _UNSURE_MARK = 'whose mark could be decimal or for thousands. Set "decimal" to "." or ","'
@@ -54,6 +57,7 @@ class Cells:
     def words(self, column: Column) -> Words:
         if self._latest is None or self._latest[0] is not column:
             codes, cells = column.distinct()
+            check_length(cells, limits.TABLE_CELL_LENGTH, f"A cell of {quoted(column.name)}")
             self._latest = column, Words(codes, cells, self._keys(cells))
         return self._latest[1]
 
@@ -73,6 +77,8 @@ class Cells:
 
     def dates(self, column: Column, usual: str | None = None) -> Values:
         words = self.words(column)
+        if no_dates := _without_digits(words):
+            return no_dates
         given = self._date_order or ("ymd" if usual == "ymd" else None)
         readings = _readings(read_date, words.keys, [given] if given else _ORDERS)
         order, doubtful = _best_reading(readings, words.keys)
@@ -112,6 +118,8 @@ class Cells:
 
     def _spelled_numbers(self, column: Column, usual: str | None) -> Values:
         words = self.words(column)
+        if no_numbers := _without_digits(words):
+            return no_numbers
         readings = _readings(read_number, words.keys, self._decimal or _MARKS)
         for index, cell in enumerate(words.cells):
             if type(cell) in (int, float) and words.keys[index]:  # a real number has no spelling
@@ -142,6 +150,13 @@ class Cells:
                     shown.add(best)
             self._shown[read] = shown.pop() if len(shown) == 1 else None
         return self._shown[read]
+
+
+def _without_digits(words: Words) -> Values | None:
+    """The reading of a column that has no digit anywhere, as most text has not; else None."""
+    if _DIGIT.search("".join(words.keys)):
+        return None
+    return _spread({"": np.full(len(words.keys), nan)}, "", words)
 
 
 def _readings(read: Read, keys: list[str], spellings: Sequence[str]) -> dict[str, Floats]:

@@ -17,7 +17,7 @@ from trees_service.table.arrays import Floats, Integers
 from trees_service.table.reading.layout import Layout, find_layout, records
 from trees_service.table.reading.table import MISSING_WORDS, Column, Table, check_names, check_size
 
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 20  # small enough to stay in the cache
 
 
 def read_csv(text: str, delimiter: str | None) -> Table:
@@ -31,7 +31,6 @@ def read_csv(text: str, delimiter: str | None) -> Table:
     if header.end == len(text) or body.isspace():
         raise InvalidTable("The table has a header but no rows.", "/table")
     cells = _cut(body, text, layout)
-    check_size(cells.num_rows, len(names))
 
     def place(row: int) -> str:
         below = (record for record in records(text, layout.delimiter) if record.line > header.line)
@@ -61,29 +60,36 @@ def _tidied(body: bytes, delimiter: bytes) -> bytes:
 
 def _cut(body: bytes, text: str, layout: Layout) -> Any:
     """An Arrow table of strings, null for the commonest spellings of a missing cell."""
-    keys = [str(number) for number in range(len(layout.header.cells))]
-    has_quotes = b'"' in body
-    # A block must hold the longest row, and the header says how long a row may be.
-    block = max(_BLOCK_BYTES, min(len(body) + 1, len(keys) << 17))
+    has_quotes, width = b'"' in body, len(layout.header.cells)
+    body = body if body.endswith(b"\n") else body + b"\n"
     try:
-        cells = arrow_csv.read_csv(
-            arrow.py_buffer(body if body.endswith(b"\n") else body + b"\n"),
-            arrow_csv.ReadOptions(column_names=keys, use_threads=False, block_size=block),
-            arrow_csv.ParseOptions(delimiter=layout.delimiter, newlines_in_values=has_quotes),
-            arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(keys, arrow.string()),
-                null_values=MISSING_WORDS,
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
-        )
+        try:
+            cells = _strings(body, width, layout.delimiter, has_quotes, _BLOCK_BYTES)
+        except arrow.ArrowInvalid:  # perhaps a row is longer than a block
+            cells = _strings(body, width, layout.delimiter, has_quotes, len(body) + 1)
     except arrow.ArrowInvalid as error:
         _name_the_fault(text, layout)
         raise InvalidTable(f"The table is not valid CSV: {str(error)[:200]}", "/table") from None
+    check_size(cells.num_rows, width)
     # A quote that is never closed swallows the rows after it, and Arrow does not mind.
     if has_quotes and any(_characters_in(column, "\n") for column in cells.columns):
         _name_the_fault(text, layout)
     return cells
+
+
+def _strings(body: bytes, width: int, delimiter: str, has_quotes: bool, block: int) -> Any:
+    keys = [str(number) for number in range(width)]
+    return arrow_csv.read_csv(
+        arrow.py_buffer(body),
+        arrow_csv.ReadOptions(column_names=keys, use_threads=False, block_size=block),
+        arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=has_quotes),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(keys, arrow.string()),
+            null_values=MISSING_WORDS,
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
+    )
 
 
 def _characters_in(column: Any, characters: str) -> str:

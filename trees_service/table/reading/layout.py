@@ -59,7 +59,8 @@ def find_layout(text: str, delimiter: str | None) -> Layout:
         delimiter = hint[1]
     scored: list[tuple[tuple[bool, int, bool, int], Layout]] = []
     faults = []
-    for candidate in [delimiter] if delimiter else DELIMITERS:
+    possible = [mark for mark in DELIMITERS if mark in ",;" or text.find(mark, 0, 1 << 20) >= 0]
+    for candidate in [delimiter] if delimiter else possible:
         try:
             sample = list(islice(records(text, candidate), bool(hint), _SAMPLE_RECORDS))
         except (InvalidTable, LimitExceeded) as fault:

@@ -70,11 +70,17 @@ def check_names(names: Sequence[str]) -> None:
             f"The table has {len(names):,} columns; the limit is {limits.TABLE_COLUMNS:,}.",
             "/table",
         )
+    check_length(names, limits.TABLE_NAME_LENGTH, "A column's name")
     for name, count in Counter(names).items():
         if count > 1:
             hint = " Is the header row missing?" if name[:1].isdigit() else ""
             message = f"Duplicate header: {count} columns are named {quoted(name)}.{hint}"
             raise InvalidTable(message, "/table")
+
+
+def check_length(cells: Sequence[Any], limit: int, what: str) -> None:
+    if any(isinstance(cell, str) and len(cell) > limit for cell in cells):
+        raise LimitExceeded(f"{what} has over {limit:,} characters.", "/table")
 
 
 def check_size(rows: int, columns: int) -> None:
