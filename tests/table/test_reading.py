@@ -112,6 +112,8 @@ def with_line(number, line):
         (CLEAN + f",,,{sum(COLUMNS['price']):.2f},\n", ["line 152", "sum"]),
         ("day,price\n24/01/15,1\n24/01/31,2\n23/12/30,3\n", ['"24/01/15"', "ymd"]),
         ("day,price\n01/02/2024,1\n02/03/2024,2\n", ['"01/02/2024"', "dateOrder"]),
+        ("mass;price\n950;1.5\n1.200;2\n", ['"1.200"', "decimal"]),
+        ("mass,price\n950,1.5\n1.200,2\n", ['"1.200"', "decimal"]),
         ("mass;price\n950;1\n1.200;2\n", ['"1.200"', "decimal"]),
         ("mass\tprice\n950\t1\n1,200\t2\n", ['"1,200"', "decimal"]),
     ],
@@ -129,7 +131,7 @@ def test_an_ambiguity_is_settled_by_an_option_or_by_another_column():
 
     assert thresholds("mass;price\n950;1\n1.200;2\n", decimal=",") == [1200]
     assert thresholds("mass;price\n950;1,5\n1.200;2\n") == [1200]
-    assert thresholds("mass;price\n950;1.5\n1.200;2\n") == [950]
+    assert thresholds("mass;price\n9;1.5\n1.200;2\n") == [9]
     assert thresholds("day,price\n01/01/1970,1\n01/02/1970,2\n", date_order="mdy") == [1]
 
 

@@ -110,11 +110,11 @@ class Cells:
 
     def _may_be_for_thousands(self, plain: Floats, mark: str) -> bool:
         """Whether 1.200, which has been read as 1.2, might mean 1200."""
-        if self._decimal or (mark == "." and self.table.delimiter == ","):
-            return mark != (self._decimal or ".")
-        thousandths = abs(plain[~np.isnan(plain) & (plain != 0)]).clip(max=1e9) * 1000
-        in_range = (thousandths >= 1000) & (thousandths < 1e6)
-        return bool(in_range.all() and np.allclose(thousandths, thousandths.round(), 0, 1e-7))
+        if self._decimal:
+            return mark != self._decimal
+        if not (_in_thousandths(plain[:64]) and _in_thousandths(plain)):
+            return False
+        return mark == "," or self.table.delimiter != "," or _lopsided(plain)
 
     def _spelled_numbers(self, column: Column, usual: str | None) -> Values:
         words = self.words(column)
@@ -131,6 +131,8 @@ class Cells:
             delimiter, has_comma = self.table.delimiter, "," in words.keys[doubtful]
             likely = "." if delimiter in ("", ",") or (delimiter != ";" and not has_comma) else None
             mark = self._shown_elsewhere(read_number, _MARKS) or usual or likely
+            if mark and mark != usual and _lopsided(readings[mark]):
+                mark = None
         if mark is None:
             raise self.fault(column, int((words.codes == doubtful).argmax()), _UNSURE_MARK)
         return _spread(readings, mark, words)
@@ -150,6 +152,20 @@ class Cells:
                     shown.add(best)
             self._shown[read] = shown.pop() if len(shown) == 1 else None
         return self._shown[read]
+
+
+def _in_thousandths(values: Floats) -> bool:
+    """Whether each value could have been written as one to three digits, a mark and three more."""
+    scaled = abs(values[abs(values) > 0]).clip(max=1e9) * 1000
+    in_range = (scaled >= 1000) & (scaled < 1e6)
+    return bool(in_range.all() and (abs(scaled - scaled.round()) < 1e-7).all())
+
+
+def _lopsided(values: Floats) -> bool:
+    """Whether the whole numbers dwarf the fractions, as 950 does a misread 1.200."""
+    sizes = abs(values[np.isfinite(values)])
+    is_whole = sizes == sizes.round()
+    return bool(0 < 10 * sizes[~is_whole].max(initial=0) < sizes[is_whole].max(initial=0))
 
 
 def _without_digits(words: Words) -> Values | None:

@@ -15,7 +15,7 @@ MISSING_WORDS = ("", "NA", "N/A", "NaN", "null", "?", "#N/A")
 
 def folded(text: str) -> str:
     """What is left of a name or a word when case and spacing make no difference."""
-    return " ".join(normalize("NFC", text).casefold().split())
+    return " ".join(normalize("NFKC", text).casefold().split())
 
 
 class Column(ABC):
