@@ -13,7 +13,7 @@ import pytest
 from tests.support import COMMAND, ROOT, replies_of, run
 from tests.table.samples import as_csv, orchard
 from trees_service import dispatch, limits, predict
-from trees_service.cli import output
+from trees_service.cli import writing
 from trees_service.errors import LimitExceeded
 from trees_service.files import read_text
 
@@ -91,6 +91,13 @@ def test_written_cells_are_not_formulas(command, tmp_path):
     assert labels[1:3] == ("'=1+1", "'-")
 
 
+def test_a_kept_cell_is_copied_even_if_it_would_count_as_missing(command, tmp_path):
+    (tmp_path / "lands.csv").write_text("land,x,y\nNA,1,0\nZA,2,1\n")
+    command("fit", "lands.csv", "--target", "y", "--features", "x", "-o", "m.json")
+    command("predict", "m.json", "lands.csv", "--keep", "land", "-o", "out.csv")
+    assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith("NA,")
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -135,7 +142,7 @@ def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
     (tmp_path / "m.json").write_text("old")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(OSError, match=r"m\.json"):
-        output.write_file(tmp_path / "m.json", b"new")
+        writing.write_file(tmp_path / "m.json", b"new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
@@ -144,7 +151,7 @@ def test_a_read_only_file_is_refused_before_the_work(tmp_path, monkeypatch):
     locked.write_text("old")
     monkeypatch.setattr(os, "access", lambda path, mode: path != locked)  # root may write anything
     with pytest.raises(PermissionError, match=r"m\.json"):
-        output.check_destinations([locked], [])
+        writing.check_destinations([locked], [])
 
 
 @posix_only

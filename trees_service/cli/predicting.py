@@ -11,7 +11,7 @@ from typing import Any
 from trees_service import service
 from trees_service.api import fitted_model
 from trees_service.cli.flags import keys_from
-from trees_service.cli.output import STDOUT, check_destinations, write_file, write_stdout
+from trees_service.cli.writing import STDOUT, check_destinations, write_file, write_stdout
 from trees_service.errors import InvalidJson, quoted
 from trees_service.files import read_text
 from trees_service.table.dataset import open_cells
