@@ -1,4 +1,4 @@
-"""Each limit, just under and just over, in a process with capped memory (Linux).
+"""Each limit, from inside and from just over, in a process with capped memory (Linux).
 
 python -m tests.load.limits runs them all, and prints each one's time and peak memory.
 """
@@ -68,6 +68,7 @@ QUICK = {
 }
 SLOW = {
     "rows": lambda over: on(digits(limits.TABLE_ROWS + over, 2), "compare", models=[{"trees": 3}]),
+    "far too many columns": lambda over: on("a," * 30_000_000 + SMALL if over else SMALL),
     "far too many rows": lambda over: on(digits(15_000_000 if over else 9, 2)),
     "cells, long": lambda over: on(
         digits(limits.TABLE_ROWS, 20 + over), model={"trees": 2, "minLeaf": 1}

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 from datetime import date
+from unicodedata import normalize
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -12,8 +14,10 @@ from hypothesis import strategies as st
 
 from tests.table.samples import as_csv, orchard
 from trees_service import InvalidTable, LimitExceeded, fit, predict
+from trees_service.table.reading.csv_text import read_csv
 from trees_service.table.reading.dates import read_date
 from trees_service.table.reading.numbers import read_number
+from trees_service.table.reading.table import folded
 
 COLUMNS = orchard()
 CLEAN = as_csv(COLUMNS)
@@ -237,3 +241,45 @@ def test_ordinary_python_values():
     ]
     assert model["labels"] == [7, 5]
     assert [f["thresholds"] for f in model["features"]] == [[120, 180, 240], [10 / 24]]
+
+
+@pytest.mark.parametrize("word", ["NULL", "n/a", " NA", "-", "UNKNOWN", "n.a. (x)"])
+def test_a_missing_word_leaves_a_column_of_numbers_to_be_read_in_bulk(word):
+    column = read_csv(f"x,y\n1.5,0\n{word},1\n", None, ["-", "unknown", "n.a. (x)"]).columns[0]
+    np.testing.assert_array_equal(column.plain_numbers()[0], [1.5, np.nan])
+
+
+def test_any_number_of_long_missing_words_apply():
+    words = [f"w{number}" + "x" * (number % 90) for number in range(1000)]
+    text = "x,y\n1,0\n2,1\n" + "".join(f"{word},0\n" for word in words)
+    assert fit({"csv": text}, "y", missing=words)["data"]["features"][0]["missing"] == 1000
+
+
+def test_long_text_is_folded_as_short_text_is():
+    assert folded("CAFE\u0301 ﬁn  " * 500) == " ".join(["café fin"] * 500)
+
+
+def test_a_long_run_of_accents_is_normalised_in_pieces():
+    with patch("trees_service.table.reading.table.normalize", wraps=normalize) as spy:
+        folded("a" + "\u0301" * 5000 + "\u0316" * 5000)
+    assert max(len(call.args[1]) for call in spy.call_args_list) <= 256
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_line_of_far_too_many_cells_is_refused_by_its_start(delimiter):
+    with pytest.raises(LimitExceeded, match="Line 1 has more cells than the limit of 1,000"):
+        model_of(f"a{delimiter}" * 200_000 + "price\n1\n")
+
+
+def test_long_lines_of_few_cells_are_read():
+    for cell in ('"' + "a," * 50_000 + '"', '"\n' + "a," * 50_000 + '"', "a;" * 50_000):
+        text = f"a,b,x,price\n{cell},{cell},1,0\n{cell},{cell},2,1\n"
+        assert [feature["name"] for feature in model_of(text)["features"]] == ["x"]
+
+
+@pytest.mark.parametrize(
+    "table", [{"csv": "x,y\n1,0\n2,1\ninf,1\n"}, {"x": [1, 2, np.inf], "y": [0, 1, 1]}]
+)
+def test_infinity_may_be_listed_as_missing(table):
+    feature = fit(table, "y", missing=["inf"])["data"]["features"][0]
+    assert feature == {"name": "x", "kind": "number", "missing": 1}

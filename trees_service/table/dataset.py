@@ -29,14 +29,14 @@ S = TypeVar("S", bound=Spec)
 
 
 def open_cells(request: TableRequest, missing: Sequence[str] = ()) -> Cells:
-    source = request.table
+    source, missing = request.table, [*missing, *request.missing]
     if source.csv is None:
         table = read_columns(source.columns)
     else:
         from trees_service.table.reading.csv_text import read_csv  # loads Arrow
 
-        table = read_csv(source.csv, source.delimiter)
-    return Cells(table, [*missing, *request.missing], source.decimal, source.date_order)
+        table = read_csv(source.csv, source.delimiter, missing)
+    return Cells(table, missing, source.decimal, source.date_order)
 
 
 class Dataset:

@@ -63,7 +63,11 @@ class Cells:
 
     def numbers(self, column: Column, usual: str | None = None) -> Values:
         plain, mark = column.plain_numbers()
-        if plain is None or (mark and self._may_be_for_thousands(plain, mark)):
+        if (
+            plain is None
+            or np.isinf(plain).any()  # "inf" may be listed as missing
+            or (mark and self._may_be_for_thousands(plain, mark))
+        ):
             found = self._spelled_numbers(column, usual)
         else:
             found = Values(plain, None, mark or None)

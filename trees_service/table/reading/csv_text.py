@@ -4,6 +4,7 @@ Arrays leave Arrow through their buffers, because its own conversions import pan
 """
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
@@ -18,9 +19,11 @@ from trees_service.table.reading.layout import Layout, find_layout, records
 from trees_service.table.reading.table import MISSING_WORDS, Column, Table, check_names, check_size
 
 _BLOCK_BYTES = 1 << 20  # small enough to stay in the cache
+_GLANCE = 16  # cells tried as numbers before all are, because failing on many is slow
 
 
-def read_csv(text: str, delimiter: str | None) -> Table:
+def read_csv(text: str, delimiter: str | None, missing: Sequence[str]) -> Table:
+    """`missing` are the request's own words for a missing cell."""
     text = text.removeprefix("\ufeff")
     if "\0" in text[:1000]:
         raise InvalidTable("The table holds NUL characters, so it is not CSV text.", "/table")
@@ -37,8 +40,15 @@ def read_csv(text: str, delimiter: str | None) -> Table:
         record = next(islice(below, row, None), None)
         return f"row {row + 1}" + (f" (line {record.line})" if record else "")
 
-    columns = [_Cells(name, column) for name, column in zip(names, cells.columns)]
+    gap = _gap_pattern(missing)
+    columns = [_Cells(name, column, gap) for name, column in zip(names, cells.columns)]
     return Table(columns, cells.num_rows, place, delimiter)
+
+
+def _gap_pattern(missing: Sequence[str]) -> str:
+    """Matches the short words for a missing cell. Any other has its column read word by word."""
+    words = [word for word in (*MISSING_WORDS, *missing) if word.isascii() and len(word) <= 20]
+    return f"(?i)^ *(?:{'|'.join(map(re.escape, words))}) *$"
 
 
 def _tidied(body: bytes, delimiter: bytes) -> bytes:
@@ -59,7 +69,7 @@ def _tidied(body: bytes, delimiter: bytes) -> bytes:
 
 
 def _cut(body: bytes, text: str, layout: Layout) -> Any:
-    """An Arrow table of strings, null for the commonest spellings of a missing cell."""
+    """An Arrow table of strings, null where a cell is empty."""
     has_quotes, width = b'"' in body, len(layout.header.cells)
     body = body if body.endswith(b"\n") else body + b"\n"
     try:
@@ -85,7 +95,7 @@ def _strings(body: bytes, width: int, delimiter: str, has_quotes: bool, block: i
         arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=has_quotes),
         arrow_csv.ConvertOptions(
             column_types=dict.fromkeys(keys, arrow.string()),
-            null_values=MISSING_WORDS,
+            null_values=[""],
             strings_can_be_null=True,
             check_utf8=False,
         ),
@@ -114,32 +124,48 @@ def _name_the_fault(text: str, layout: Layout) -> None:
 
 
 class _Cells(Column):
-    def __init__(self, name: str, cells: Any) -> None:
+    def __init__(self, name: str, cells: Any, gap: str) -> None:
         super().__init__(name)
         self._cells = cells
+        self._gap = gap
 
     def plain_numbers(self) -> tuple[Floats | None, str]:
-        def converted(cells: Any) -> Any:
-            if "," in marks:
-                cells = arrow_compute.replace_substring(cells, ",", ".")
-            if " " in marks:
-                cells = arrow_compute.ascii_trim_whitespace(cells)
-            return cells.cast(arrow.float64())
+        numbers, mark = _as_numbers(self._cells)
+        if (
+            numbers is None
+            and _as_numbers(self._without_gaps(self._cells[:_GLANCE]))[0] is not None
+        ):
+            return _as_numbers(self._without_gaps(self._cells))
+        return numbers, mark
 
-        marks = _characters_in(self._cells, "., ")
-        try:
-            converted(self._cells.slice(0, 16))  # failing is slow, so fail early
-            numbers = converted(self._cells).combine_chunks()
-        except arrow.ArrowInvalid:
-            return None, ""
-        if marks.startswith(".,"):
-            return None, ""
-        return _with_nulls_as(np.nan, numbers, np.float64), marks.strip()
+    def _without_gaps(self, cells: Any) -> Any:
+        """With null in place of the words for a missing cell."""
+        is_gap = arrow_compute.match_substring_regex(cells, self._gap)
+        return arrow_compute.if_else(is_gap, arrow.nulls(len(cells), arrow.string()), cells)
 
     def distinct(self, rows: slice = slice(None)) -> tuple[Integers, list[Any]]:
         encoded = self._cells[rows].combine_chunks().dictionary_encode()
         cells = [*encoded.dictionary.to_pylist(), None]
         return _with_nulls_as(len(cells) - 1, encoded.indices, np.int32).astype(np.int64), cells
+
+
+def _as_numbers(cells: Any) -> tuple[Floats | None, str]:
+    def converted(part: Any) -> Any:
+        if "," in marks:
+            part = arrow_compute.replace_substring(part, ",", ".")
+        if " " in marks:
+            part = arrow_compute.ascii_trim_whitespace(part)
+        return part.cast(arrow.float64())
+
+    marks = _characters_in(cells, "., ")
+    if marks.startswith(".,"):
+        return None, ""
+    try:
+        converted(cells[:_GLANCE])
+        numbers = converted(cells).combine_chunks()
+    except arrow.ArrowInvalid:
+        return None, ""
+    return _with_nulls_as(np.nan, numbers, np.float64), marks.strip()
 
 
 def _with_nulls_as(filler: float, array: Any, kind: type) -> Any:

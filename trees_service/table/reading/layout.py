@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from trees_service import limits
 from trees_service.errors import InvalidTable, LimitExceeded
 
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar"}
@@ -27,6 +28,10 @@ class Layout(NamedTuple):
     header: Record
 
 
+class _TooWide(LimitExceeded):
+    """A line has far too many cells."""
+
+
 def records(text: str, delimiter: str, strict: bool = False) -> Iterator[Record]:
     """The records that hold anything, lazily. Too slow for a whole table that has no fault."""
     line, end = 1, 0
@@ -35,6 +40,8 @@ def records(text: str, delimiter: str, strict: bool = False) -> Iterator[Record]
         nonlocal end
         for match in _LINE.finditer(text):
             end = match.end()
+            if end - match.start() > limits.TABLE_CELL_LENGTH and reader.line_num < line:
+                _check_width(match[0], delimiter, line)
             yield match[0]
 
     reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=strict)
@@ -50,6 +57,15 @@ def records(text: str, delimiter: str, strict: bool = False) -> Iterator[Record]
                 f"Line {line} has a cell of over {limit:,} characters.", "/table"
             ) from None
         raise InvalidTable(f"A quote on line {line} is not closed properly.", "/table") from None
+
+
+def _check_width(text: str, delimiter: str, line: int) -> None:
+    """Judge a long line by its start, because cutting out millions of cells takes gigabytes."""
+    start = text[: limits.TABLE_CELL_LENGTH]
+    cells = next(csv.reader([start], delimiter=delimiter, skipinitialspace=True))
+    if len(cells) > limits.TABLE_COLUMNS:
+        message = f"Line {line} has more cells than the limit of {limits.TABLE_COLUMNS:,} columns."
+        raise _TooWide(message, "/table")
 
 
 def find_layout(text: str, delimiter: str | None) -> Layout:
@@ -75,7 +91,8 @@ def find_layout(text: str, delimiter: str | None) -> Layout:
                 ((width > 1, agreeing, candidate != ",", width), Layout(candidate, header))
             )
     if faults and not any(score[0] for score, _ in scored):
-        raise faults[0]
+        # Under the wrong delimiter, a line that is too wide looks like one long cell.
+        raise next((fault for fault in faults if isinstance(fault, _TooWide)), faults[0])
     if not scored:
         raise InvalidTable("The table is empty.", "/table")
     scored.sort(key=lambda entry: entry[0], reverse=True)

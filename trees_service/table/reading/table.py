@@ -1,5 +1,6 @@
 """A table before its cells have been given any meaning."""
 
+import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -11,11 +12,17 @@ from trees_service.errors import InvalidTable, LimitExceeded, quoted, suggestion
 from trees_service.table.arrays import Floats, Integers
 
 MISSING_WORDS = ("", "NA", "N/A", "NaN", "null", "?", "#N/A")
+# Ends before an ASCII character if one is near, where a cut makes no difference to normalising.
+_PIECE = re.compile(r".{1,128}[^\x00-\x7f]{0,128}", re.DOTALL)
 
 
 def folded(text: str) -> str:
     """What is left of a name or a word when case and spacing make no difference."""
-    return " ".join(normalize("NFKC", text).casefold().split())
+    if len(text) <= 256 or text.isascii():
+        text = normalize("NFKC", text)
+    else:  # the time to normalise grows with the square of a run of accents
+        text = "".join([normalize("NFKC", piece) for piece in _PIECE.findall(text)])
+    return " ".join(text.casefold().split())
 
 
 class Column(ABC):
