@@ -18,7 +18,7 @@ OPERATIONS = {
     "boosting": "exact.operations",
     "split": "exact.grading",
     "compare": "table.comparison",
-    "stability": "table.spread",
+    "stability": "table.stability",
     "tune": "table.tuning",
     "fit": "table.fitting",
     "predict": "table.prediction",
