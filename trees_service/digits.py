@@ -3,6 +3,11 @@
 from collections.abc import Iterable
 
 
+def tidy(value: float) -> float:
+    """3, not 3.0; but not 1e300 with all its digits."""
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
 def short(value: float, digits: int = 4) -> str:
     """`value` to a few significant digits, without an exponent for everyday sizes."""
     if 10**digits <= abs(value) < 1e15:

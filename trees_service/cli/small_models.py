@@ -8,10 +8,10 @@ import numpy as np
 from trees_service import limits
 from trees_service.cli.flags import keys_from
 from trees_service.cli.output import answer_and_show
+from trees_service.digits import tidy
 from trees_service.errors import InvalidRequest, InvalidTable, LimitExceeded, quoted
 from trees_service.exact import defaults
 from trees_service.files import read_text
-from trees_service.service import whole
 from trees_service.table.dataset import open_cells
 from trees_service.table.features import ID_NAME
 from trees_service.table.reading.cells import Cells
@@ -50,7 +50,7 @@ def run(options: argparse.Namespace) -> int:
     request = {
         "operation": options.command,
         "rows": [
-            {"id": name, "x": [_tidy(value) for value in point], "y": _tidy(y)}
+            {"id": name, "x": [tidy(value) for value in point], "y": tidy(y)}
             for name, point, y in zip(_ids(cells, id_column), points, target.values.tolist())
         ],
         "options": defaults.OPTIONS | task | {"dimensions": len(features)} | given,
@@ -116,8 +116,3 @@ def _numbers(cells: Cells, column: Column) -> Any:
 def _refuse_gaps(cells: Cells, column: Column, values: Any, problem: str) -> None:
     if (gaps := np.isnan(values)).any():
         raise cells.fault(column, int(gaps.argmax()), f"{problem} {_USE_COMPARE}")
-
-
-def _tidy(value: float) -> Any:
-    """3, not 3.0, for a request that a person may go on to edit."""
-    return whole(value) if abs(value) < 2**53 else value

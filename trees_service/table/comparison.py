@@ -12,7 +12,7 @@ from trees_service.service import Call
 from trees_service.table import scoring, training, uncertainty
 from trees_service.table.arrays import Floats
 from trees_service.table.dataset import Dataset
-from trees_service.table.learning.problem import Fit
+from trees_service.table.learning.problem import Fit, Round
 from trees_service.table.lineup import Lineup
 from trees_service.table.requests import CompareRequest
 from trees_service.table.shared_errors import shared_errors
@@ -96,7 +96,7 @@ def compare(call: Call) -> CompareReply:
     }
 
 
-def _round_scores(data: Dataset, outputs: Floats) -> dict[str, float]:
+def _round_scores(data: Dataset, outputs: Floats) -> Round:
     scores = scoring.part_scores(data, outputs)
     return {"train": scores["train"], "validation": scores["validation"]}
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from trees_service import limits
+from trees_service.digits import tidy
 from trees_service.errors import InvalidRequest, InvalidTable, quoted
 from trees_service.service import whole
 from trees_service.table.arrays import Flags, Floats, Integers
@@ -55,7 +56,7 @@ def read_target(cells: Cells, column: Column, task: str | None, positive: Any) -
                 raise cells.fault(column, int(sizes.argmax()), problem)
             return Target(column.name, numbers, [])
         classes = distinct.searchsorted(numbers)
-        labels: list[Any] = [whole(x) if abs(x) < 2**53 else x for x in distinct.tolist()]
+        labels: list[Any] = list(map(tidy, distinct.tolist()))
     else:
         classes, labels = _word_classes(cells, column)
         present = classes >= 0

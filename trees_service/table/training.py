@@ -10,11 +10,10 @@ from trees_service.table.arrays import Flags, Floats, Integers
 from trees_service.table.budget import tree_count
 from trees_service.table.learning import boosting, forest, stacking
 from trees_service.table.learning.grower import Shape
-from trees_service.table.learning.problem import Ensemble, Fit, Problem, logistic
+from trees_service.table.learning.problem import Ensemble, Fit, Problem, Round, logistic
 from trees_service.table.learning.trees import GrownTrees
 from trees_service.table.specs import BaseSpec, BoostingSpec, ForestSpec, TreeSpec
 
-Round = dict[str, float]
 _BOOSTED_ROWS = 1 << 17  # folds are boosted side by side up to this many rows in all
 _NO_ROWS: Integers = np.arange(0)
 

@@ -1,6 +1,7 @@
 """Pictures of an experiment's scores."""
 
 from math import log
+from typing import TypeVar
 
 from trees_service.errors import quoted
 from trees_service.render.blocks import Json
@@ -11,6 +12,8 @@ from trees_service.render.pictures.svg import WIDTH, Figure
 
 _ROW = 28
 _MOST_POINTS = 150  # on a curve; more would not show
+
+T = TypeVar("T")
 
 
 def intervals(judged: list[Json], chosen: int, metric: str, shares: bool) -> Figure:
@@ -55,9 +58,14 @@ def confusion(model: Json, labels: list[str]) -> Figure:
     return Figure(f"Confusion counts of {quoted(model['name'])}", shapes, top + 2 * tall + 2)
 
 
+def _thinned(points: list[T]) -> list[T]:
+    """As many as will show, the last among them."""
+    return [*points[: -1 : 1 + len(points) // _MOST_POINTS], points[-1]]
+
+
 def rounds(model: Json, metric: str, shares: bool) -> Figure:
     every = list(enumerate(model["rounds"], 1))
-    kept = [*every[: -1 : 1 + len(every) // _MOST_POINTS], every[-1]]
+    kept = _thinned(every)
     styles = {"train": "a dashed", "validation": "b"}
     values = [scores[part] for _, scores in kept for part in styles]
     chart = Chart(Axis("round", [1, len(every)], "whole"), Axis(metric, values, "%" * shares))
@@ -68,7 +76,7 @@ def rounds(model: Json, metric: str, shares: bool) -> Figure:
 
 def spread(curve: list[Json], metric: str, shares: bool) -> Figure:
     """The mean over seeds, in a band of one standard deviation, by the size of the forest."""
-    kept = [*curve[: -1 : 1 + len(curve) // _MOST_POINTS], curve[-1]]
+    kept = _thinned(curve)
     xs = [log(point["trees"]) for point in kept]
     styles = {"validation": "a", "test": "b"}
 

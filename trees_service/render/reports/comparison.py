@@ -18,7 +18,6 @@ from trees_service.render.pictures import scores as drawn
 from trees_service.render.reports import experiments
 from trees_service.render.wording import UNDEFINED, clipped, listed, number, percent, spelled
 
-_TOP_FEATURES = 15
 _METRICS = {"precision": "precision", "recall": "recall", "auc": "AUC", "mae": "MAE", "r2": "R²"}
 
 
@@ -160,7 +159,7 @@ def _importance(models: list[Json], chosen: Json) -> Iterator[Block]:
             feature,
             *(Cell(percent(column[feature]), bar=column[feature] / most) for column in shares),
         ]
-        for feature in list(shares[0])[:_TOP_FEATURES]
+        for feature in list(shares[0])[: experiments.TOP_FEATURES]
     ]
     yield Paragraph("Each feature's share of the gain of all splits, on the training rows.")
     yield Table(["feature", *(model["name"] for model in ordered)], rows, total=len(shares[0]))

@@ -8,6 +8,7 @@ from trees_service.render.blocks import Block, Cell, Json, Paragraph, Section, T
 from trees_service.render.wording import Format, counted, listed, number, percent, spelled
 
 PARTS = {"train": "train", "outOfBag": "out of bag", "validation": "validation", "test": "test"}
+TOP_FEATURES = 15  # in a table that ranks them
 _MARKS = {"fitted": "*", "chosen": "†"}
 
 

@@ -19,7 +19,6 @@ from trees_service.render.pictures import curves
 from trees_service.render.reports import experiments
 from trees_service.render.wording import counted, distinctly, listed, number, percent, spelled
 
-_TOP_FEATURES = 15
 _FIRST_PREDICTIONS = 20
 
 
@@ -51,7 +50,7 @@ def fit(request: Json, reply: Json) -> Report:
         Paragraph(f"Settings: {experiments.settings_text(reply['settings']['model'])}.", "note"),
         experiments.data_section(data),
     ]
-    if top := uses.most_common(_TOP_FEATURES):
+    if top := uses.most_common(experiments.TOP_FEATURES):
         busiest: list[Row] = [
             [model["features"][feature]["name"], Cell(f"{count:,}", bar=count / top[0][1])]
             for feature, count in top

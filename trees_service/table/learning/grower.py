@@ -71,20 +71,20 @@ class Grower:
             if not len(opened):
                 break
             if depth and not riders:
-                nodes = self._descend(nodes, rows)
+                nodes = self._step_down(nodes, rows)
             weighed = lanes.shape[1]
             samples = Samples(rows[:weighed], nodes[:weighed], lanes)
             best, dense, alive = self._search(samples, counts, opened)
             if not self._split(opened, best, dense):
                 break
             if riders:
-                nodes = self._descend(nodes, rows)
+                nodes = self._step_down(nodes, rows)
             elif alive is not None:
                 rows, nodes, lanes = alive
         self._set_values()
         return self._trees, nodes
 
-    def _descend(self, nodes: Integers, rows: Integers) -> Integers:
+    def _step_down(self, nodes: Integers, rows: Integers) -> Integers:
         blocks = [
             self._trees.step(nodes[start : start + BLOCK], rows[start : start + BLOCK])
             for start in range(0, len(rows), BLOCK)

@@ -12,6 +12,8 @@ from trees_service.table.learning.trees import GrownTrees
 
 LABEL_TOLERANCE = 1e-9  # the least gain worth a split in classification
 
+Round = dict[str, float]  # a boosted model's score on each part, after one round
+
 
 class Problem:
     """`targets` are those of the table's first rows, the only ones that may be learned from."""
@@ -38,7 +40,7 @@ class Fit:
     cost: int
     gains: Floats  # for each feature
     out_of_bag: Floats | None = None  # for the training rows; NaN where every tree drew the row
-    rounds: list[dict[str, float]] = field(default_factory=list)
+    rounds: list[Round] = field(default_factory=list)
 
 
 @dataclass
