@@ -71,8 +71,8 @@ def interfaces():
         request |= {"model": model} if name == "predict" else {"target": "y"}
         flags = ["model.json", "table.csv"] if name == "predict" else ["table.csv", "--target", "y"]
         flags += ["-o", "model.json"] if name == "fit" else []
-        in_python = timed(lambda request=request: trees_service.dispatch(request))
-        times = service.seconds([request]), in_python[0], command(name, *flags)[0]
+        in_python = min(timed(lambda r=request: trees_service.dispatch(r))[0] for _ in range(3))
+        times = service.seconds([request] * 3), in_python, command(name, *flags)[0]
         print(f"{name:<12}", *(f"{seconds:8.3f}" for seconds in times))
 
 

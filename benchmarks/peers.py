@@ -60,6 +60,8 @@ def _lightgbm(spec, x, y, thresholds, share):
         "min_data_in_leaf": spec["minLeaf"],
         "max_bin": thresholds + 1,
         "num_threads": 1,
+        "force_row_wise": True,  # its quicker layout here; unset, it times both on every fit
+        "max_cat_to_onehot": 64,  # one level against the rest, as ours
         "verbose": -1,
     }
     if spec["kind"] == "tree":
@@ -122,5 +124,7 @@ def compare(library, text, specs, thresholds):
 
 
 if __name__ == "__main__":
+    if sys.argv[1] == "lightgbm":
+        sys.modules["sklearn"] = None  # LightGBM imports it if it can, which takes half a second
     with open(sys.argv[2]) as file:
         print(compare(sys.argv[1], file.read(), json.loads(sys.argv[3]), int(sys.argv[4])))

@@ -3,6 +3,7 @@
 python benchmarks/tables.py [--work forest boosting predict tune compare] [--rows 1000 30000 300000]
 
 Each line gives the peer's time, ours, their ratio, and both test accuracies (the peer's first).
+`predict` always predicts 100,000 rows; its label gives the training rows.
 Warm work runs in this process. At 300,000 rows the default forest has 10 trees, on both sides.
 """
 
@@ -155,6 +156,9 @@ def main():
     ]:
         parser.add_argument(flag, nargs="+", default=values, type=type(values[0]))
     options = parser.parse_args()
+    warm_up = Case(200, "narrow", True, "lesson")  # so that no import is timed
+    for library in LIBRARIES:
+        warm_up.their_fit(library, warm_up.spec("forest"))
     for rows, width, cells, settings in product(
         options.rows, options.width, options.cells, options.settings
     ):

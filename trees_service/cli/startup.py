@@ -19,8 +19,9 @@ _UNUSED_BY_REQUESTS = (
     "secrets",
     "zoneinfo",
 )
-# These only attach help() texts to NumPy's compiled functions.
-_NUMPY_HELP = ("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars")
+# These are loaded for nothing: two attach help() texts to NumPy's compiled functions, and the last
+# gives CSS selectors to Beautiful Soup, which only decodes files here.
+_NEVER_USED = ("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars", "soupsieve")
 
 
 def tune_process() -> None:
@@ -33,7 +34,7 @@ def tune_process() -> None:
     # No BLAS call here is large enough to share, and starting the pool takes longer than a tree.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
-    sys.modules.update({name: ModuleType(name) for name in _NUMPY_HELP})
+    sys.modules.update({name: ModuleType(name) for name in _NEVER_USED})
     _import_pydantic()
 
 
