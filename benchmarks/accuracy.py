@@ -1,9 +1,10 @@
 """Default models against scikit-learn's: python benchmarks/accuracy.py [FILE.csv:TARGET ...]
 
-Both get the same five splits and the same columns. A positive lead is in our favour: points of
+Both get the same columns and five splits (or $SPLITS). A positive lead is ours: points of
 accuracy, or per cent of RMSE. scikit-learn's own and generated tables are always included.
 """
 
+import os
 import sys
 
 import numpy as np
@@ -12,7 +13,7 @@ from sklearn import datasets, ensemble
 
 import trees_service
 
-SPLITS = 5
+SPLITS = int(os.environ.get("SPLITS", 5))
 MODELS = [{"kind": "forest"}, {"kind": "boosting"}]
 PEERS = {
     "classification": [ensemble.RandomForestClassifier, ensemble.HistGradientBoostingClassifier],

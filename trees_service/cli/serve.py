@@ -61,11 +61,13 @@ def _requests(framing_name: str) -> Iterator[framing.Incoming]:
     served = False
     if not (framing_name == "auto" and source.isatty()):
         for incoming in READERS[framing_name](source):
-            if served:
-                gc.collect(0)  # the collector is off, and an error leaves a cycle behind
-            served = True
             yield incoming
             del incoming
+            # The collector is off, and an error leaves a cycle behind. A lone request needs no
+            # collection, and the first one, with all the imports to visit, would delay its exit.
+            if served:
+                gc.collect(0)
+            served = True
     if framing_name == "auto" and not served:
         from trees_service.exact.defaults import DEMO
 

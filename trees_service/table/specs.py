@@ -71,7 +71,7 @@ class BoostingSpec(_Spec):
     max_depth: Depth = Field(5, description=_DEPTH)
     min_leaf: Positive = optional(_MIN_LEAF)
     l2: float = Field(
-        1.0, ge=0, le=1e12, description="Added to each leaf's curvature, to shrink it."
+        0.1, ge=0, le=1e12, description="Added to each leaf's curvature, to shrink it."
     )
 
     def filled(self, rows: int, features: int, classifies: bool) -> Self:
