@@ -30,7 +30,7 @@ assert gc.isenabled() and before == dict(os.environ)
 def test_no_placeholder_outlives_the_start():
     script = """
 from trees_service.cli.startup import tune_process
-tune_process()
+tune_process(serving=True)
 from secrets import compare_digest
 from importlib.metadata import version
 from fractions import Fraction

@@ -8,7 +8,7 @@ from trees_service.cli.startup import tune_process
 
 
 def main() -> NoReturn:
-    tune_process()
+    tune_process(serving=len(sys.argv) == 1 or sys.argv[1].startswith("--f"))
     try:
         if len(sys.argv) > 1:
             from trees_service.cli.arguments import run

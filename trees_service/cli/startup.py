@@ -4,10 +4,12 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from types import ModuleType
 
-# pydantic imports these for plugins, and for field types that no request has. Together they take
+# pydantic imports these for plugins, schemas, and field types that no request has. They take
 # a fifth of the time from spawn to first reply.
 _UNUSED_BY_REQUESTS = (
     "base64",
@@ -16,6 +18,7 @@ _UNUSED_BY_REQUESTS = (
     "importlib.metadata",
     "ipaddress",
     "pathlib",
+    "pydantic.json_schema",
     "secrets",
     "zoneinfo",
 )
@@ -24,8 +27,8 @@ _UNUSED_BY_REQUESTS = (
 _NEVER_USED = ("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars", "soupsieve")
 
 
-def tune_process() -> None:
-    """Call before pydantic or NumPy is imported."""
+def tune_process(serving: bool) -> None:
+    """Call before pydantic or NumPy is imported. `serving` says that the loop will run."""
     # Imports and traces allocate many containers and no cycles. The loop collects between requests.
     gc.disable()
     # Ctrl-C ends the process at once, even inside NumPy, and prints nothing.
@@ -35,19 +38,27 @@ def tune_process() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
     sys.modules.update({name: ModuleType(name) for name in _NEVER_USED})
-    _import_pydantic()
-
-
-def _import_pydantic() -> None:
-    """Show pydantic placeholders for what it will not use. Later imports get the real modules."""
-    import orjson  # noqa: F401 (it looks up real types as it loads)
-
-    absent = [name for name in _UNUSED_BY_REQUESTS if name not in sys.modules]
-    sys.modules.update({name: _placeholder(name) for name in absent})
-    try:
+    with _placeholders("platform"):  # uuid asks it how to find a network card
+        import orjson  # noqa: F401 (first, because it looks up real types as it loads)
+    with _placeholders(*_UNUSED_BY_REQUESTS):
         import pydantic
 
-        pydantic.create_model("First")  # pydantic finishes loading with its first model
+        # pydantic imports more while it builds models, so the likeliest one is built here.
+        if serving:
+            from trees_service.exact.requests import TreeRequest
+
+            TreeRequest.model_rebuild()
+        else:
+            pydantic.create_model("First")
+
+
+@contextmanager
+def _placeholders(*names: str) -> Iterator[None]:
+    """Imports inside the block get empty stand-ins for these modules; later ones get the real."""
+    absent = [name for name in names if name not in sys.modules]
+    sys.modules.update({name: _placeholder(name) for name in absent})
+    try:
+        yield
     finally:
         for name in absent:
             del sys.modules[name]
