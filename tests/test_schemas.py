@@ -12,8 +12,11 @@ from trees_service.service import OPERATIONS
 
 
 def test_files_match_the_code():
-    stored = {path.name: path.read_bytes() for path in (ROOT / "schemas").glob("*.*.json")}
-    assert stored == schema_files(), "run: python -m trees_service.schemas schemas"
+    stored = {
+        path.name: json.loads(path.read_bytes()) for path in (ROOT / "schemas").glob("*.*.json")
+    }
+    current = {name: json.loads(content) for name, content in schema_files().items()}
+    assert stored == current, "run: python -m trees_service.schemas schemas"
     assert list(SHAPES) == list(OPERATIONS)
 
 

@@ -32,7 +32,7 @@ def orchard(rows=150, seed=0):
     return {
         "weight": [None if index % 11 == 5 else x for index, x in enumerate(weight.tolist())],
         "colour": [None if index % 13 == 7 else x for index, x in enumerate(colour.tolist())],
-        "picked": (np.datetime64("2024-01-01") + day).astype(str).tolist(),
+        "picked": (np.datetime64("2024-01-01") + day.astype("timedelta64[D]")).astype(str).tolist(),
         "price": price.round(2).tolist(),
         "sold": np.where(price > 18, "Yes", "No").tolist(),
     }
