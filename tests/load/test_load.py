@@ -1,7 +1,6 @@
 """Quick versions of the soak, the fuzzing and the limits; and work that nobody waits for."""
 
 import json
-import os
 import select
 import subprocess
 import sys
@@ -69,14 +68,16 @@ child = subprocess.Popen({COMMAND!r}, stdin=subprocess.PIPE, stdout=subprocess.{
 # This is more than a pipe holds, so the child is serving by the time it has all been written.
 child.stdin.write(b" " * 2**21 + sys.stdin.buffer.read() + b"\\n")
 child.stdin.flush()
-print(child.pid, flush=True)
+print("sent", flush=True)
 time.sleep(600)
 """
     pipe = subprocess.PIPE
-    with subprocess.Popen([sys.executable, "-c", script], stdin=pipe, stdout=pipe) as parent:
+    command = [sys.executable, "-c", script]
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as parent:
         parent.stdin.write(json.dumps(LONG_TUNE).encode())
         parent.stdin.close()
-        child = os.pidfd_open(int(parent.stdout.readline()))
+        assert parent.stdout.readline() == b"sent\n"
         parent.kill()
-    assert select.select([child], [], [], 30)[0] == [child]
-    os.close(child)
+        # The child inherited this pipe, so it ends only when the child has gone too.
+        assert select.select([parent.stderr], [], [], 30)[0] == [parent.stderr]
+        assert parent.stderr.read() == b""
