@@ -1,4 +1,4 @@
-"""Names for the array types in use."""
+"""Names for the array types in use, and how long arrays are worked through."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,3 +10,9 @@ Bins = NDArray[np.unsignedinteger]
 
 # Long arrays are worked through in pieces of about this length, so that they stay in the cache.
 BLOCK = 1 << 15
+
+
+def add_rows(total: Floats, values: Floats) -> None:
+    """Add each row of `values` to `total`: one by one, so that batching changes no bit."""
+    for row in values:
+        total += row

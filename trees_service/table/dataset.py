@@ -11,7 +11,7 @@ import numpy as np
 from trees_service.errors import InvalidRequest, InvalidTable, pointer, quoted
 from trees_service.table import binning
 from trees_service.table.arrays import Integers
-from trees_service.table.features import ID_NAME, Encoded, encode
+from trees_service.table.features import ID_NAME, ROW_COUNTER, Encoded, encode
 from trees_service.table.learning.problem import Problem
 from trees_service.table.partition import PARTS, partition
 from trees_service.table.reading.cells import Cells
@@ -109,7 +109,7 @@ class Dataset:
                 found[column.name] = encode(cells, column, train, request.max_thresholds)
         usable = [entry for entry in found.values() if isinstance(entry, Encoded)]
         # A doubt yields to the user's own choice; and a lone count, such as a year, must be meant.
-        lone_count = [entry.doubt for entry in usable] == ["a row counter"]
+        lone_count = [entry.doubt for entry in usable] == [ROW_COUNTER]
         if not (asked or (lone_count and not ID_NAME.search(usable[0].feature.name))):
             usable = [entry for entry in usable if not entry.doubt]
         kept = {entry.feature.name for entry in usable}

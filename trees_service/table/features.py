@@ -23,6 +23,7 @@ ID_NAME = re.compile(
     r"|(?<!pa)(?<!b)(?<!ac)(?<!qu)(?<!flu)(?<!lip)(?<!sol)(?<!val)id$",  # not paid, bid, acid
     re.IGNORECASE,
 )
+ROW_COUNTER = "a row counter"
 _MEASURE = re.compile(r"[-+]?\d[\d.,]* ?[^\d\s.,-]{1,8}")
 _PROSE_NAME = re.compile(r"comment|note|remark|description|review|message", re.IGNORECASE)
 _STRAY_ADVICE = 'among {}s. Correct it, list it in "missing", or put the column in "ignore"'
@@ -101,7 +102,7 @@ def _counter_or_id(name: str, seen: Floats, train: Integers, distinct: Floats) -
         counts = (np.diff(seen) == np.diff(train)).mean() >= 0.9
     # One that is named as a counter may start again now and then; an hour or a week does so often.
     if counts and (unique >= 0.3 if named else unique >= 0.95 and len(distinct) > _FEW_LEVELS):
-        return "a row counter"
+        return ROW_COUNTER
     return "an id" if named and unique >= 0.95 else ""
 
 
@@ -124,7 +125,8 @@ def _text(
     )
     doubt, warning = _id_or_prose(column.name, counts), ""
     for kind, (values, strays, _) in readings.items():
-        known = values.take(train)[~np.isnan(values.take(train))]
+        seen = values.take(train)
+        known = seen[~np.isnan(seen)]
         if (
             strays is not None
             and 2 * len(known) > counts.total()

@@ -10,7 +10,7 @@ import numpy as np
 from trees_service import limits
 from trees_service.service import Call
 from trees_service.table import binning, budget
-from trees_service.table.arrays import Bins, Floats
+from trees_service.table.arrays import Bins, Floats, add_rows
 from trees_service.table.dataset import open_cells
 from trees_service.table.features import refuse_strays
 from trees_service.table.learning.problem import logistic
@@ -77,8 +77,7 @@ def member_outputs(kind: str, start: float, batches: Sequence[Trees], classifies
     total: Floats = np.full(len(rows), start)
     for trees in batches:
         for *_, values in trees.predict(rows, [trees.depth]):
-            for tree_values in values:  # one by one, so that a row's answer ignores its neighbours
-                total += tree_values
+            add_rows(total, values)
     if kind == "boosting":
         return logistic(total) if classifies else total
     total /= sum(len(trees.roots) for trees in batches)

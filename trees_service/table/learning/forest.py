@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from trees_service.table.arrays import Flags, Floats, Integers
+from trees_service.table.arrays import Flags, Floats, Integers, add_rows
 from trees_service.table.learning import draws
 from trees_service.table.learning.grower import Batch, Features, Grower, Shape
 from trees_service.table.learning.histograms import Samples
@@ -16,6 +16,7 @@ from trees_service.table.learning.trees import GrownTrees
 
 # Trees grow together to share NumPy's calls, until their rows or their nodes outgrow the cache.
 _BATCH_ENTRIES = 1 << 20  # rows × features searched
+_ROW_ENTRIES = 6  # the least that a row counts for, since it must be routed as well
 _BATCH_TREES = 50
 _NODE_SUBSETS = 512  # a node takes one of this many random feature subsets
 
@@ -70,7 +71,7 @@ def _bags(features: int, rows: int, bagging: Bagging | None) -> Iterator[tuple[I
         subsets = draws.feature_subsets(draws.scrambled(states), features)
     # Each tree draws its rows, then its features, or the one number that its nodes' depend on.
     per_tree = rows + (1 if per_node else slots)
-    together = max(1, min(_BATCH_ENTRIES // (rows * max(slots, 6)), _BATCH_TREES))
+    together = max(1, min(_BATCH_ENTRIES // (rows * max(slots, _ROW_ENTRIES)), _BATCH_TREES))
     for done in range(0, bagging.trees, together):
         count = min(together, bagging.trees - done)
         states = stream.take(count * per_tree).reshape(count, per_tree)
@@ -122,7 +123,7 @@ def read_off(
 
 
 class _Tally:
-    """Running sums over trees. They are added one by one, so batching changes no bit."""
+    """Running sums over trees."""
 
     def __init__(self, problem: Problem, rows: int, out_of_bag: bool) -> None:
         self.cost = 0
@@ -134,15 +135,10 @@ class _Tally:
     def add(self, values: Floats, unseen: Flags) -> None:
         if trained := len(self._unseen_sums):
             self._unseen_counts += unseen.sum(axis=0)
-            _add_rows(self._unseen_sums, values[:, :trained] * unseen)
-        _add_rows(self._sums, values)
+            add_rows(self._unseen_sums, values[:, :trained] * unseen)
+        add_rows(self._sums, values)
 
     def fit(self, trees: int) -> Fit:
         with np.errstate(invalid="ignore"):
             unseen = self._unseen_sums / self._unseen_counts if len(self._unseen_sums) else None
         return Fit(self._sums / trees, self.cost, self.gains, unseen)
-
-
-def _add_rows(total: Floats, values: Floats) -> None:
-    for row in values:
-        total += row

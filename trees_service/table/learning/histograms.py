@@ -37,19 +37,17 @@ def dense_histograms(table: Binned, samples: Samples, features: Integers, nodes:
     `features` has shape (nodes, slots), or (1, slots) if all nodes search the same ones.
     """
     slots, width, lanes = features.shape[1], table.width, len(samples.lanes)
-    sums = np.empty((lanes, nodes, slots, width), np.int64)
+    if slots < 2 or len(samples.rows) <= _PAIRING * nodes * width**2:
+        return _counted(table, samples, features, nodes, 1)
     # Large nodes count two features in one pass, on a grid whose margins are their histograms.
-    paired = slots - slots % 2 if len(samples.rows) > _PAIRING * nodes * width**2 else 0
-    if paired:
-        grids = _counted(table, samples, features[:, :paired], nodes, 2)
-        grids = grids.reshape(lanes, nodes, -1, width, width)
-        sums[:, :, 0:paired:2] = np.einsum("...ij->...i", grids)
-        sums[:, :, 1:paired:2] = np.einsum("...ij->...j", grids)
+    paired = slots - slots % 2
+    grids = _counted(table, samples, features[:, :paired], nodes, 2)
+    grids = grids.reshape(lanes, nodes, -1, width, width)
+    sums = np.empty((lanes, nodes, slots, width), np.int64)
+    sums[:, :, 0:paired:2] = np.einsum("...ij->...i", grids)
+    sums[:, :, 1:paired:2] = np.einsum("...ij->...j", grids)
     if paired < slots:
-        rest = _counted(table, samples, features[:, paired:], nodes, 1)
-        if not paired:
-            return rest
-        sums[:, :, paired] = rest
+        sums[:, :, paired] = _counted(table, samples, features[:, paired:], nodes, 1)
     return sums.reshape(lanes, nodes, -1)
 
 
