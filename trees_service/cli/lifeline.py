@@ -6,9 +6,10 @@ import signal
 import stat
 import sys
 import threading
+import time
 from collections.abc import Callable
 
-_CHECK_EVERY_MS = 250
+_CHECK_EVERY_S = 0.1
 
 
 def exit_when_abandoned(status: Callable[[], int]) -> None:
@@ -19,14 +20,21 @@ def exit_when_abandoned(status: Callable[[], int]) -> None:
     kept = not stat.S_ISCHR(os.fstat(1).st_mode)
     parent = os.getppid()
     output = select.poll()
-    output.register(1, select.POLLERR | select.POLLHUP)
+    # Ask only about writing. Asked for POLLHUP, macOS watches the reading side, and so reports a
+    # socket whose peer has finished sending but still reads.
+    output.register(1, select.POLLOUT)
+
+    def events() -> int:
+        return dict(output.poll(0)).get(1, 0)
+
+    # macOS says POLLNVAL of /dev/null from the start, but of a terminal only once it has gone.
+    harmless = select.POLLOUT | (events() & select.POLLNVAL)
 
     def watch() -> None:
         while kept or os.getppid() == parent:
-            for _, events in output.poll(_CHECK_EVERY_MS):
-                if events & select.POLLNVAL:
-                    return  # a device that cannot be polled
+            if events() & ~harmless:
                 os._exit(status())
+            time.sleep(_CHECK_EVERY_S)  # poll() would not wait, as stdout is usually writable
         os._exit(128 + signal.SIGHUP)
 
     threading.Thread(target=watch, daemon=True).start()
