@@ -35,7 +35,9 @@ export class Host {
     const port = chrome.runtime.connectNative(HOST_NAME);
     port.onMessage.addListener((message) => this.#receive(message));
     port.onDisconnect.addListener(() => {
-      const error = new HostUnavailable(chrome.runtime.lastError?.message ?? "The port closed.");
+      // Firefox gives the reason on the port, and Chrome in lastError.
+      const reason = port.error ?? chrome.runtime.lastError;
+      const error = new HostUnavailable(reason?.message ?? "The port closed.");
       for (const call of this.#pending.values()) call.reject(error);
       this.#pending.clear();
       this.#port = null;
