@@ -26,6 +26,14 @@ JOBS = [
     ("boosting", "sse"),
 ]
 ROUNDS = 25
+# The least that any service on these two libraries must do.
+FLOOR = """
+import gc; gc.disable()
+import orjson, pydantic
+class Request(pydantic.BaseModel):
+    depth: int = 3
+Request.model_validate(orjson.loads("{}"))
+"""
 
 
 def make_request(operation, criterion, rows=32, features=4, depth=5):
@@ -103,6 +111,8 @@ def cold(script):
     ]:
         stdin = json.dumps(request).encode()
         report(label, *whole_process([[sys.executable, script], SERVICE], stdin, 31))
+    floor = [sys.executable, "-c", FLOOR]
+    report("{}, against orjson and one pydantic model", *whole_process([floor, SERVICE], b"{}", 61))
 
 
 def main(script):

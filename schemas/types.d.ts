@@ -181,9 +181,9 @@ export interface BaggingRequest {
    */
   probes?: number[][];
   /**
-   * Add the exact prediction over one or two features.
+   * Add the exact prediction over one or two features. auto takes the two that sort most rows, with the others at their medians.
    */
-  surface?: SurfaceOptions;
+  surface?: SurfaceOptions | "auto";
   /**
    * Starts the one stream of row and feature draws; `options.seed` is not used.
    */
@@ -309,9 +309,9 @@ export interface BoostingRequest {
    */
   probes?: number[][];
   /**
-   * Add the exact prediction over one or two features.
+   * Add the exact prediction over one or two features. auto takes the two that sort most rows, with the others at their medians.
    */
-  surface?: SurfaceOptions;
+  surface?: SurfaceOptions | "auto";
   /**
    * The share of each tree's prediction that is added.
    */
@@ -982,6 +982,7 @@ export interface ErrorReply {
     | "limit_exceeded"
     | "numeric_overflow"
     | "invalid_table"
+    | "not_installed"
     | "internal_error";
   /**
    * A JSON Pointer to the fault, empty for the whole request. Present with `code`.
@@ -2319,6 +2320,14 @@ export interface Surface {
    * For an ensemble: `values` after each tree or stage, on the same edges.
    */
   steps?: ((number | null)[] | (number | null)[][])[];
+  /**
+   * For `"surface": "auto"`: the features that were taken.
+   */
+  features?: number[];
+  /**
+   * For `"surface": "auto"`: the point that fixes the others.
+   */
+  at?: number[];
 }
 
 /**
@@ -2530,9 +2539,9 @@ export interface TreeRequest {
    */
   probes?: number[][];
   /**
-   * Add the exact prediction over one or two features.
+   * Add the exact prediction over one or two features. auto takes the two that sort most rows, with the others at their medians.
    */
-  surface?: SurfaceOptions;
+  surface?: SurfaceOptions | "auto";
   /**
    * One point to predict with the unpruned tree.
    */

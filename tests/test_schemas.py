@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from tests.exact.strategies import models
 from tests.support import ROOT, json_lines, serve, validator
 from trees_service import dispatch
-from trees_service.schemas import SHAPES, schema_files
+from trees_service.schemas import schema_files
 from trees_service.service import OPERATIONS
 
 
@@ -17,7 +17,7 @@ def test_files_match_the_code():
     }
     current = {name: json.loads(content) for name, content in schema_files().items()}
     assert stored == current, "run: python -m trees_service.schemas schemas"
-    assert list(SHAPES) == list(OPERATIONS)
+    assert all(f"{name}.request.json" in stored for name in OPERATIONS)
 
 
 def test_every_field_is_described():

@@ -1,27 +1,29 @@
 """Decision trees, bagged ensembles and boosted models that show their working."""
 
 from trees_service.api import compare, fit, predict, stability, tune
-from trees_service.errors import (
+from trees_service.protocol.errors import (
     InvalidJson,
     InvalidRequest,
     InvalidTable,
     LimitExceeded,
+    NotInstalled,
     NumericOverflow,
     ServiceError,
     UnknownOperation,
 )
+from trees_service.protocol.version import __version__
 from trees_service.service import dispatch
-
-__version__ = "0.1.0"
 
 __all__ = [
     "InvalidJson",
     "InvalidRequest",
     "InvalidTable",
     "LimitExceeded",
+    "NotInstalled",
     "NumericOverflow",
     "ServiceError",
     "UnknownOperation",
+    "__version__",
     "compare",
     "dispatch",
     "fit",

@@ -2,12 +2,49 @@
 
 from typing_extensions import TypedDict
 
-from trees_service import __version__, limits
-from trees_service.closed import ClosedModel
-from trees_service.service import OPERATIONS, Call
-from trees_service.validation import camel_case, parse
+from trees_service.protocol import limits
+from trees_service.protocol.call import Call
+from trees_service.protocol.closed import ClosedModel
+from trees_service.protocol.validation import parse
+from trees_service.protocol.version import PROTOCOL, __version__
 
-PROTOCOL = 1
+_LIMITS = {
+    "frameBytes": limits.FRAME_BYTES,
+    "nativeMessageBytes": limits.NATIVE_MESSAGE_BYTES,
+    "nesting": limits.NESTING,
+    "numberDigits": limits.NUMBER_DIGITS,
+    "idLength": limits.ID_LENGTH,
+    "seed": limits.SEED,
+    "requestBytes": limits.REQUEST_BYTES,
+    "requestBytesWithProbes": limits.REQUEST_BYTES_WITH_PROBES,
+    "rows": limits.ROWS,
+    "dimensions": limits.DIMENSIONS,
+    "depth": limits.DEPTH,
+    "minLeaf": limits.MIN_LEAF,
+    "trees": limits.TREES,
+    "draws": limits.DRAWS,
+    "alpha": limits.ALPHA,
+    "probes": limits.PROBES,
+    "fileBytes": limits.FILE_BYTES,
+    "tableRows": limits.TABLE_ROWS,
+    "tableColumns": limits.TABLE_COLUMNS,
+    "tableCells": limits.TABLE_CELLS,
+    "tableCellLength": limits.TABLE_CELL_LENGTH,
+    "tableNameLength": limits.TABLE_NAME_LENGTH,
+    "tableLabelLength": limits.TABLE_LABEL_LENGTH,
+    "tableTarget": limits.TABLE_TARGET,
+    "tableDepth": limits.TABLE_DEPTH,
+    "tableThresholds": limits.TABLE_THRESHOLDS,
+    "tableTrees": limits.TABLE_TREES,
+    "tableCandidates": limits.TABLE_CANDIDATES,
+    "tableModels": limits.TABLE_MODELS,
+    "tableSeeds": limits.TABLE_SEEDS,
+    "tableFolds": limits.TABLE_FOLDS,
+    "tableL2": limits.TABLE_L2,
+    "tableWork": limits.TABLE_WORK,
+    "tableNodes": limits.TABLE_NODES,
+    "tableVotes": limits.TABLE_VOTES,
+}
 
 
 class DescribeRequest(ClosedModel):
@@ -27,7 +64,7 @@ class DescribeReply(TypedDict):
     """The version of the wire contract."""
     operations: list[str]
     """Every value that `operation` may take."""
-    limits: dict[str, int]
+    limits: dict[str, float]
     """The largest value allowed for each limited quantity."""
 
 
@@ -43,12 +80,8 @@ def describe(call: Call) -> DescribeReply:
     return {
         "version": __version__,
         "protocol": PROTOCOL,
-        "operations": list(OPERATIONS),
-        "limits": {
-            camel_case(name.lower()): value
-            for name, value in vars(limits).items()
-            if name.isupper() and name != "MIB"
-        },
+        "operations": list(call.operations),
+        "limits": _LIMITS,
     }
 
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from os import PathLike
 from typing import Any
 
-from trees_service.errors import InvalidRequest
+from trees_service.protocol.errors import InvalidRequest
 from trees_service.service import dispatch
 
 Reply = dict[str, Any]
@@ -61,7 +61,7 @@ def _ask(operation: str, table: Any, keys: dict[str, Any], settings: dict[str, A
 
 def _as_json(value: Any) -> Any:
     """Settings as a request would hold them: camelCase keys, lists, and Python's own numbers."""
-    from trees_service.validation import camel_case
+    from trees_service.protocol.validation import camel_case
 
     if isinstance(value, Mapping):
         return {camel_case(str(key)): _as_json(item) for key, item in value.items()}
@@ -70,8 +70,11 @@ def _as_json(value: Any) -> Any:
 
 
 def _source(table: Any) -> dict[str, Any]:
+    from trees_service.protocol.extra import require_tables
+
+    require_tables()
     if isinstance(table, PathLike):
-        from trees_service.files import read_text
+        from trees_service.table.reading.files import read_text
 
         return {"csv": read_text(table)}
     if not hasattr(table, "items"):

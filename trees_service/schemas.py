@@ -9,26 +9,22 @@ from pydantic import ConfigDict, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from typing_extensions import TypedDict, is_typeddict
 
-from trees_service import about, limits
-from trees_service.exact import ensemble_requests, grading, replies, requests
-from trees_service.service import REFERENCE_OPERATIONS
+from trees_service import about
+from trees_service.exact.contract import ensemble_requests, grading_requests, replies, requests
+from trees_service.protocol import limits
+from trees_service.service import OPERATIONS
 from trees_service.table import replies as table_replies
 from trees_service.table import requests as table_requests
 
-SHAPES: dict[str, tuple[Any, Any]] = {
-    "tree": (requests.TreeRequest, replies.TreeReply),
-    "bootstrap": (ensemble_requests.BootstrapRequest, replies.BootstrapReply),
-    "bagging": (ensemble_requests.BaggingRequest, replies.BaggingReply),
-    "boosting": (ensemble_requests.BoostingRequest, replies.BoostingReply),
-    "split": (grading.SplitRequest, replies.SplitReply),
-    "compare": (table_requests.CompareRequest, table_replies.CompareReply),
-    "stability": (table_requests.StabilityRequest, table_replies.StabilityReply),
-    "tune": (table_requests.TuneRequest, table_replies.TuneReply),
-    "fit": (table_requests.FitRequest, table_replies.FitReply),
-    "predict": (table_requests.PredictRequest, table_replies.PredictReply),
-    "describe": (about.DescribeRequest, about.DescribeReply),
-    "shutdown": (about.ShutdownRequest, about.ShutdownReply),
-}
+_CONTRACTS = (
+    requests,
+    ensemble_requests,
+    grading_requests,
+    replies,
+    table_requests,
+    table_replies,
+    about,
+)
 
 _REQUEST_ID = {
     "description": "Chosen by the caller, and echoed in every message that answers the request.",
@@ -54,6 +50,7 @@ class ErrorReply(TypedDict):
             "limit_exceeded",
             "numeric_overflow",
             "invalid_table",
+            "not_installed",
             "internal_error",
         ]
     ]
@@ -97,7 +94,7 @@ class ProgressMessage(TypedDict):
 
 
 class _Generator(GenerateJsonSchema):
-    """Shows fields as callers meet them: see `exact.fields.checked` and `validation.optional`."""
+    """Shows fields as callers meet them: see `fields.required` and `validation.optional`."""
 
     def field_is_required(self, field: Any, total: bool) -> bool:
         schema = field["schema"]
@@ -130,6 +127,11 @@ def _schema(shape: Any, **envelope: Any) -> dict[str, Any]:
     return schema | ({"$defs": definitions} if definitions else {})
 
 
+def _shape(operation: str, suffix: str) -> Any:
+    name = operation.capitalize() + suffix
+    return next(getattr(module, name) for module in _CONTRACTS if hasattr(module, name))
+
+
 def schema_files() -> dict[str, bytes]:
     """Each schema's file name and content."""
     schemas = {
@@ -137,12 +139,13 @@ def schema_files() -> dict[str, bytes]:
         "chunk.message": _schema(ChunkMessage),
         "progress.message": _schema(ProgressMessage),
     }
-    for name, (request, reply) in SHAPES.items():
+    for name, entry in OPERATIONS.items():
+        request, reply = _shape(name, "Request"), _shape(name, "Reply")
         operation = {"description": "What to do.", "type": "string", "const": name}
         schemas[f"{name}.request"] = asked = _schema(request, operation=operation)
         if name != "tree":
             asked["required"] = ["operation", *asked.get("required", [])]
-        ignored = {"ignored": _IGNORED} if name in REFERENCE_OPERATIONS else {}
+        ignored = {"ignored": _IGNORED} if entry.reference else {}
         schemas[f"{name}.reply"] = _schema(reply, **ignored)
     style = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
     return {f"{name}.json": orjson.dumps(schema, option=style) for name, schema in schemas.items()}

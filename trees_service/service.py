@@ -1,42 +1,123 @@
-"""One request to one reply: the table of operations, and the envelope that they all share."""
+"""One request to one reply or error, for every transport; and the registry of operations."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from trees_service import errors, limits
+from trees_service.protocol import errors, limits
+from trees_service.protocol.call import Call, Json, Progress
+from trees_service.protocol.digits import INTEGERS, whole
 
-Progress = Callable[[int, int], None]
+if TYPE_CHECKING:
+    from types import ModuleType
 
-# Each operation is the function of that name in its module, which is imported on first use.
+_ENVELOPE_KEYS = ("operation", "requestId")
+
+
+class Operation:
+    """The function of the operation's name, in the module that `load` imports on first use.
+
+    Its request and reply types (`TreeRequest`, `TreeReply`) and its report are named for it too.
+    """
+
+    def __init__(
+        self,
+        load: Callable[[], ModuleType],
+        *,
+        reference: bool = False,
+        most_bytes: int | None = None,
+        takes_probes: bool = False,
+    ) -> None:
+        self.load = load
+        self.reference = reference  # whether the reference script has it
+        self.most_bytes = most_bytes  # if less than a frame
+        self.takes_probes = takes_probes
+
+
+def _small_models() -> ModuleType:
+    from trees_service.exact import operations
+
+    return operations
+
+
+def _grading() -> ModuleType:
+    from trees_service.exact.grading import split
+
+    return split
+
+
+def _tables() -> ModuleType:
+    from trees_service.protocol.extra import require_tables
+
+    require_tables()
+    from trees_service.table import operations
+
+    return operations
+
+
+def _about() -> ModuleType:
+    from trees_service import about
+
+    return about
+
+
+_SMALL = limits.REQUEST_BYTES
 OPERATIONS = {
-    "tree": "exact.operations",
-    "bootstrap": "exact.operations",
-    "bagging": "exact.operations",
-    "boosting": "exact.operations",
-    "split": "exact.grading",
-    "compare": "table.comparison",
-    "stability": "table.stability",
-    "tune": "table.tuning",
-    "fit": "table.fitting",
-    "predict": "table.prediction",
-    "describe": "about",
-    "shutdown": "about",
+    "tree": Operation(_small_models, reference=True, most_bytes=_SMALL, takes_probes=True),
+    "bootstrap": Operation(_small_models, reference=True, most_bytes=_SMALL),
+    "bagging": Operation(_small_models, reference=True, most_bytes=_SMALL, takes_probes=True),
+    "boosting": Operation(_small_models, reference=True, most_bytes=_SMALL, takes_probes=True),
+    "split": Operation(_grading, most_bytes=_SMALL),
+    "compare": Operation(_tables),
+    "stability": Operation(_tables),
+    "tune": Operation(_tables),
+    "fit": Operation(_tables),
+    "predict": Operation(_tables),
+    "describe": Operation(_about),
+    "shutdown": Operation(_about),
 }
-REFERENCE_OPERATIONS = ("tree", "bootstrap", "bagging", "boosting")
-ECHOED_INTEGERS = range(-(2**63), 2**64)  # what orjson can write
-ENVELOPE_KEYS = ("operation", "requestId")
 
 
-class Call:
-    """What an operation receives: its own keys, and two ways to report beside its reply."""
+class Outcome:
+    """What a transport may want to know of a request, beside the messages that it was given."""
 
-    def __init__(self, body: dict[str, Any], progress: Progress | None) -> None:
-        self.body = body
-        self.progress = progress
-        self.ignored: list[str] = []
+    def __init__(
+        self, error: errors.ServiceError | None, ignored: list[str], traceback: str = ""
+    ) -> None:
+        self.error = error
+        self.ignored = ignored  # the paths of keys that had no effect
+        self.traceback = traceback  # of a bug
+
+
+def respond(request: object, size: int, send: Callable[[Json], None]) -> Outcome:
+    """Give `send` any progress messages, and then exactly one reply or error.
+
+    `request` and `size` are what `codec.decode_frame` returns. Only an OSError gets through:
+    `send` alone does I/O, and when it fails nothing more can be said.
+    """
+    tag = _request_tag(request)
+
+    def progress(done: int, total: int) -> None:
+        send(tag | {"progress": {"done": done, "total": total}})
+
+    try:
+        if isinstance(request, errors.ServiceError):
+            raise request
+        reply, ignored = answer(request, size, progress)
+        send(reply)
+    except OSError:
+        raise
+    except errors.ServiceError as error:
+        send(_error_reply(error, tag))
+        return Outcome(error.with_traceback(None), [])
+    except Exception as bug:
+        from traceback import format_exc
+
+        internal = errors.ServiceError(f"Internal error ({type(bug).__name__}). Please report it.")
+        send(_error_reply(internal, tag))
+        return Outcome(internal, [], format_exc())
+    return Outcome(None, ignored)
 
 
 def dispatch(request: Mapping[str, Any], progress: Progress | None = None) -> dict[str, Any]:
@@ -44,7 +125,7 @@ def dispatch(request: Mapping[str, Any], progress: Progress | None = None) -> di
 
     If the request asks for progress, `progress` is called with the steps done and their total.
     """
-    from trees_service.wire import codec
+    from trees_service.protocol import codec
 
     try:
         reply, _ = answer(dict(request) if isinstance(request, Mapping) else request, 0, progress)
@@ -55,14 +136,14 @@ def dispatch(request: Mapping[str, Any], progress: Progress | None = None) -> di
 
 def answer(
     request: object, size: int = 0, progress: Progress | None = None
-) -> tuple[dict[str, Any], list[str]]:
+) -> tuple[Json, list[str]]:
     """The reply, which the caller must not change, and the paths of keys that had no effect.
 
     `size` is the length of the request in bytes, if it came as bytes.
     """
     if not isinstance(request, dict):
         raise errors.InvalidRequest("A request must be a JSON object.")
-    tag = request_tag(request)
+    tag = _request_tag(request)
     if "requestId" in request and not tag:
         raise errors.InvalidRequest(
             f"requestId must be a 64-bit integer or a string of at most {limits.ID_LENGTH} "
@@ -72,37 +153,33 @@ def answer(
     name = request.get("operation", "tree")
     if not isinstance(name, str) or name not in OPERATIONS:
         raise errors.UnknownOperation("Unknown operation.", "/operation", bare=True)
-    if OPERATIONS[name].startswith("exact"):
-        probing = "probes" in request and name not in ("bootstrap", "split")
-        most = limits.REQUEST_BYTES_WITH_PROBES if probing else limits.REQUEST_BYTES
-        if size > most:
-            raise errors.LimitExceeded(f"A {name} request is limited to {most // limits.MIB} MiB.")
+    operation = OPERATIONS[name]
+    probing = operation.takes_probes and "probes" in request
+    most = limits.REQUEST_BYTES_WITH_PROBES if probing else operation.most_bytes
+    if most is not None and size > most:
+        raise errors.LimitExceeded(f"A {name} request is limited to {most // limits.MIB} MiB.")
 
-    call = Call({key: request[key] for key in request if key not in ENVELOPE_KEYS}, progress)
+    body = {key: request[key] for key in request if key not in _ENVELOPE_KEYS}
+    call = Call(body, progress, OPERATIONS)
     try:
-        reply = getattr(import_module(f"trees_service.{OPERATIONS[name]}"), name)(call)
+        reply = getattr(operation.load(), name)(call)
     except errors.ServiceError as error:
-        error.bare &= name in REFERENCE_OPERATIONS
+        error.bare &= operation.reference
         raise
     if tag:
         reply = tag | reply | ({"ignored": call.ignored} if call.ignored else {})
     return reply, call.ignored
 
 
-def whole(value: Any) -> Any:
-    """JSON has one kind of number, so 3.0 is an integer."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def request_tag(request: object) -> dict[str, Any]:
+def _request_tag(request: object) -> Json:
     """`{"requestId": …}` if the request has an id that can be echoed, else nothing."""
     value = whole(request.get("requestId")) if isinstance(request, dict) else None
-    is_integer = type(value) is int and value in ECHOED_INTEGERS
+    is_integer = type(value) is int and value in INTEGERS
     is_text = isinstance(value, str) and len(value) <= limits.ID_LENGTH
     return {"requestId": value} if is_integer or is_text else {}
 
 
-def error_reply(error: errors.ServiceError, tag: dict[str, Any]) -> dict[str, Any]:
+def _error_reply(error: errors.ServiceError, tag: Json) -> Json:
     if error.bare and not tag:
         return {"error": error.message}
     return tag | {"error": error.message, "code": error.code, "path": error.path}

@@ -5,6 +5,7 @@ import html
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -12,10 +13,11 @@ import pytest
 
 from tests.support import COMMAND, ROOT, replies_of, run
 from tests.table.samples import as_csv, orchard
-from trees_service import dispatch, limits, predict
+from trees_service import dispatch, predict
 from trees_service.cli import writing
-from trees_service.errors import LimitExceeded
-from trees_service.files import read_text
+from trees_service.protocol import limits
+from trees_service.protocol.errors import LimitExceeded
+from trees_service.table.reading.files import read_text
 
 EXAM = ROOT / "examples" / "exam.csv"
 TEXT = as_csv(orchard())
@@ -35,6 +37,22 @@ def command(tmp_path):
         (
             ["compare", "--models", "tree", '{"trees": 3}', "--seed", "4", "--no-stratify"],
             {"models": [{"kind": "tree"}, {"trees": 3}], "split": {"seed": 4, "stratify": False}},
+        ),
+        (
+            [
+                "compare",
+                "--models",
+                "tree:name=1,max-depth=2",
+                "forest:trees=3",
+                "stack:base=1+forest",
+            ],
+            {
+                "models": [
+                    {"kind": "tree", "name": "1", "maxDepth": 2},
+                    {"kind": "forest", "trees": 3},
+                    {"kind": "stack", "base": ["1", "forest"]},
+                ]
+            },
         ),
         (
             ["stability", "--trees", "3", "--seeds", "1", "2", "--ignore", "price"],
@@ -122,6 +140,9 @@ def test_a_kept_cell_is_copied_even_if_it_would_count_as_missing(command, tmp_pa
         ([*TREE, "--html", "old.json/page.html"], "page.html"),
         (["boosting", *TREE[1:]], "regression needs numbers"),
         (["tune", "data.csv", "--target", "sold", "--grid", "trees=1", "trees=2"], "twice"),
+        (["compare", "data.csv", "--target", "sold", "--models", "{kind:tree}"], "needs no JSON"),
+        (["compare", "data.csv", "--target", "sold", "--models", "tree:3"], "has no value"),
+        (["-o", "nowhere/page.html"], "nowhere"),
         (["old.json", "data.csv"], "invalid choice"),
     ],
 )
@@ -144,6 +165,42 @@ def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
     with pytest.raises(OSError, match=r"m\.json"):
         writing.write_file(tmp_path / "m.json", b"new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_while_writing_leaves_no_draft(tmp_path, name):
+    script = f"""
+import os, signal, sys
+from trees_service.cli.main import main
+signal.signal(signal.{name}, signal.SIG_DFL)
+os.fsync = lambda _: os.kill(os.getpid(), signal.{name})
+sys.argv[1:] = ["-o", "reply.json"]
+main()
+"""
+    result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, input=b"{}")
+    assert result.returncode == -getattr(signal, name)
+    assert [json.loads(path.read_bytes()) for path in tmp_path.iterdir()] == [dispatch({})]
+
+
+def test_advice_names_the_flag_and_leaves_the_users_text_alone(command, tmp_path):
+    (tmp_path / "odd.csv").write_text("Set {decimal};y\n" + "1,200;a\n950;b\n" * 9)
+    line = command("compare", "odd.csv", "--target", "y").stderr.decode()
+    assert '"Set {decimal}"' in line and 'Set --decimal to "."' in line
+
+
+def test_the_loop_writes_to_a_file(tmp_path):
+    result = run("{}", "--format", "html", "-o", "page.html", cwd=tmp_path)
+    assert (result.returncode, result.stdout) == (0, b"")
+    assert (tmp_path / "page.html").read_bytes() == run("{}", "--format", "html").stdout
+
+
+@posix_only
+def test_the_loop_does_not_write_over_its_input(tmp_path):
+    (path := tmp_path / "requests").write_text("{}")
+    with path.open() as source:
+        result = subprocess.run([*COMMAND, "-o", path], stdin=source, capture_output=True)
+    assert (result.returncode, path.read_text()) == (2, "{}")
 
 
 def test_a_read_only_file_is_refused_before_the_work(tmp_path, monkeypatch):

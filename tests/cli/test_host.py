@@ -11,7 +11,8 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support import run
-from trees_service.cli import arguments, host
+from trees_service.cli import arguments
+from trees_service.cli.commands import host
 
 CHROME_ID = "abcdefghijklmnop" * 2
 IDS = {"chrome": CHROME_ID, "chromium": CHROME_ID, "firefox": "trees@example.org"}

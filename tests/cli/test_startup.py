@@ -9,9 +9,9 @@ from tests.support import run
 def test_a_plain_request_loads_nothing_it_does_not_need():
     report = run("{}", PYTHONPROFILEIMPORTTIME="1").stderr.decode()
     loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
-    assert "trees_service.exact.tree" in loaded
-    unwanted = ("numpy", "jinja2", "argparse", "csv", "email", "pandas")
-    unwanted += tuple(f"trees_service.{name}" for name in ("table", "render", "exact.replies"))
+    assert "trees_service.exact.engine.tree" in loaded
+    unwanted = ("numpy", "jinja2", "argparse", "pandas", "numba")
+    unwanted += tuple(f"trees_service.{name}" for name in ("table", "render", "exact.contract.rep"))
     assert [name for name in loaded if name.startswith(unwanted)] == []
 
 
@@ -27,13 +27,24 @@ assert gc.isenabled() and before == dict(os.environ)
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
-def test_no_placeholder_outlives_the_start():
+def test_the_command_leaves_its_libraries_whole():
     script = """
-from trees_service.cli.startup import tune_process
-tune_process(serving=True)
-from secrets import compare_digest
-from importlib.metadata import version
-from fractions import Fraction
-assert Fraction(1, 2) == 0.5 and compare_digest("a", "a") and version("orjson")
+import os, sys
+from trees_service.cli.main import main
+
+def check(status):
+    from decimal import Decimal
+    from pathlib import Path
+    from pydantic import create_model
+    model = create_model("Priced", price=(Decimal, ...), file=(Path, ...))
+    assert model(price="1.5", file="a").price == Decimal("1.5")
+    assert model.model_json_schema()["title"] == "Priced"
+    import numpy
+    assert numpy.ndarray.sum.__doc__
+    print("whole")
+
+os._exit = check
+main()
 """
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+    result = subprocess.run([sys.executable, "-c", script], input=b"{}", capture_output=True)
+    assert (result.stdout.split()[-1], result.stderr) == (b"whole", b"")

@@ -17,7 +17,7 @@ _STUMP = {"kind": "tree", "maxDepth": 2}
 
 
 def framing(data):
-    from trees_service.wire import framing, loop
+    from trees_service.transport import framing, loop
 
     def alarm(traceback):
         raise AssertionError(traceback)
@@ -43,7 +43,7 @@ def table(data):
 
 def model(data):
     from trees_service import ServiceError, predict
-    from trees_service.wire import codec
+    from trees_service.protocol import codec
 
     with suppress(ServiceError):
         reply = predict(codec.decode(data), STORED[0]["table"])

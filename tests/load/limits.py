@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.support import request_for, spawn
-from trees_service import limits
+from trees_service.protocol import limits
 
 MEMORY_CAP = 4 << 30  # of address space, which is well above what is resident
 STUMP = {"kind": "tree", "maxDepth": 1}

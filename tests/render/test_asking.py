@@ -16,7 +16,10 @@ def test_a_tree_gains_the_keys_that_it_leaves_out():
 
 def test_the_surface_shows_the_features_that_the_tree_uses():
     points = [[5, 0, 7, 0], [5, 0, 7, 1], [5, 1, 7, 0], [5, 1, 7, 1]]
-    assert for_pictures(request_for(points, [0, 0, 0, 1]))["surface"]["features"] == [1, 3]
+    surface = answer(for_pictures(request_for(points, [0, 0, 0, 1])))["surface"]
+    assert (surface["features"], surface["at"]) == ([1, 3], [5, 1, 7, 1])
+    asked = request_for(points, [0, 0, 0, 1], surface={"features": [1, 3], "at": [5, 1, 7, 1]})
+    assert answer(asked)["surface"].items() <= surface.items()
 
 
 @pytest.mark.parametrize(
@@ -27,17 +30,14 @@ def test_the_surface_shows_the_features_that_the_tree_uses():
         {"operation": ["tree"]},
         {"operation": "split", "feature": 0, "threshold": 1},
         {"operation": "bootstrap", "seed": 1},
-        {"options": 3},
-        {"surface": None},
+        {"rows": []},
     ],
 )
 def test_other_requests_stay_as_they_are(request_):
     assert for_pictures(request_) == request_
 
 
-def test_a_key_that_would_fail_is_left_out(monkeypatch):
-    def overflow(tree):
-        raise OverflowError
-
-    monkeypatch.setattr("trees_service.exact.pruning.pruning_path", overflow)
-    assert for_pictures({}).keys() == {"explain", "surface"}
+@pytest.mark.parametrize("request_", [{"options": 3}, {"surface": None}, {"alpha": 11}])
+def test_an_invalid_request_keeps_its_error(request_):
+    assert answer(for_pictures(request_)) == answer(request_)
+    assert "error" in answer(request_)

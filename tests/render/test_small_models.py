@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.exact.strategies import AWKWARD, EVERYDAY, models, reference_requests, tables
 from tests.render.pages import Page, assert_sound, both, deep_tree, page_of, text_of
 from tests.support import answer, request_for
-from trees_service.exact.defaults import DEMO
+from trees_service.exact.contract.defaults import DEMO
 from trees_service.render.asking import for_pictures
 from trees_service.render.html import as_html
 from trees_service.render.surfaces import regions

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trees_service import lcg
+from trees_service.protocol import lcg
 from trees_service.table import binning
 from trees_service.table.learning import draws, grower, histograms
 from trees_service.table.learning.binned import Binned
-from trees_service.table.learning.grower import Batch, Grower, Shape
+from trees_service.table.learning.grower import Batch, Grower, GrowthLimits
 from trees_service.table.learning.histograms import Samples
 from trees_service.table.learning.sums import Packing
 
@@ -53,7 +53,7 @@ def naive(bins, is_text, rows, g, h, shape, features_at, path=1):
     rows=st.integers(1, 70),
     width=st.sampled_from([2, 3, 6, 40]),
     shape=st.builds(
-        Shape, st.integers(0, 7), st.integers(1, 4), st.sampled_from([0.0, 1.0]), st.just(0)
+        GrowthLimits, st.integers(0, 7), st.integers(1, 4), st.sampled_from([0.0, 1.0]), st.just(0)
     ),
     drawing=st.sampled_from(["all", "tree", "node"]),
     newton=st.booleans(),

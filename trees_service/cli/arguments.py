@@ -1,14 +1,17 @@
 """The command line's grammar, and which command it selects."""
 
 import argparse
-from importlib import import_module
+import io
+from pathlib import Path
 from typing import NoReturn
 
-from trees_service import __version__
-from trees_service.cli.flags import Commands, add_command, add_file_commands, with_flags
-from trees_service.cli.serve import FAILURE, serve
-from trees_service.errors import ServiceError
-from trees_service.terminal import complain
+from trees_service.cli.commands import compare, fit, host, predict, small_models, stability, tune
+from trees_service.cli.commands.serve import serve
+from trees_service.cli.flags import flag_for
+from trees_service.cli.terminal import FAILURE, complain
+from trees_service.cli.writing import check_destinations, write_file
+from trees_service.protocol.errors import ServiceError
+from trees_service.protocol.version import __version__
 
 _EXAMPLE = """\
 With no command, reads JSON requests from stdin and writes one reply for each:
@@ -38,17 +41,28 @@ def run(arguments: list[str]) -> int:
     if options.command is None:
         if options.framing == "native" and options.format != "json":
             parser.error("--framing native carries JSON only")
-        return serve(options.framing, options.format)
-    if (options.framing, options.format) != ("auto", "json"):
-        parser.error("--format and --framing take no command; a command has --json and --html FILE")
+    elif (options.framing, options.format, options.replies_file) != ("auto", "json", None):
+        parser.error(
+            "--format, --framing and a leading -o take no command; "
+            "a command has --json and --html FILE"
+        )
     if getattr(options, "request", False) and options.html:
         parser.error("--request runs nothing, so there is no page for --html")
-    module, function = options.handler.split(".")
     try:
-        status: int = getattr(import_module(f"trees_service.cli.{module}"), function)(options)
+        status: int = options.handler(options)
     except ServiceError as error:
-        complain(with_flags(error.message))
+        complain(error.worded(flag_for))
         return FAILURE
+    return status
+
+
+def _loop(options: argparse.Namespace) -> int:
+    if options.replies_file is None:
+        return serve(options.framing, options.format)
+    check_destinations([options.replies_file], [Path("/dev/stdin")])
+    replies = io.BytesIO()
+    status = serve(options.framing, options.format, replies)
+    write_file(options.replies_file, replies.getvalue())
     return status
 
 
@@ -84,27 +98,16 @@ def _parser() -> argparse.ArgumentParser:
         default="json",
         help="json (default): for programs; text: to read; html: one page, at the end of input",
     )
+    parser.add_argument(
+        "-o",
+        "--output",
+        dest="replies_file",
+        type=Path,
+        metavar="FILE",
+        help="write the replies here when the input ends, not to stdout",
+    )
+    parser.set_defaults(handler=_loop)
     commands = parser.add_subparsers(dest="command", title="commands", metavar="[COMMAND]")
-    add_file_commands(commands)
-    _add_host_commands(commands)
+    for command in (compare, stability, tune, fit, predict, small_models, host):
+        command.add(commands)
     return parser
-
-
-def _add_host_commands(commands: Commands) -> None:
-    install = add_command(
-        commands, "install-host", "host.install", "let one browser extension start the service"
-    )
-    uninstall = add_command(
-        commands, "uninstall-host", "host.uninstall", "remove what install-host wrote"
-    )
-    for command in (install, uninstall):
-        command.add_argument("--browser", required=True, choices=["chrome", "chromium", "firefox"])
-        command.add_argument(
-            "--user-data-dir",
-            metavar="FOLDER",
-            help="the folder that Chrome or Chromium is started with, if not its default "
-            "(Linux and macOS)",
-        )
-    install.add_argument(
-        "--extension-id", required=True, metavar="ID", help="the only extension that may connect"
-    )

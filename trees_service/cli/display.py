@@ -2,8 +2,8 @@
 
 from typing import Any, BinaryIO
 
-from trees_service.wire import codec
-from trees_service.wire.framing import Incoming
+from trees_service.protocol import codec
+from trees_service.protocol.codec import Incoming
 
 
 class Display:

@@ -4,18 +4,19 @@ import os
 import sys
 from typing import NoReturn
 
-from trees_service.cli.startup import tune_process
+from trees_service.cli.process import tune_process
+from trees_service.cli.terminal import FAILURE, complain
 
 
 def main() -> NoReturn:
-    tune_process(serving=len(sys.argv) == 1 or sys.argv[1].startswith("--f"))
+    tune_process()
     try:
         if len(sys.argv) > 1:
             from trees_service.cli.arguments import run
 
             status = run(sys.argv[1:])
         else:
-            from trees_service.cli.serve import serve
+            from trees_service.cli.commands.serve import serve
 
             status = serve()
         if sys.stdout is not None:
@@ -23,9 +24,7 @@ def main() -> NoReturn:
     except BrokenPipeError:
         status = 0
     except OSError as error:
-        from trees_service.terminal import complain
-
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-        status = 2
+        status = FAILURE
     # Everything is written; tearing the interpreter down would only add to each spawn.
     os._exit(status)

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from trees_service import service
-from trees_service.cli.writing import STDERR, check_destinations, write_file, write_stdout
-from trees_service.errors import InvalidRequest
-from trees_service.terminal import printable
-from trees_service.wire import codec
+from trees_service.cli.streams import STDERR
+from trees_service.cli.writing import check_destinations, write_file, write_stdout
+from trees_service.protocol import codec
+from trees_service.protocol.errors import InvalidRequest
+from trees_service.render.escaping import printable
 
 _BAR_WIDTH = 30
 _QUIET_SECONDS = 0.5
@@ -56,7 +57,7 @@ def _encoded(request: dict[str, Any]) -> bytes:
 
 
 def _answer(request: dict[str, Any]) -> dict[str, Any]:
-    if request["operation"] in service.REFERENCE_OPERATIONS or not os.isatty(STDERR):
+    if service.OPERATIONS[request["operation"]].reference or not os.isatty(STDERR):
         return service.dispatch(request)
     start = time.monotonic()
 

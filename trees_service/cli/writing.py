@@ -5,13 +5,13 @@ import os
 import shutil
 from pathlib import Path
 
-from trees_service.errors import InvalidRequest
-
-STDOUT, STDERR = 1, 2  # by number: `sys` holds None for a stream that is closed
+from trees_service.cli.process import signals_deferred
+from trees_service.cli.streams import open_stdout
+from trees_service.protocol.errors import InvalidRequest
 
 
 def write_stdout(data: bytes) -> None:
-    with open(STDOUT, "wb", closefd=False) as stream:
+    with open_stdout() as stream:
         stream.write(data)
 
 
@@ -67,7 +67,8 @@ def write_file(path: Path, data: bytes) -> None:
         elif _is_stream(path):
             path.write_bytes(data)
         else:
-            _replace(path.resolve(), data)
+            with signals_deferred():  # or the draft would be left behind
+                _replace(path.resolve(), data)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
 

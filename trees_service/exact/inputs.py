@@ -5,15 +5,16 @@ from __future__ import annotations
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from trees_service.errors import pointer
-from trees_service.exact import defaults
-from trees_service.exact.requests import Context, Options, RowsRequest
-from trees_service.exact.rows import Rows
-from trees_service.exact.tree import Settings
-from trees_service.validation import parse, wire_keys
+from trees_service.exact.contract import defaults
+from trees_service.exact.contract.fields import Context
+from trees_service.exact.contract.requests import Options, RowsRequest
+from trees_service.exact.engine.rows import Rows
+from trees_service.exact.engine.tree import Settings
+from trees_service.protocol.errors import pointer
+from trees_service.protocol.validation import parse, wire_keys
 
 if TYPE_CHECKING:
-    from trees_service.service import Call
+    from trees_service.protocol.call import Call
 
 R = TypeVar("R", bound=RowsRequest)
 _known_keys = cache(wire_keys)

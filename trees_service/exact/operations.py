@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from trees_service.errors import ServiceError
 from trees_service.exact import inputs
-from trees_service.exact.meter import meter_for
-from trees_service.exact.requests import TreeRequest
-from trees_service.exact.trace import Tracer, prediction
-from trees_service.exact.tree import Tree, grow
-from trees_service.exact.views import add_views
-from trees_service.service import Call
+from trees_service.exact.contract.requests import TreeRequest
+from trees_service.exact.engine.tree import Tree, criterion_for, grow
+from trees_service.exact.views.requested import add_views
+from trees_service.exact.views.trace import Tracer, prediction
+from trees_service.protocol.call import Call
+from trees_service.protocol.errors import ServiceError
 
 if TYPE_CHECKING:
-    from trees_service.exact import replies
+    from trees_service.exact.contract import replies
 
 
 def tree(call: Call) -> replies.TreeReply:
@@ -23,12 +22,12 @@ def tree(call: Call) -> replies.TreeReply:
     except ServiceError as error:
         if error.path.removeprefix("/").partition("/")[0] in ("probe", "alpha"):
             # The reference looks at these two after training, so an overflow comes first.
-            tree(Call({k: call.body[k] for k in ("rows", "options") if k in call.body}, None))
+            tree(Call({k: call.body[k] for k in ("rows", "options") if k in call.body}))
         raise
     rows, targets = inputs.rows_of(request)
     settings = inputs.settings_of(request, request.ties == "exact")
-    meter = meter_for(settings.criterion, [targets])
-    grown = Tree(rows, settings, meter, seed=request.options.seed)
+    criterion = criterion_for(settings.criterion_name, [targets])
+    grown = Tree(rows, settings, criterion, seed=request.options.seed)
     grow([grown])
 
     root, search, full = grown.root, grown.root_search(), request.trace == "full"
@@ -46,7 +45,7 @@ def tree(call: Call) -> replies.TreeReply:
     if request.alpha is not None:
         reply["pruned"] = _pruned(request, grown, tracer)
     if request.pruning_path:
-        from trees_service.exact.pruning import pruning_path
+        from trees_service.exact.engine.pruning import pruning_path
 
         reply["pruningPath"] = pruning_path(grown)
     add_views(reply, request, settings, [("tree", grown, root)])
@@ -54,7 +53,7 @@ def tree(call: Call) -> replies.TreeReply:
 
 
 def _pruned(request: TreeRequest, grown: Tree, tracer: Tracer) -> replies.PrunedTree:
-    from trees_service.exact.pruning import leaf_risks, prune
+    from trees_service.exact.engine.pruning import leaf_risks, prune
 
     root, size = grown.root, len(request.rows)
     leaves, risk, objective = 1, None, None
@@ -74,8 +73,8 @@ def _pruned(request: TreeRequest, grown: Tree, tracer: Tracer) -> replies.Pruned
 
 
 def bootstrap(call: Call) -> replies.BootstrapReply:
-    from trees_service.exact.ensemble_requests import BootstrapRequest
-    from trees_service.exact.sampling import check_echo, draw_sample
+    from trees_service.exact.contract.ensemble_requests import BootstrapRequest
+    from trees_service.exact.ensembles.sampling import check_echo, draw_sample
 
     request = inputs.read(BootstrapRequest, call)
     rows = inputs.records_of(request, call)
@@ -85,9 +84,9 @@ def bootstrap(call: Call) -> replies.BootstrapReply:
 
 
 def bagging(call: Call) -> replies.BaggingReply:
-    from trees_service.exact.bagging import Bagging
-    from trees_service.exact.ensemble_requests import BaggingRequest
-    from trees_service.exact.sampling import check_echo
+    from trees_service.exact.contract.ensemble_requests import BaggingRequest
+    from trees_service.exact.ensembles.bagging import Bagging
+    from trees_service.exact.ensembles.sampling import check_echo
 
     request = inputs.read(BaggingRequest, call)
     rows = inputs.records_of(request, call)
@@ -103,8 +102,8 @@ def bagging(call: Call) -> replies.BaggingReply:
 
 
 def boosting(call: Call) -> replies.BoostingReply:
-    from trees_service.exact.boosting import boost
-    from trees_service.exact.ensemble_requests import BoostingRequest
+    from trees_service.exact.contract.ensemble_requests import BoostingRequest
+    from trees_service.exact.ensembles.boosting import boost
 
     request = inputs.read(BoostingRequest, call)
     rows, targets = inputs.rows_of(request)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, ParamSpec
+from typing import TYPE_CHECKING, Literal, NamedTuple, ParamSpec
 
 if TYPE_CHECKING:
     from trees_service.render.outline import Branch
     from trees_service.render.pictures.svg import Figure
 
-Json = dict[str, Any]
 P = ParamSpec("P")
 
 MOST_ROWS = 200  # of any table; the JSON reply has the rest

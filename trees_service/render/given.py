@@ -1,12 +1,11 @@
 """The rows and options of a small request that succeeded, with its defaults filled in."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from trees_service.digits import separating
-from trees_service.exact import defaults
-from trees_service.render.blocks import Json
+from trees_service.exact.contract import defaults
+from trees_service.protocol.call import Json
+from trees_service.protocol.digits import separating
 from trees_service.render.wording import counted, in_full
 
 _IMPURITIES = {"gini": "Gini", "entropy": "entropy", "sse": "squared error"}
@@ -58,16 +57,6 @@ class Given:
         return f"{self.names[feature]} <= {self.threshold(feature, place['threshold'])}"
 
     def slice(self, reply: Json) -> Json:
-        """The request's `surface`, or else the two features that sort most rows in `reply`."""
-        if "surface" in self.request:
-            asked = self.request["surface"]
-            return {**asked, "features": [int(feature) for feature in asked["features"]]}
-        sorted_rows: Counter[int] = Counter()
-        for holder in [reply] if "tree" in reply else reply.get("trees") or reply.get("stages", []):
-            for node in nodes(holder["tree"]):
-                if node["split"]:
-                    sorted_rows[node["split"]["feature"]] += node["stats"]["n"]
-        features = range(len(self.names))
-        busiest = sorted(features, key=lambda feature: -sorted_rows[feature])[:2]
-        columns = [sorted(self.column(feature)) or [0.0] for feature in features]
-        return {"features": sorted(busiest), "at": [xs[len(xs) // 2] for xs in columns]}
+        """The `features` and `at` of the reply's surface."""
+        asked = reply["surface"] if "features" in reply["surface"] else self.request["surface"]
+        return {**asked, "features": [int(feature) for feature in asked["features"]]}

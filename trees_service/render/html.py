@@ -5,11 +5,12 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from trees_service.render.blocks import Json, Paragraph, Report
+from trees_service.protocol.call import Json
+from trees_service.render.blocks import Paragraph, Report
+from trees_service.render.escaping import printable
 from trees_service.render.pictures.nodes import distribution, tree_legend
 from trees_service.render.reports import report_for
 from trees_service.render.wording import clipped, counted, number
-from trees_service.terminal import printable
 
 
 def as_html(pairs: Iterable[tuple[Json, Json]], notes: Sequence[str] = ()) -> str:

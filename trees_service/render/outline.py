@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from trees_service.digits import separating
-from trees_service.render.blocks import Json
+from trees_service.exact.contract import reasons
+from trees_service.protocol.call import Json
+from trees_service.protocol.digits import separating
 from trees_service.render.given import Given, Point, nodes
 from trees_service.render.wording import distinctly
 
-# By the start of the reply's sentence.
 _STOPS = {
-    "Pure labels": "pure",
-    "Constant regression": "pure",
-    "Maximum depth": "depth limit",
-    "Too few rows": "too few rows",
-    "No legal positive-gain": "no split gains",
-    "Collapsed": "pruned",
-    "Empty node": "no rows",
+    reasons.PURE: "pure",
+    reasons.CONSTANT: "pure",
+    reasons.DEPTH: "depth limit",
+    reasons.TOO_FEW_ROWS: "too few rows",
+    reasons.NO_GAIN: "no split gains",
+    reasons.COLLAPSED: "pruned",
+    reasons.EMPTY: "no rows",
 }
 
 
@@ -42,7 +42,7 @@ class Branch:
     def stop(self) -> str:
         """Why a leaf is one."""
         reason: str = self.node["reason"]
-        return next((words for start, words in _STOPS.items() if reason.startswith(start)), reason)
+        return _STOPS.get(reason, reason)
 
     def walk(self) -> Iterator[Branch]:
         yield self

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from textwrap import wrap
 
-from trees_service.render.blocks import Block, Cell, Diagram, Json, Paragraph, Row, Section, Table
+from trees_service.protocol.call import Json
+from trees_service.render.blocks import Block, Cell, Diagram, Paragraph, Row, Section, Table
+from trees_service.render.escaping import printable
 from trees_service.render.outline import Branch
 from trees_service.render.reports import report_for
 from trees_service.render.wording import clipped, number, width_of
-from trees_service.terminal import printable
 
 _WIDTH = 100
 _NARROWEST = 14  # that a column of words is wrapped to

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from unicodedata import combining, east_asian_width
 
-from trees_service.digits import digits_to_tell_apart, short
+from trees_service.protocol.digits import digits_to_tell_apart, short
 
 Format = Callable[[float | None], str]
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from trees_service import limits
-from trees_service.errors import LimitExceeded
-from trees_service.service import Progress
+from trees_service.protocol import limits
+from trees_service.protocol.call import Progress
+from trees_service.protocol.errors import LimitExceeded
 from trees_service.table.learning.binned import Binned
 from trees_service.table.specs import BaseSpec, BoostingSpec, ForestSpec
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from trees_service.errors import pointer
-from trees_service.service import Call
+from trees_service.protocol.call import Call
+from trees_service.protocol.errors import pointer
+from trees_service.protocol.validation import parse
 from trees_service.table import scoring, training, uncertainty
 from trees_service.table.arrays import Floats
 from trees_service.table.dataset import Dataset
@@ -18,7 +19,6 @@ from trees_service.table.requests import CompareRequest
 from trees_service.table.shared_errors import shared_errors
 from trees_service.table.specs import Spec, StackSpec, one_of_each
 from trees_service.table.verdict import verdict
-from trees_service.validation import parse
 
 if TYPE_CHECKING:
     from trees_service.table.replies import (

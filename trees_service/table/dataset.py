@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from trees_service.errors import InvalidRequest, InvalidTable, pointer, quoted
+from trees_service.protocol.errors import InvalidRequest, InvalidTable, pointer, quoted
 from trees_service.table import binning
 from trees_service.table.arrays import Integers
 from trees_service.table.features import ID_NAME, ROW_COUNTER, Encoded, encode

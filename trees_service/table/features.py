@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from trees_service.errors import quoted
+from trees_service.protocol.errors import quoted
 from trees_service.table import binning
 from trees_service.table.arrays import Bins, Flags, Floats, Integers
 from trees_service.table.model_format import StoredFeature
@@ -26,7 +26,7 @@ ID_NAME = re.compile(
 ROW_COUNTER = "a row counter"
 _MEASURE = re.compile(r"[-+]?\d[\d.,]* ?[^\d\s.,-]{1,8}")
 _PROSE_NAME = re.compile(r"comment|note|remark|description|review|message", re.IGNORECASE)
-_STRAY_ADVICE = 'among {}s. Correct it, list it in "missing", or put the column in "ignore"'
+_STRAY_ADVICE = "Correct it, list it in {missing}, or put the column in {ignore}."
 
 Kind = Literal["number", "date"]
 
@@ -54,14 +54,14 @@ def encode(cells: Cells, column: Column, train: Integers, max_thresholds: int) -
     for kind, reader in readers.items():
         read = readings[kind] = reader(column)
         if _fits(read, train) or _nearly_fits(read, train):
-            refuse_strays(cells, column, read, _STRAY_ADVICE.format(kind))
+            refuse_strays(cells, column, read, f"among {kind}s", _STRAY_ADVICE)
             return _ordered(column, kind, read, train, max_thresholds)
     return _text(cells, column, train, readings)
 
 
-def refuse_strays(cells: Cells, column: Column, read: Values, advice: str) -> None:
+def refuse_strays(cells: Cells, column: Column, read: Values, problem: str, advice: str) -> None:
     if read.strays is not None and read.strays.any():
-        raise cells.fault(column, int(read.strays.argmax()), advice)
+        raise cells.fault(column, int(read.strays.argmax()), problem, advice)
 
 
 def _fits(read: Values, train: Integers) -> bool:

@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field
 
-from trees_service import limits
-from trees_service.errors import LimitExceeded
-from trees_service.service import whole
-from trees_service.validation import UNION_TAG, Refusal
+from trees_service.protocol import limits
+from trees_service.protocol.digits import whole
+from trees_service.protocol.errors import LimitExceeded
+from trees_service.protocol.validation import UNION_TAG, Refusal
 
 Whole = BeforeValidator(whole)
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from trees_service.errors import InvalidRequest
-from trees_service.service import Call
+from trees_service.protocol.call import Call
+from trees_service.protocol.errors import InvalidRequest
+from trees_service.protocol.validation import parse
 from trees_service.table import budget, training
 from trees_service.table.arrays import Floats
 from trees_service.table.dataset import Dataset
@@ -17,7 +18,6 @@ from trees_service.table.prediction import member_outputs
 from trees_service.table.requests import FitRequest
 from trees_service.table.specs import StackSpec
 from trees_service.table.storing import stored_trees
-from trees_service.validation import parse
 
 if TYPE_CHECKING:
     from trees_service.table.replies import FitReply

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from trees_service import limits
-from trees_service.errors import InvalidRequest, LimitExceeded, quoted, suggestion
-from trees_service.service import Progress
+from trees_service.protocol import limits
+from trees_service.protocol.call import Progress
+from trees_service.protocol.errors import InvalidRequest, LimitExceeded, quoted, suggestion
 from trees_service.table import budget, training
 from trees_service.table.arrays import Floats
 from trees_service.table.dataset import Dataset, S

@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from trees_service import limits
-from trees_service.closed import ClosedModel
-from trees_service.errors import quoted
+from trees_service.protocol import limits
+from trees_service.protocol.closed import ClosedModel
+from trees_service.protocol.errors import quoted
+from trees_service.protocol.validation import Refusal, optional
 from trees_service.table.fields import limited
-from trees_service.validation import Refusal, optional
 
 FORMAT = 1
 _LARGEST = 1e150  # so that no sum or weighted sum of stored numbers can overflow
@@ -18,7 +18,7 @@ Number = Annotated[float, Field(ge=-_LARGEST, le=_LARGEST)]
 Index = Annotated[int, Field(ge=-1, lt=2**31)]
 Indices = Annotated[list[Index], Field(fail_fast=True)]
 Label = (
-    Annotated[str, Field(max_length=limits.ID_LENGTH + len("not "))]
+    Annotated[str, Field(max_length=limits.TABLE_LABEL_LENGTH + len("not "))]
     | bool
     | Annotated[int, Field(ge=-(2**63), lt=2**63)]
     | float

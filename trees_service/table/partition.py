@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trees_service.errors import InvalidRequest, InvalidTable
+from trees_service.protocol.errors import InvalidRequest, InvalidTable
 from trees_service.table.arrays import Integers
 from trees_service.table.learning.draws import shuffled
 from trees_service.table.reading.cells import Cells

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from trees_service import limits
-from trees_service.service import Call
+from trees_service.protocol import limits
+from trees_service.protocol.call import Call
+from trees_service.protocol.validation import parse
 from trees_service.table import binning, budget
 from trees_service.table.arrays import Bins, Floats, add_rows
 from trees_service.table.dataset import open_cells
@@ -21,7 +22,6 @@ from trees_service.table.reading.cells import Cells
 from trees_service.table.reading.table import Column
 from trees_service.table.requests import PredictRequest
 from trees_service.table.storing import loaded_trees
-from trees_service.validation import parse
 
 if TYPE_CHECKING:
     from trees_service.table.replies import PredictReply, UnseenLevels
@@ -91,8 +91,8 @@ def _bins(cells: Cells, column: Column, feature: StoredFeature, unseen: list[Uns
             read = cells.dates(column, feature.date_order)
         else:
             read = cells.numbers(column, feature.decimal)
-        advice = f'but the model needs a {feature.kind} there. Correct it, or list it in "missing"'
-        refuse_strays(cells, column, read, advice)
+        problem = f"but the model needs a {feature.kind} there"
+        refuse_strays(cells, column, read, problem, "Correct it, or list it in {missing}.")
         return binning.number_bins(read.values, feature.thresholds)
     words = cells.words(column)
     known = {"", *feature.levels, *feature.rare_levels}

@@ -4,12 +4,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainValidator, SkipValidation, model_validator
 
-from trees_service import limits
-from trees_service.closed import ClosedModel
+from trees_service.protocol import limits
+from trees_service.protocol.closed import ClosedModel
+from trees_service.protocol.validation import Refusal, optional
 from trees_service.table.fields import Seed, TreeCount, Whole, count_up_to, limited
 from trees_service.table.model_format import FittedModel
 from trees_service.table.specs import AnyBase, AnySpec, ForestSpec
-from trees_service.validation import Refusal, optional
 
 Names = Annotated[list[str], limited("names", limits.TABLE_COLUMNS)]
 

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, Tag
 
-from trees_service import limits
-from trees_service.closed import ClosedModel
+from trees_service.protocol import limits
+from trees_service.protocol.closed import ClosedModel
+from trees_service.protocol.validation import UNION_TAG, optional
 from trees_service.table.fields import (
     Depth,
     Name,
@@ -17,7 +18,6 @@ from trees_service.table.fields import (
     by_kind,
     limited,
 )
-from trees_service.validation import UNION_TAG, optional
 
 _NAME = "How replies and stacks refer to this model. Defaults to its kind."
 _DEPTH = "The most splits between the root and a leaf."
@@ -71,7 +71,7 @@ class BoostingSpec(_Spec):
     max_depth: Depth = Field(5, description=_DEPTH)
     min_leaf: Positive = optional(_MIN_LEAF)
     l2: float = Field(
-        0.1, ge=0, le=1e12, description="Added to each leaf's curvature, to shrink it."
+        0.1, ge=0, le=limits.TABLE_L2, description="Added to each leaf's curvature, to shrink it."
     )
 
     def filled(self, rows: int, features: int, classifies: bool) -> Self:
@@ -103,7 +103,7 @@ class StackSpec(_Spec):
     fit_on: Literal["outOfFold", "validation", "train"] = Field(
         "outOfFold", description="Which outputs the layer learns from. `train` leaks."
     )
-    folds: Annotated[int, Field(ge=2, le=20), Whole] = Field(
+    folds: Annotated[int, Field(ge=2, le=limits.TABLE_FOLDS), Whole] = Field(
         5, description="The number of folds for `outOfFold`."
     )
 

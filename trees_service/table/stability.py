@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from trees_service import limits
-from trees_service.service import Call
+from trees_service.protocol import limits
+from trees_service.protocol.call import Call
+from trees_service.protocol.validation import parse
 from trees_service.table import budget, scoring, training
 from trees_service.table.arrays import Floats
 from trees_service.table.dataset import Dataset
 from trees_service.table.learning import forest
 from trees_service.table.learning.trees import GrownTrees
 from trees_service.table.requests import StabilityRequest
-from trees_service.validation import parse
 
 if TYPE_CHECKING:
     from trees_service.table.replies import Members, Range, Spread, StabilityReply
@@ -44,7 +44,7 @@ def stability(call: Call) -> StabilityReply:
         batches = training.grow_trees(problem, one, np.arange(len(problem.targets)))
         if one is forests[0]:
             batches = ((members.note(trees), unseen) for trees, unseen in batches)
-        fits = forest.read_off(problem, batches, members.rows, [spec.max_depth], counts, False)
+        fits = forest.staged_fits(problem, batches, members.rows, [spec.max_depth], counts, False)
         scores.append([members.scores(fit.outputs) for *_, fit in fits])
     return {
         "data": data.summary(),

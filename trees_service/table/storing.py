@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from trees_service import limits
-from trees_service.errors import InvalidRequest, pointer
+from trees_service.protocol import limits
+from trees_service.protocol.errors import InvalidRequest, pointer
 from trees_service.table.arrays import Flags, Integers
 from trees_service.table.learning.binned import Binned
 from trees_service.table.learning.trees import GrownTrees, Trees

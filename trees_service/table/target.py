@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from trees_service import limits
-from trees_service.digits import tidy
-from trees_service.errors import InvalidRequest, InvalidTable, quoted
-from trees_service.service import whole
+from trees_service.protocol import limits
+from trees_service.protocol.digits import tidy, whole
+from trees_service.protocol.errors import InvalidRequest, InvalidTable, quoted
 from trees_service.table.arrays import Flags, Floats, Integers
 from trees_service.table.features import holds_stray_words
 from trees_service.table.reading.cells import Cells
@@ -17,7 +16,7 @@ from trees_service.table.reading.numbers import read_number
 from trees_service.table.reading.table import Column, check_length, folded, listed
 
 _AFFIRMATIVE = ("yes", "y", "true", "t", "positive", "pos")
-_LARGEST = 1e100  # beyond it or its inverse, squared errors could overflow or vanish
+_LARGEST = limits.TABLE_TARGET
 
 
 @dataclass
@@ -41,8 +40,8 @@ def read_target(cells: Cells, column: Column, task: str | None, positive: Any) -
     numbers, strays, _ = cells.numbers(column)
     # A target has no use for many classes, so half its cells may be words before it counts as text.
     if strays is not None and (task == "regression" or holds_stray_words(numbers, strays, 0.5)):
-        advice = 'which is not a number. Correct it, or list it in "missing"'
-        raise cells.fault(column, int(strays.argmax()), advice)
+        advice = "Correct it, or list it in {missing}."
+        raise cells.fault(column, int(strays.argmax()), "which is not a number", advice)
 
     present: Flags = ~np.isnan(numbers)
     if strays is None:
@@ -68,15 +67,15 @@ def read_target(cells: Cells, column: Column, task: str | None, positive: Any) -
         raise InvalidTable(problem, "/target")
     if positive is None and len(labels) > 2:
         raise InvalidTable(
-            f"The target {name} has {len(labels):,} classes: {listed(labels)}. "
-            'Set "positive" to one of them, to tell it from the rest.',
+            f"The target {name} has {len(labels):,} classes: {listed(labels)}.",
             "/target",
+            advice="Set {positive} to one of them, to tell it from the rest.",
         )
     keys = [folded(str(label)) for label in labels]
     evident = [keys.index(word) for word in _AFFIRMATIVE if word in keys]
     chosen = _find(positive, labels, keys) if positive is not None else (evident or [1])[0]
     # Predictions repeat a label for every row.
-    check_length(labels[:2] + labels[chosen:][:1], limits.ID_LENGTH, f"A label of {name}")
+    check_length(labels[:2] + labels[chosen:][:1], limits.TABLE_LABEL_LENGTH, f"A label of {name}")
     negative = labels[1 - chosen] if len(labels) == 2 else f"not {labels[chosen]}"
     open_choice = positive is None and strays is not None and not evident
     values = np.where(present, classes == chosen, np.nan)

@@ -9,7 +9,7 @@ import numpy as np
 from trees_service.table.arrays import Flags, Floats, Integers
 from trees_service.table.budget import tree_count
 from trees_service.table.learning import boosting, forest, stacking
-from trees_service.table.learning.grower import Shape
+from trees_service.table.learning.grower import GrowthLimits
 from trees_service.table.learning.problem import Ensemble, Fit, Problem, Round, logistic
 from trees_service.table.learning.trees import GrownTrees
 from trees_service.table.specs import BaseSpec, BoostingSpec, ForestSpec, TreeSpec
@@ -53,7 +53,7 @@ def fit_all(
         else:
             batches = grow_trees(problem, largest, train)
             bagged = isinstance(largest, ForestSpec)
-            fits = forest.read_off(problem, batches, everything, depths, counts, bagged)
+            fits = forest.staged_fits(problem, batches, everything, depths, counts, bagged)
         for depth, count, fit in fits:
             for index in wanted.get((depth, count), ()):
                 yield index, fit
@@ -73,7 +73,7 @@ def out_of_fold(problem: Problem, spec: BaseSpec, folds: int) -> Floats:
         return outputs
     for kept, held in jobs:
         batches = grow_trees(problem, spec, kept)
-        for *_, fit in forest.read_off(
+        for *_, fit in forest.staged_fits(
             problem, batches, held, [spec.max_depth], [tree_count(spec)], False
         ):
             outputs[held] = fit.outputs
@@ -94,14 +94,14 @@ def grow_trees(
 ) -> Iterator[tuple[GrownTrees, Flags]]:
     bagging = None
     if isinstance(spec, ForestSpec):
-        bagging = forest.Bagging(spec.trees, spec.features, spec.features_per, spec.seed)
+        bagging = forest.Sampling(spec.trees, spec.features, spec.features_per, spec.seed)
     return forest.grow_trees(problem, rows, spec.max_depth, spec.min_leaf, bagging)
 
 
 def _rounds(
     problem: Problem, spec: BoostingSpec, jobs: Sequence[tuple[Integers, Integers]]
 ) -> Iterator[tuple[GrownTrees, Floats]]:
-    shape = Shape(spec.max_depth, spec.min_leaf, spec.l2, problem.tolerance)
+    shape = GrowthLimits(spec.max_depth, spec.min_leaf, spec.l2, problem.tolerance)
     return islice(boosting.boost(problem, jobs, shape, spec.rate), spec.rounds)
 
 

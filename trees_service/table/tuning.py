@@ -6,8 +6,9 @@ from itertools import product
 from math import ceil, prod
 from typing import TYPE_CHECKING, Any
 
-from trees_service import limits
-from trees_service.errors import (
+from trees_service.protocol import limits
+from trees_service.protocol.call import Call
+from trees_service.protocol.errors import (
     InvalidRequest,
     InvalidTable,
     LimitExceeded,
@@ -16,12 +17,11 @@ from trees_service.errors import (
     quoted,
     suggestion,
 )
-from trees_service.service import Call
+from trees_service.protocol.validation import parse, wire_keys
 from trees_service.table import budget, scoring, training
 from trees_service.table.dataset import Dataset
 from trees_service.table.requests import TuneRequest
 from trees_service.table.specs import BaseSpec
-from trees_service.validation import parse, wire_keys
 
 if TYPE_CHECKING:
     from trees_service.table.replies import Candidate, TuneReply

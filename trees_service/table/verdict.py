@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from trees_service.digits import digits_to_tell_apart, short
+from trees_service.protocol.digits import digits_to_tell_apart, short
 from trees_service.table.uncertainty import LEVEL
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from trees_service.render.blocks import Json
+from trees_service.protocol.call import Json
 from trees_service.render.outline import Branch
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import Axis, Chart

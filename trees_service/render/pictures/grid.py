@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from trees_service.render.blocks import Json
+from trees_service.protocol.call import Json
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import tick_labels
 from trees_service.render.pictures.scale import Scale

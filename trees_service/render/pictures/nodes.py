@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from trees_service.render.blocks import Json
+from trees_service.protocol.call import Json
 from trees_service.render.given import Given, Point
 from trees_service.render.outline import Branch
 from trees_service.render.pictures import rows, svg

@@ -3,8 +3,8 @@
 from math import log
 from typing import TypeVar
 
-from trees_service.errors import quoted
-from trees_service.render.blocks import Json
+from trees_service.protocol.call import Json
+from trees_service.protocol.errors import quoted
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import Axis, Chart, tick_labels
 from trees_service.render.pictures.scale import Scale

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from trees_service.render.escaping import printable
 from trees_service.render.wording import clipped, width_of
-from trees_service.terminal import printable
 
 WIDTH = 340  # of a figure: it fits a phone at full size
 LETTER = 6.6  # the width of a character in a label, generously

@@ -1,9 +1,8 @@
 """What to show for each operation, whatever the format."""
 
-from collections.abc import Callable
-
-from trees_service.render.blocks import Block, Json, Paragraph, Report
-from trees_service.render.reports import (
+from trees_service.protocol.call import Json
+from trees_service.render.blocks import Block, Paragraph, Report
+from trees_service.render.reports import (  # noqa: F401 (each adds its own to REPORTS)
     boosting,
     comparison,
     models,
@@ -13,22 +12,8 @@ from trees_service.render.reports import (
     trees,
     tuning,
 )
+from trees_service.render.reports.by_name import REPORTS
 from trees_service.render.wording import listed
-
-REPORTS: dict[str, Callable[[Json, Json], Report]] = {
-    "tree": trees.tree,
-    "bootstrap": sampling.bootstrap,
-    "bagging": sampling.bagging,
-    "boosting": boosting.boosting,
-    "split": trees.split,
-    "compare": comparison.compare,
-    "stability": stability.stability,
-    "tune": tuning.tune,
-    "fit": models.fit,
-    "predict": models.predict,
-    "describe": service.describe,
-    "shutdown": service.shutdown,
-}
 
 
 def report_for(request: Json, reply: Json) -> Report:

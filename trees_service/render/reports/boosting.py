@@ -1,23 +1,17 @@
 """The report on `boosting`."""
 
-from trees_service.render.blocks import (
-    Block,
-    Diagram,
-    Json,
-    Paragraph,
-    Report,
-    Section,
-    Table,
-    picture,
-)
+from trees_service.protocol.call import Json
+from trees_service.render.blocks import Block, Diagram, Paragraph, Report, Section, Table, picture
 from trees_service.render.given import Given
 from trees_service.render.outline import outline
 from trees_service.render.pictures import curves, maps
+from trees_service.render.reports.by_name import reports
 from trees_service.render.reports.trees import gain_curves
 from trees_service.render.reports.views import views
 from trees_service.render.wording import Format, counted, distinctly, in_full, number
 
 
+@reports
 def boosting(request: Json, reply: Json) -> Report:
     given, stages = Given(request), reply["stages"]
     summary = f"{counted(len(stages), 'boosting stage')} on {given.size()}"

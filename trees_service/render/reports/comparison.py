@@ -2,25 +2,18 @@
 
 from collections.abc import Iterator
 
-from trees_service.errors import quoted
-from trees_service.render.blocks import (
-    Block,
-    Cell,
-    Json,
-    Paragraph,
-    Report,
-    Row,
-    Section,
-    Table,
-    picture,
-)
+from trees_service.protocol.call import Json
+from trees_service.protocol.errors import quoted
+from trees_service.render.blocks import Block, Cell, Paragraph, Report, Row, Section, Table, picture
 from trees_service.render.pictures import scores as drawn
 from trees_service.render.reports import experiments
+from trees_service.render.reports.by_name import reports
 from trees_service.render.wording import UNDEFINED, clipped, listed, number, percent, spelled
 
 _METRICS = {"precision": "precision", "recall": "recall", "auc": "AUC", "mae": "MAE", "r2": "R²"}
 
 
+@reports
 def compare(request: Json, reply: Json) -> Report:
     data, models = reply["data"], reply["models"]
     index = [model["name"] for model in models].index(reply["chosen"]["name"])

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from trees_service.errors import quoted
-from trees_service.render.blocks import Block, Cell, Json, Paragraph, Section, Table
+from trees_service.protocol.call import Json
+from trees_service.protocol.errors import quoted
+from trees_service.render.blocks import Block, Cell, Paragraph, Section, Table
 from trees_service.render.wording import Format, counted, listed, number, percent, spelled
 
 PARTS = {"train": "train", "outOfBag": "out of bag", "validation": "validation", "test": "test"}

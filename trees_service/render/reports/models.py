@@ -3,25 +3,18 @@
 from collections import Counter
 from math import fsum
 
-from trees_service.errors import quoted
-from trees_service.render.blocks import (
-    Block,
-    Cell,
-    Json,
-    Paragraph,
-    Report,
-    Row,
-    Section,
-    Table,
-    picture,
-)
+from trees_service.protocol.call import Json
+from trees_service.protocol.errors import quoted
+from trees_service.render.blocks import Block, Cell, Paragraph, Report, Row, Section, Table, picture
 from trees_service.render.pictures import curves
 from trees_service.render.reports import experiments
+from trees_service.render.reports.by_name import reports
 from trees_service.render.wording import counted, distinctly, listed, number, percent, spelled
 
 _FIRST_PREDICTIONS = 20
 
 
+@reports
 def fit(request: Json, reply: Json) -> Report:
     data, model = reply["data"], reply["model"]
     kind = "boosted model" if model["kind"] == "boosting" else model["kind"]
@@ -60,6 +53,7 @@ def fit(request: Json, reply: Json) -> Report:
     return Report(f"A model for {quoted(data['target'])}", blocks)
 
 
+@reports
 def predict(request: Json, reply: Json) -> Report:
     values, chances = reply["predictions"], reply["probabilities"]
     target, first = quoted(reply["target"]), values[:_FIRST_PREDICTIONS]

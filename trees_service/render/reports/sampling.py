@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from trees_service.protocol.call import Json
 from trees_service.render.blocks import (
     Block,
     Cell,
     Diagram,
-    Json,
     Paragraph,
     Report,
     Row,
@@ -17,6 +17,7 @@ from trees_service.render.blocks import (
 from trees_service.render.given import Given, points_of
 from trees_service.render.outline import outline
 from trees_service.render.pictures import curves
+from trees_service.render.reports.by_name import reports
 from trees_service.render.reports.trees import gain_curves, shape
 from trees_service.render.reports.views import views
 from trees_service.render.wording import counted, distinctly, listed, number, percent
@@ -24,6 +25,7 @@ from trees_service.render.wording import counted, distinctly, listed, number, pe
 _OUT_OF_BAG = "°"
 
 
+@reports
 def bootstrap(request: Json, reply: Json) -> Report:
     counts, draws = reply["counts"], reply["draws"]
     summary = (
@@ -45,6 +47,7 @@ def bootstrap(request: Json, reply: Json) -> Report:
     return Report("Bootstrap sample", [Paragraph(summary, "lead"), *table])
 
 
+@reports
 def bagging(request: Json, reply: Json) -> Report:
     given, trees, score = Given(request), reply["trees"], reply["oobMetric"]
     metric, shown = ("accuracy", percent) if given.classifies else ("mean squared error", number)

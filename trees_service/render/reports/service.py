@@ -1,6 +1,8 @@
 """Reports on errors and on the service itself."""
 
-from trees_service.render.blocks import Json, Paragraph, Report, Table
+from trees_service.protocol.call import Json
+from trees_service.render.blocks import Paragraph, Report, Table
+from trees_service.render.reports.by_name import reports
 from trees_service.render.wording import listed
 
 
@@ -12,6 +14,7 @@ def error(reply: Json) -> Report:
     return Report("The request failed", blocks)
 
 
+@reports
 def describe(request: Json, reply: Json) -> Report:
     limits = [[name, f"{most:,}"] for name, most in reply["limits"].items()]
     return Report(
@@ -24,5 +27,6 @@ def describe(request: Json, reply: Json) -> Report:
     )
 
 
+@reports
 def shutdown(request: Json, reply: Json) -> Report:
     return Report("Shutdown", [Paragraph("The service has shut down.", "lead")])

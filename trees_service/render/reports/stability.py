@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 
-from trees_service.errors import quoted
-from trees_service.render.blocks import Block, Json, Paragraph, Report, Section, Table, picture
+from trees_service.protocol.call import Json
+from trees_service.protocol.errors import quoted
+from trees_service.render.blocks import Block, Paragraph, Report, Section, Table, picture
 from trees_service.render.pictures import scores as drawn
 from trees_service.render.reports import experiments
+from trees_service.render.reports.by_name import reports
 from trees_service.render.wording import Format, counted, number, percent
 
 _PARTS = ("validation", "test")
 
 
+@reports
 def stability(request: Json, reply: Json) -> Report:
     data, curve, settings = reply["data"], reply["curve"], reply["settings"]
     classifies, metric = experiments.classifies(data), experiments.metric_name(data)

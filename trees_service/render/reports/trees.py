@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from trees_service.protocol.call import Json
 from trees_service.render.blocks import (
     Block,
     Diagram,
-    Json,
     Paragraph,
     Report,
     Row,
@@ -16,12 +16,14 @@ from trees_service.render.blocks import (
 from trees_service.render.given import Given
 from trees_service.render.outline import Branch, outline
 from trees_service.render.pictures import curves, nodes
+from trees_service.render.reports.by_name import reports
 from trees_service.render.reports.views import views
 from trees_service.render.wording import counted, distinctly, in_full, listed, number, percent
 
 _OPEN_CURVES = 3
 
 
+@reports
 def tree(request: Json, reply: Json) -> Report:
     given, probe = Given(request), reply.get("probe")
     root = outline(reply["tree"], given, given.points, probe["leaf"] if probe else "")
@@ -89,6 +91,7 @@ def _pruned(given: Given, reply: Json) -> Section:
     )
 
 
+@reports
 def split(request: Json, reply: Json) -> Report:
     given, feature = Given(request), reply["feature"]
     name, threshold = given.names[feature], in_full(reply["threshold"])

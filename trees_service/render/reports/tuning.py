@@ -1,23 +1,17 @@
 """The report on `tune`."""
 
-from trees_service.errors import quoted
-from trees_service.render.blocks import (
-    Block,
-    Json,
-    Paragraph,
-    Report,
-    Row,
-    Section,
-    Table,
-    picture,
-)
+from trees_service.protocol.call import Json
+from trees_service.protocol.errors import quoted
+from trees_service.render.blocks import Block, Paragraph, Report, Row, Section, Table, picture
 from trees_service.render.pictures import grid
 from trees_service.render.reports import experiments
+from trees_service.render.reports.by_name import reports
 from trees_service.render.wording import counted, spelled
 
 _BEST = 10
 
 
+@reports
 def tune(request: Json, reply: Json) -> Report:
     data, chosen, settings = reply["data"], reply["chosen"], reply["settings"]
     by, metric = settings["chooseBy"], experiments.metric_name(data)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from trees_service.protocol.call import Json
 from trees_service.render.blocks import (
     MOST_ROWS,
     Block,
     Cell,
-    Json,
     Paragraph,
     Row,
     Section,

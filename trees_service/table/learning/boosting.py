@@ -7,7 +7,7 @@ from math import log
 import numpy as np
 
 from trees_service.table.arrays import Floats, Integers
-from trees_service.table.learning.grower import Batch, Grower, Shape
+from trees_service.table.learning.grower import Batch, Grower, GrowthLimits
 from trees_service.table.learning.histograms import Samples
 from trees_service.table.learning.problem import Problem, logistic
 from trees_service.table.learning.trees import GrownTrees
@@ -25,7 +25,7 @@ def starting_margin(problem: Problem, rows: Integers) -> float:
 
 
 def boost(
-    problem: Problem, jobs: Sequence[tuple[Integers, Integers]], shape: Shape, rate: float
+    problem: Problem, jobs: Sequence[tuple[Integers, Integers]], shape: GrowthLimits, rate: float
 ) -> Iterator[tuple[GrownTrees, Floats]]:
     """Boost one model for each job, side by side, for as many rounds as are taken.
 

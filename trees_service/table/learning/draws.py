@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from trees_service import lcg
+from trees_service.protocol import lcg
 from trees_service.table.arrays import Integers
 
 States = NDArray[np.uint32]

@@ -9,7 +9,7 @@ import numpy as np
 
 from trees_service.table.arrays import Flags, Floats, Integers, add_rows
 from trees_service.table.learning import draws
-from trees_service.table.learning.grower import Batch, Features, Grower, Shape
+from trees_service.table.learning.grower import Batch, Features, Grower, GrowthLimits
 from trees_service.table.learning.histograms import Samples
 from trees_service.table.learning.problem import Fit, Problem
 from trees_service.table.learning.trees import GrownTrees
@@ -21,7 +21,7 @@ _BATCH_TREES = 50
 _NODE_SUBSETS = 512  # a node takes one of this many random feature subsets
 
 
-class Bagging(NamedTuple):
+class Sampling(NamedTuple):
     trees: int
     features: int
     features_per: Literal["node", "tree"]
@@ -29,7 +29,7 @@ class Bagging(NamedTuple):
 
 
 def grow_trees(
-    problem: Problem, rows: Integers, depth: int, min_leaf: int, bagging: Bagging | None
+    problem: Problem, rows: Integers, depth: int, min_leaf: int, bagging: Sampling | None
 ) -> Iterator[tuple[GrownTrees, Flags]]:
     """Batches of trees, each with (trees, rows) flags for the rows that a tree did not draw.
 
@@ -38,7 +38,7 @@ def grow_trees(
     """
     table, targets = problem.table, problem.targets.take(rows)
     weights = problem.packing.pack(targets - problem.centre)
-    shape = Shape(depth, min_leaf, tolerance=problem.tolerance)
+    shape = GrowthLimits(depth, min_leaf, tolerance=problem.tolerance)
     for counts, features in _bags(table.features, len(rows), bagging):
         drawn = (counts != 0).ravel().nonzero()[0]
         owners = drawn // len(rows)
@@ -57,7 +57,9 @@ def grow_trees(
         yield trees, counts == 0
 
 
-def _bags(features: int, rows: int, bagging: Bagging | None) -> Iterator[tuple[Integers, Features]]:
+def _bags(
+    features: int, rows: int, bagging: Sampling | None
+) -> Iterator[tuple[Integers, Features]]:
     """For each batch: how often each tree drew each row, and the features to search."""
     everything = np.arange(features)[None]
     if bagging is None:
@@ -94,7 +96,7 @@ def _node_features(
     return subsets.take(draws.below(states, len(subsets)), axis=0)
 
 
-def read_off(
+def staged_fits(
     problem: Problem,
     batches: Iterator[tuple[GrownTrees, Flags]],
     rows: Integers,

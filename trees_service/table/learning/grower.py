@@ -21,7 +21,7 @@ _SPARSE = 8  # cells per entry, beyond which sorting the entries beats scanning 
 Features = Integers | Callable[[Integers, Integers], Integers]
 
 
-class Shape(NamedTuple):
+class GrowthLimits(NamedTuple):
     max_depth: int
     min_leaf: int
     l2: float = 0.0
@@ -39,7 +39,7 @@ class Batch(NamedTuple):
 
 
 class Grower:
-    def __init__(self, table: Binned, packing: Packing, shape: Shape, batch: Batch) -> None:
+    def __init__(self, table: Binned, packing: Packing, shape: GrowthLimits, batch: Batch) -> None:
         self._table, self._packing, self._shape, self._batch = table, packing, shape, batch
         self._splitter = Splitter(table, packing, shape.min_leaf, shape.l2)
         lanes, count = batch.totals.shape

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from trees_service import limits
-from trees_service.errors import InvalidTable, quoted
+from trees_service.protocol import limits
+from trees_service.protocol.errors import InvalidTable, quoted
 from trees_service.table.arrays import Flags, Floats, Integers
 from trees_service.table.reading.dates import read_date
 from trees_service.table.reading.numbers import read_number
@@ -18,8 +18,8 @@ _EVIDENCE_ROWS = 2000  # the rows of each column that may show how the file spel
 _DIGIT = re.compile(r"\d")
 _MARKS = (".", ",")
 _ORDERS = ("dmy", "mdy")
-_UNSURE_MARK = 'whose mark could be decimal or for thousands. Set "decimal" to "." or ","'
-_UNSURE_ORDER = 'which could be read as two dates. Set "dateOrder" to "dmy", "mdy" or "ymd"'
+_UNSURE_MARK = "whose mark could be decimal or for thousands", 'Set {decimal} to "." or ",".'
+_UNSURE_ORDER = "which could be read as two dates", 'Set {dateOrder} to "dmy", "mdy" or "ymd".'
 
 Read = Callable[[str, Any], float]  # a folded word under one spelling; NaN if it does not fit
 
@@ -98,15 +98,15 @@ class Cells:
             doubtful = int(np.isnan(readings[order]).argmin())
             order = None
         if order is None:
-            raise self.fault(column, int((words.codes == doubtful).argmax()), _UNSURE_ORDER)
+            raise self.fault(column, int((words.codes == doubtful).argmax()), *_UNSURE_ORDER)
         return _spread(readings, order, words)
 
-    def fault(self, column: Column, row: int, problem: str) -> InvalidTable:
+    def fault(self, column: Column, row: int, problem: str, advice: str = "") -> InvalidTable:
         words = self.words(column)
         cell, place = words.cells[words.codes[row]], self.table.place(row)
         cell = "nothing" if cell is None else quoted(cell)
         message = f"Column {quoted(column.name)}, {place}, holds {cell}, {problem}."
-        return InvalidTable(message, "/table")
+        return InvalidTable(message, "/table", advice=advice)
 
     def _keys(self, cells: list[Any]) -> list[str]:
         keys = ["" if cell is None else folded(str(cell)) for cell in cells]
@@ -138,7 +138,7 @@ class Cells:
             if mark and mark != usual and _lopsided(readings[mark]):
                 mark = None
         if mark is None:
-            raise self.fault(column, int((words.codes == doubtful).argmax()), _UNSURE_MARK)
+            raise self.fault(column, int((words.codes == doubtful).argmax()), *_UNSURE_MARK)
         return _spread(readings, mark, words)
 
     def _shown_elsewhere(self, read: Read, spellings: Sequence[str]) -> str | None:

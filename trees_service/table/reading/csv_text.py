@@ -13,7 +13,7 @@ import pyarrow as arrow
 import pyarrow.compute as arrow_compute
 import pyarrow.csv as arrow_csv
 
-from trees_service.errors import InvalidTable
+from trees_service.protocol.errors import InvalidTable
 from trees_service.table.arrays import Floats, Integers
 from trees_service.table.reading.layout import Layout, find_layout, records
 from trees_service.table.reading.table import MISSING_WORDS, Column, Table, check_names, check_size
@@ -41,7 +41,7 @@ def read_csv(text: str, delimiter: str | None, missing: Sequence[str]) -> Table:
         return f"row {row + 1}" + (f" (line {record.line})" if record else "")
 
     gap = _gap_pattern(missing)
-    columns = [_Cells(name, column, gap) for name, column in zip(names, cells.columns)]
+    columns = [_CsvColumn(name, column, gap) for name, column in zip(names, cells.columns)]
     return Table(columns, cells.num_rows, place, delimiter)
 
 
@@ -123,7 +123,7 @@ def _name_the_fault(text: str, layout: Layout) -> None:
             )
 
 
-class _Cells(Column):
+class _CsvColumn(Column):
     def __init__(self, name: str, cells: Any, gap: str) -> None:
         super().__init__(name)
         self._cells = cells

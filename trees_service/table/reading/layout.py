@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from trees_service import limits
-from trees_service.errors import InvalidTable, LimitExceeded
+from trees_service.protocol import limits
+from trees_service.protocol.errors import InvalidTable, LimitExceeded
 
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar"}
 _SAMPLE_RECORDS = 40
@@ -99,8 +99,8 @@ def find_layout(text: str, delimiter: str | None) -> Layout:
     (top, layout), *others = scored
     if top[0] and others and others[0][0] == top:
         names = DELIMITERS[layout.delimiter], DELIMITERS[others[0][1].delimiter]
-        message = 'The table reads equally well with {} or {} between cells. Set "delimiter".'
-        raise InvalidTable(message.format(*names), "/table")
+        message = "The table reads equally well with {} or {} between cells."
+        raise InvalidTable(message.format(*names), "/table", advice="Set {delimiter}.")
     return layout
 
 

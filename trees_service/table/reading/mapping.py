@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from trees_service.errors import InvalidTable, pointer, quoted
-from trees_service.service import whole
+from trees_service.protocol.digits import whole
+from trees_service.protocol.errors import InvalidTable, pointer, quoted
 from trees_service.table.arrays import Floats, Integers
 from trees_service.table.reading.table import Column, Table, check_names, check_size
 
@@ -32,14 +32,16 @@ def read_columns(columns: Mapping[str, Any]) -> Table:
                 _path(name),
             )
     check_size(rows, len(columns))
-    return Table([_Values(*item) for item in columns.items()], rows, lambda row: f"row {row + 1}")
+    return Table(
+        [_ListColumn(*item) for item in columns.items()], rows, lambda row: f"row {row + 1}"
+    )
 
 
 def _path(name: str) -> str:
     return pointer("table", "columns", name)
 
 
-class _Values(Column):
+class _ListColumn(Column):
     def __init__(self, name: str, values: Any) -> None:
         super().__init__(name)
         if hasattr(values, "ndim"):

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 from unicodedata import normalize
 
-from trees_service import limits
-from trees_service.errors import InvalidTable, LimitExceeded, quoted, suggestion
+from trees_service.protocol import limits
+from trees_service.protocol.errors import InvalidTable, LimitExceeded, quoted, suggestion
 from trees_service.table.arrays import Floats, Integers
 
 MISSING_WORDS = ("", "NA", "N/A", "NaN", "null", "?", "#N/A")

@@ -1,0 +1,25 @@
+"""`compare` on a file."""
+
+from argparse import Namespace
+
+from trees_service.cli import flags, values
+from trees_service.cli.output import answer_and_show
+
+
+def add(commands: flags.Commands) -> None:
+    summary = "compare a tree, a forest, boosting and stacking"
+    command = flags.add_learner(commands, "compare", run, summary)
+    flags.flag(
+        flags.add_models_group(command),
+        "--models",
+        "/models",
+        f"each is {flags.MODEL_HELP}",
+        type=values.model,
+        metavar="MODEL",
+        **flags.SEVERAL,
+    )
+    flags.add_split(command)
+
+
+def run(options: Namespace) -> int:
+    return answer_and_show(options, {"operation": "compare"} | flags.keys_from(options))

@@ -1,0 +1,63 @@
+"""The values of flags, from their text. None needs quotes, which PowerShell would strip."""
+
+import math
+import re
+from argparse import ArgumentTypeError
+from contextlib import suppress
+from typing import Any
+
+from trees_service.protocol import codec
+from trees_service.protocol.errors import InvalidJson
+
+
+def number(text: str) -> float:
+    """JSON has no infinity and no NaN."""
+    with suppress(ValueError):
+        if math.isfinite(value := float(text)):
+            return value
+    raise ArgumentTypeError(f"{text!r} is not a finite number")
+
+
+def model(text: str) -> dict[str, Any]:
+    """`boosting`, `boosting:rounds=20,rate=0.2`, `stack:base=tree+forest`, or a JSON object."""
+    if isinstance(given := _value(text), dict):
+        return given
+    kind, _, settings = text.partition(":")
+    spec: dict[str, Any] = {"kind": kind}
+    for setting in settings.split(",") if settings else ():
+        key, value = _setting(setting, "boosting:rounds=20,rate=0.2")
+        if key in spec:
+            raise ArgumentTypeError(f"{text!r} gives {key} twice")
+        spec[key] = value if key == "name" else value.split("+") if key == "base" else _value(value)
+    return spec
+
+
+def lone_model(text: str) -> dict[str, Any]:
+    """As `model`. With no other models to name, a stack's bases are kinds."""
+    spec = model(text)
+    if isinstance(base := spec.get("base"), list):
+        spec["base"] = [{"kind": entry} if isinstance(entry, str) else entry for entry in base]
+    return spec
+
+
+def axis(text: str) -> tuple[str, list[Any]]:
+    key, values = _setting(text, "maxDepth=3,4,6")
+    return key, [_value(value) for value in values.split(",")]
+
+
+def _setting(text: str, example: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"{text!r} has no value; write it as in {example}")
+    return re.sub(r"[-_](.)", lambda letter: letter[1].upper(), key.strip()), value.strip()
+
+
+def _value(text: str) -> Any:
+    """JSON, or else a bare word."""
+    try:
+        return codec.decode(text.encode(errors="replace"))
+    except InvalidJson as error:
+        if text.lstrip().startswith(("{", "[")):
+            advice = "A model needs no JSON: write boosting:rounds=20,rate=0.2"
+            raise ArgumentTypeError(f"{error.message} {advice}") from None
+        return text

@@ -1,0 +1,112 @@
+"""The opt-in keys that `tree`, `bagging` and `boosting` add to the reference's requests."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, PlainValidator, SkipValidation, ValidationInfo
+
+from trees_service.exact.contract.fields import Checked, Context, is_finite_number
+from trees_service.protocol import limits
+from trees_service.protocol.errors import LimitExceeded
+from trees_service.protocol.validation import (
+    Refusal,
+    RequestModel,
+    optional,
+    refuse_unknown_keys,
+    wire_keys,
+)
+
+
+def _point(point: Any, context: Context, *within: object) -> Any:
+    if not isinstance(point, list) or len(point) != context.dimensions:
+        raise Refusal(f"A point must be a list of {int(context.dimensions)} numbers.", *within)
+    for index, value in enumerate(point):
+        if not is_finite_number(value):
+            raise Refusal("A point's features must be finite numbers.", *within, index)
+    return point
+
+
+def _probes(points: Any, context: Context) -> Any:
+    """The points as a matrix. They are checked in bulk, and one by one only to name a fault."""
+    from trees_service.exact.contract.points import as_matrix
+
+    if not isinstance(points, list):
+        raise Refusal("probes must be a list of points.")
+    if len(points) > limits.PROBES:
+        raise Refusal(f"probes is limited to {limits.PROBES:,} points.", kind=LimitExceeded)
+    try:
+        return as_matrix(points, int(context.dimensions))
+    except ValueError:
+        for index, point in enumerate(points):
+            _point(point, context, index)
+        raise
+
+
+def _axes(features: Any, context: Context, *within: object) -> Any:
+    if not isinstance(features, list) or len(features) not in (1, 2):
+        raise Refusal("A surface needs a list of one or two features.", *within)
+    last = int(context.dimensions) - 1
+    for index, feature in enumerate(features):
+        if not is_finite_number(feature) or feature not in range(last + 1):
+            raise Refusal(f"A surface feature must be an integer in [0,{last}].", *within, index)
+        if feature in features[:index]:
+            raise Refusal("The two features of a surface must differ.", *within, index)
+    return [int(feature) for feature in features]
+
+
+class SurfaceOptions(RequestModel):
+    """Which slice of feature space to map."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    features: Annotated[list[int], Checked(_axes, minItems=1, maxItems=2)] = Field(
+        description="The one or two features that vary, by index."
+    )
+    at: Annotated[list[float], Checked(_point, maxItems=limits.DIMENSIONS)] = optional(
+        "A full point that fixes the other features; needed only if there are others."
+    )
+
+
+def _surface(surface: Any, info: ValidationInfo) -> Any:
+    if isinstance(surface, str) and surface == "auto":
+        return surface
+    context: Any = info.context
+    refuse_unknown_keys(surface, wire_keys(SurfaceOptions))
+    if isinstance(surface, dict) and "at" not in surface:
+        features = surface.get("features")
+        if features is not None and len(_axes(features, context, "features")) < context.dimensions:
+            raise Refusal('This surface needs "at", a full point for the other features.', "at")
+    return SurfaceOptions.model_validate(surface, context=context)
+
+
+def _names(names: Any, context: Context) -> Any:
+    if not isinstance(names, list) or len(names) != context.dimensions:
+        raise Refusal(f"featureNames must be a list of {int(context.dimensions)} names.")
+    for index, name in enumerate(names):
+        if not isinstance(name, str) or not name.strip():
+            raise Refusal("A feature name must be a nonempty string.", index)
+        if len(name) > limits.ID_LENGTH:
+            message = f"A feature name is limited to {limits.ID_LENGTH} characters."
+            raise Refusal(message, index, kind=LimitExceeded)
+    return names
+
+
+class OptIns(RequestModel):
+    trace: Literal["full", "compact"] = Field(
+        "full", description="compact leaves out every `candidates` key."
+    )
+    ties: Literal["computed", "exact"] = Field(
+        "computed", description="Compare gains as computed in floating point, or exactly."
+    )
+    explain: bool = Field(False, description="Add rules, ties, runners-up and importance.")
+    feature_names: Annotated[list[str], Checked(_names, maxItems=limits.DIMENSIONS)] = optional(
+        "One name for each feature, used in rules and pictures."
+    )
+    probes: Annotated[
+        list[list[float]], SkipValidation, Checked(_probes, maxItems=limits.PROBES)
+    ] = optional("Points to predict.")
+    surface: Annotated[
+        SurfaceOptions | Literal["auto"], PlainValidator(_surface, SurfaceOptions | Literal["auto"])
+    ] = optional(
+        "Add the exact prediction over one or two features. auto takes the two that sort most "
+        "rows, with the others at their medians."
+    )

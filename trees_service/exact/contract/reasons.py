@@ -1,0 +1,11 @@
+"""Why a node was split or is a leaf, in the reference's words."""
+
+SPLIT = "Split accepted."
+EMPTY = "Empty node: no prediction."
+PURE = "Pure labels: zero impurity."
+CONSTANT = "Constant regression targets: zero SSE."
+UNDERFLOW = "Computed SSE underflowed to zero; finer target variation is numerically unresolved."
+DEPTH = "Maximum depth reached."
+TOO_FEW_ROWS = "Too few rows for two legal leaves."
+NO_GAIN = "No legal positive-gain split in the considered features."
+COLLAPSED = "Collapsed by cost complexity (ties prefer fewer leaves)."

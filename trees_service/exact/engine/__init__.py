@@ -1,0 +1,1 @@
+"""Growing and pruning one small tree, to the reference's last bit."""

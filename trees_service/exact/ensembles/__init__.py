@@ -1,0 +1,1 @@
+"""Bootstrap samples, bagging and boosting, and their replies."""

@@ -1,0 +1,68 @@
+"""Bootstrap samples."""
+
+from __future__ import annotations
+
+from math import isfinite
+from typing import TYPE_CHECKING, Any
+
+from trees_service.protocol import lcg, limits
+from trees_service.protocol.digits import INTEGERS
+from trees_service.protocol.errors import InvalidRequest, pointer
+
+if TYPE_CHECKING:
+    from trees_service.exact.contract.replies import BootstrapReply
+
+DRAW_IDS = [f"draw{number}" for number in range(1, limits.DRAWS + 1)]
+
+
+def draw_sample(rows: list[dict[str, Any]], seed: int, draws: int) -> BootstrapReply:
+    """Draw from `rows`, which are whole records: every key is echoed, in its order."""
+    indices, state = [], seed
+    counts = [0] * len(rows)
+    for _ in range(draws):
+        state = lcg.step(state)
+        index = lcg.below(state, len(rows))
+        indices.append(index)
+        counts[index] += 1
+    ids = [row["id"] for row in rows]
+    return {
+        "seed": seed,
+        "indices": indices,
+        "counts": [{"id": name, "count": count} for name, count in zip(ids, counts)],
+        "draws": [
+            {"draw": number, "index": index, "sourceId": ids[index]}
+            for number, index in enumerate(indices, 1)
+        ],
+        "rows": [
+            {**rows[index], "id": name, "sourceId": ids[index]}
+            for name, index in zip(DRAW_IDS, indices)
+        ],
+        "uniqueIds": [name for name, count in zip(ids, counts) if count],
+        "oobIds": [name for name, count in zip(ids, counts) if not count],
+    }
+
+
+def check_echo(rows: list[dict[str, Any]], samples: list[BootstrapReply]) -> None:
+    """Refuse a drawn row whose extra keys hold something that JSON would not carry back intact."""
+    for index in sorted({index for sample in samples for index in sample["indices"]}):
+        for key in rows[index]:
+            if key not in ("id", "x", "y"):
+                _check_value({key: rows[index][key]}, ("rows", index))
+
+
+def _check_value(value: object, path: tuple[object, ...]) -> None:
+    if len(path) > limits.NESTING:
+        problem = f"nest at most {limits.NESTING} levels deep"
+    elif isinstance(value, list) or (isinstance(value, dict) and set(map(type, value)) <= {str}):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            _check_value(item, (*path, key))
+        return
+    elif isinstance(value, int) and int(value) not in INTEGERS:
+        problem = "hold no integer beyond 64 bits"
+    elif isinstance(value, float) and not isfinite(value):
+        problem = "hold finite numbers only"
+    elif not isinstance(value, str | int | float | None):
+        problem = "hold JSON values only"
+    else:
+        return
+    raise InvalidRequest(f"A row key that is echoed must {problem}.", pointer(*path))

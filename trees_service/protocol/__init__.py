@@ -1,0 +1,1 @@
+"""What every layer shares: errors, limits, validation, the call and the codec."""

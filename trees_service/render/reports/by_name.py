@@ -1,0 +1,15 @@
+"""Each operation's report is the function of its name that is marked with `@reports`."""
+
+from collections.abc import Callable
+
+from trees_service.protocol.call import Json
+from trees_service.render.blocks import Report
+
+Reporter = Callable[[Json, Json], Report]  # from a request and its reply
+
+REPORTS: dict[str, Reporter] = {}
+
+
+def reports(reporter: Reporter) -> Reporter:
+    REPORTS[reporter.__name__] = reporter
+    return reporter

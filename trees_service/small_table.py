@@ -1,0 +1,117 @@
+"""A small numeric table as the rows and options of `tree`, `bagging` or `boosting`."""
+
+from typing import Any
+
+import numpy as np
+
+from trees_service.exact.contract import defaults
+from trees_service.protocol import limits
+from trees_service.protocol.digits import tidy
+from trees_service.protocol.errors import InvalidRequest, InvalidTable, LimitExceeded, quoted
+from trees_service.protocol.validation import parse, wire_keys
+from trees_service.table.dataset import open_cells
+from trees_service.table.features import ID_NAME
+from trees_service.table.reading.cells import Cells
+from trees_service.table.reading.table import Column
+from trees_service.table.reading.totals import refuse_totals
+from trees_service.table.requests import LearningRequest
+from trees_service.table.target import read_target
+
+_USE_COMPARE = "use `trees-service compare`, which takes any table"
+
+
+def small_request(
+    operation: str, keys: dict[str, Any], id_name: str | None
+) -> tuple[dict[str, Any], list[str]]:
+    """The request, and notes on how the table was read. `keys` mixes a table's and the model's."""
+    keys = dict(keys)
+    reading = {key: keys.pop(key) for key in wire_keys(LearningRequest) if key in keys}
+    given = keys.pop("options", {})
+    if operation == "boosting" or given.get("criterion") == "sse":
+        reading.setdefault("task", "regression")
+    asked = parse(LearningRequest, reading)
+    cells = open_cells(asked)
+    if cells.table.rows > limits.ROWS:
+        raise LimitExceeded(
+            f"{operation} shows its working on at most {limits.ROWS} rows, and this table "
+            f"has {cells.table.rows:,}; {_USE_COMPARE}."
+        )
+    target_column = cells.table.column(asked.target, "")
+    refuse_totals(cells, target_column)
+    if asked.task == "regression" and np.isnan(cells.numbers(target_column).values).all():
+        raise cells.fault(target_column, 0, f"but regression needs numbers; {_USE_COMPARE}")
+    target = read_target(cells, target_column, asked.task, asked.positive)
+    _refuse_gaps(cells, target_column, target.values, "but every row needs a target;")
+    id_column, features = _roles(cells, asked, target_column, id_name)
+    points = np.transpose([_numbers(cells, column) for column in features]).tolist()
+
+    task = {} if target.labels else {"task": "regression", "criterion": "sse"}
+    request = {
+        "operation": operation,
+        "rows": [
+            {"id": name, "x": [tidy(value) for value in point], "y": tidy(y)}
+            for name, point, y in zip(_ids(cells, id_column), points, target.values.tolist())
+        ],
+        "options": defaults.OPTIONS | task | {"dimensions": len(features)} | given,
+        "featureNames": [column.name[: limits.ID_LENGTH] for column in features],
+        **keys,
+    }
+    notes = []
+    if target.labels and target.labels != [0, 1]:
+        notes.append("Class 0 is {} and class 1 is {}.".format(*map(quoted, target.labels)))
+    if id_column and not id_name and id_column.name.lower() not in ("id", "name"):
+        notes.append(f"Column {quoted(id_column.name)} names the rows, so it is not a feature.")
+    return request, notes
+
+
+def _roles(
+    cells: Cells, asked: LearningRequest, target: Column, id_name: str | None
+) -> tuple[Column | None, list[Column]]:
+    """The column that names the rows, if any, and the features."""
+    table = cells.table
+    chosen = [table.column(name, "") for name in dict.fromkeys(asked.features or [])]
+    if target in chosen:
+        raise InvalidRequest(f"{quoted(target.name)} is the target, so it cannot be a feature.")
+    taken = [target, *(table.column(name, "") for name in asked.ignore)]
+    free = [c for c in table.columns if c not in taken and any(cells.words(c).keys)]
+    unclaimed = (column for column in free if column not in chosen and _names_rows(cells, column))
+    id_column = table.column(id_name, "") if id_name else next(unclaimed, None)
+    features = [c for c in chosen or free if c not in taken and (chosen or c is not id_column)]
+    if not features:
+        raise InvalidTable("No column is left to learn from.")
+    if len(features) > limits.DIMENSIONS:
+        raise LimitExceeded(
+            f"At most {limits.DIMENSIONS} features fit, and this table has {len(features)}; "
+            f"pick some with --features, or {_USE_COMPARE}."
+        )
+    return id_column, features
+
+
+def _names_rows(cells: Cells, column: Column) -> bool:
+    codes, _, keys = cells.words(column)
+    is_unique = len({keys[code] for code in codes} - {""}) == len(codes)
+    return is_unique and bool(
+        ID_NAME.search(column.name) or np.isnan(cells.numbers(column).values).all()
+    )
+
+
+def _ids(cells: Cells, column: Column | None) -> list[str]:
+    if column is None:
+        return [str(row) for row in range(1, cells.table.rows + 1)]
+    codes, given, _ = cells.words(column)
+    ids = [(given[code] or "").strip() for code in codes]
+    for row, name in enumerate(ids):
+        if not name or name in ids[:row]:
+            raise cells.fault(column, row, "but each row needs an id of its own")
+    return ids
+
+
+def _numbers(cells: Cells, column: Column) -> Any:
+    values = cells.numbers(column).values
+    _refuse_gaps(cells, column, values, "but a number is needed there; --ignore the column, or")
+    return values
+
+
+def _refuse_gaps(cells: Cells, column: Column, values: Any, problem: str) -> None:
+    if (gaps := np.isnan(values)).any():
+        raise cells.fault(column, int(gaps.argmax()), f"{problem} {_USE_COMPARE}")

@@ -1,0 +1,1 @@
+"""Bytes in, bytes out: framing and the loop. Knows nothing about trees."""
