@@ -1,87 +1,116 @@
-"""Default models against scikit-learn's: python benchmarks/accuracy.py [FILE.csv:TARGET ...]
+"""Our default models against the peers' defaults, on public tables.
 
-Both get the same columns and five splits (or $SPLITS). A positive lead is ours: points of
-accuracy, or per cent of RMSE. scikit-learn's own and generated tables are always included.
+python benchmarks/accuracy.py [--cache FILE] [--timed] [FILE.csv:TARGET ...]
+
+A loss is log loss or RMSE over four folds, so each row is tested once. Tables alternate between two
+halves; the defaults were chosen on the first. --cache keeps the peers' results between runs, and
+--timed fits one fold again, for times from a single run.
 """
 
-import os
-import sys
+import argparse
+import json
+import time
+from pathlib import Path
+from statistics import geometric_mean
 
 import numpy as np
 import pandas as pd
-from sklearn import datasets, ensemble
+from public_tables import tables
+from sklearn.model_selection import KFold, StratifiedKFold
 
 import trees_service
 
-SPLITS = int(os.environ.get("SPLITS", 5))
-MODELS = [{"kind": "forest"}, {"kind": "boosting"}]
-PEERS = {
-    "classification": [ensemble.RandomForestClassifier, ensemble.HistGradientBoostingClassifier],
-    "regression": [ensemble.RandomForestRegressor, ensemble.HistGradientBoostingRegressor],
-}
+FOLDS = 4
+LEAST_PROBABILITY = 1e-6  # a forest may give a class none, which would cost without bound
+PAIRS = [("boosting", "catboost"), ("boosting", "lightgbm"), ("forest", "scikit-learn")]
 
 
-def tables(arguments):
-    for argument in arguments:
-        path, _, target = argument.rpartition(":")
-        frame = pd.read_csv(path, sep=None, engine="python", na_values=[" "])
-        yield f"{path.rpartition('/')[2][:14]} {target}", frame.dropna(subset=target), target
-    for name, (x, y) in {
-        "breast cancer": datasets.load_breast_cancer(return_X_y=True),
-        "diabetes": datasets.load_diabetes(return_X_y=True),
-        "Friedman 1": datasets.make_friedman1(5000, noise=1, random_state=0),
-        "clusters": datasets.make_classification(5000, n_informative=8, random_state=0),
-    }.items():
-        yield name, pd.DataFrame(x).add_prefix("x").assign(y=y), "y"
+def ours(spec):
+    def outputs(table, x, y, new):
+        model = trees_service.fit(x.assign(y=y), "y", task=table.task, model=spec)
+        reply = trees_service.predict(model, new)
+        if table.task == "regression":
+            return np.array(reply["predictions"])
+        chances = np.array(reply["probabilities"])
+        return chances if chances.ndim == 2 else np.column_stack([1 - chances, chances])
+
+    return outputs
 
 
-def parts(rows, seed):
-    place = np.random.default_rng(seed).permutation(rows) / rows
-    return np.where(place < 0.6, "train", np.where(place < 0.8, "validation", "test"))
+def theirs(library):
+    def outputs(table, x, y, new):
+        classifies = table.task == "classification"
+        text = list(x.select_dtypes(exclude="number"))
+        both = pd.concat([x, new])
+        if library == "catboost":
+            import catboost
+
+            kind = catboost.CatBoostClassifier if classifies else catboost.CatBoostRegressor
+            model = kind(cat_features=text, verbose=False, allow_writing_files=False)
+        elif library == "lightgbm":
+            import lightgbm
+
+            model = (lightgbm.LGBMClassifier if classifies else lightgbm.LGBMRegressor)(verbose=-1)
+            both = both.astype(dict.fromkeys(text, "category"))
+        else:
+            from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+            kind = RandomForestClassifier if classifies else RandomForestRegressor
+            model, both = kind(n_jobs=-1, random_state=0), pd.get_dummies(both)
+        model.fit(both[: len(x)], y)
+        return (model.predict_proba if classifies else model.predict)(both[len(x) :])
+
+    return outputs
 
 
-def ours(frame, target, seed, **settings):
-    table = frame.assign(part=parts(len(frame), seed))
-    reply = trees_service.compare(table, target, split={"column": "part"}, **settings)
-    return reply["data"], [model["scores"]["test"] for model in reply["models"]]
+def measured(learner, table, folds=FOLDS):
+    """The loss, and the seconds that a fold takes to fit and predict."""
+    classifies = table.task == "classification"
+    splitter = (StratifiedKFold if classifies else KFold)(FOLDS, shuffle=True, random_state=0)
+    losses, start = [], time.perf_counter()
+    for train, test in list(splitter.split(table.x, table.y))[:folds]:
+        found = learner(table, table.x.iloc[train], table.y.iloc[train], table.x.iloc[test])
+        truth = table.y.to_numpy()[test]
+        if classifies:
+            losses += list(-np.log(found[np.arange(len(test)), truth].clip(LEAST_PROBABILITY)))
+        else:
+            losses += list((found - truth) ** 2)
+    return float(np.mean(losses) ** (1 if classifies else 0.5)), (
+        time.perf_counter() - start
+    ) / folds
 
 
-def theirs(frame, target, seed, data):
-    x = frame[[feature["name"] for feature in data["features"]]].copy()
-    for feature in data["features"]:
-        if feature["kind"] == "date":
-            x[feature["name"]] = pd.to_datetime(x[feature["name"]]).astype("int64")
-    x, y, part = pd.get_dummies(x), frame[target], parts(len(frame), seed)
-    scores = []
-    for peer in PEERS[data["task"]]:
-        model = peer(random_state=seed).fit(x[part == "train"], y[part == "train"])
-        guesses, truth = model.predict(x[part == "test"]), y[part == "test"]
-        regression = data["task"] == "regression"
-        scores.append(
-            np.mean((guesses - truth) ** 2) ** 0.5 if regression else np.mean(guesses == truth)
-        )
-    return scores
+def peer_results(table, cache):
+    known = json.loads(cache.read_text()) if cache and cache.exists() else {}
+    if table.name not in known:
+        known[table.name] = {peer: measured(theirs(peer), table) for _, peer in PAIRS}
+        if cache:
+            cache.write_text(json.dumps(known))
+    return known[table.name]
 
 
-def leads(task, our_scores, their_scores):
-    return 100 * (
-        our_scores - their_scores if task == "classification" else 1 - our_scores / their_scores
-    )
-
-
-def main(arguments):
-    print(f"{'':<30}{'forest':>10}{'peer':>10}{'lead':>7}{'boosting':>12}{'peer':>10}{'lead':>7}")
-    for name, frame, target in tables(arguments):
-        scores = []
-        for seed in range(SPLITS):
-            data, our_scores = ours(frame, target, seed, models=MODELS)
-            scores.append([our_scores, theirs(frame, target, seed, data)])
-        means = np.mean(scores, axis=0)
-        rows = zip(*means, leads(data["task"], *means))
-        print(
-            f"{name:<30}" + "  ".join(f"{a:>10.4g}{b:>10.4g}{lead:>+7.1f}" for a, b, lead in rows)
-        )
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*")
+    parser.add_argument("--cache", type=Path)
+    parser.add_argument("--timed", action="store_true")
+    options = parser.parse_args()
+    learners = {kind: ours({"kind": kind}) for kind, _ in PAIRS}
+    print(f"{'loss over that of':<34}", *(f"{peer:>13}" for _, peer in PAIRS), " CatBoost's time")
+    lines, times = [], []
+    for table in tables(options.files):
+        results = peer_results(table, options.cache)
+        results |= {kind: measured(learner, table) for kind, learner in learners.items()}
+        seconds = [results[name][1] for name in PAIRS[0]]
+        if options.timed:
+            seconds[1] = measured(theirs("catboost"), table, 1)[1]
+        times.append(seconds)
+        lines.append([*(results[a][0] / results[b][0] for a, b in PAIRS), seconds[0] / seconds[1]])
+        print(f"{table.name[:34]:<34}", *(f"{ratio:>13.3f}" for ratio in lines[-1]), flush=True)
+    for label, part in ("first half", lines[::2]), ("second half", lines[1::2]), ("all", lines):
+        print(f"{label:<34}", *(f"{geometric_mean(ratios):>13.3f}" for ratios in zip(*part)))
+    print("Seconds in all: ours {:.1f}, CatBoost {:.1f}".format(*np.sum(times, axis=0)))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

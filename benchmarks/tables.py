@@ -1,177 +1,162 @@
-"""The table operations beside scikit-learn and LightGBM, one thread each, from the same CSV text.
+"""The table operations beside LightGBM, XGBoost and scikit-learn, warm, at matching settings.
 
-python benchmarks/tables.py [--work forest boosting predict tune compare] [--rows 1000 30000 300000]
+python benchmarks/tables.py [--work boosting threads forest tune predict] [--rows 1000 30000] …
 
-Each line gives the peer's time, ours, their ratio, and both test accuracies (the peer's first).
-`predict` always predicts 100,000 rows; its label gives the training rows.
-Warm work runs in this process. At 300,000 rows the default forest has 10 trees, on both sides.
+Each line gives the faster peer's time, ours, their ratio, and both test scores, the peer's first:
+log loss or RMSE, or accuracy for `tune`. `boosting` and `forest` run on one thread, and the others
+on all cores. `predict` always predicts 100,000 rows; its label gives the training rows. At 300,000
+rows a forest has 10 trees, on both sides.
 """
-
-import os
-
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 import argparse
 import json
-import subprocess
-import sys
-import tempfile
 import time
+from collections import defaultdict
+from functools import partial
 from itertools import product
 from pathlib import Path
+from statistics import geometric_mean
 
+import numpy as np
 import peers
-from generated import table
-from harness import SERVICE, report
+import pyarrow
+from generated import frame
+from harness import report
 
 import trees_service
+from trees_service.table.workers import usable_cores
 
-LESSONS = Path(__file__).parent.parent / "examples" / "lessons"
+LESSON = json.loads((Path(__file__).parents[1] / "examples/lessons/tune.json").read_bytes())
 WIDTHS = {"narrow": 11, "wide": 60}
-LIBRARIES = ("scikit-learn", "lightgbm")
+TASKS = {"two": 2, "five": 5, "regression": 0}
+BOOSTING = {"kind": "boosting", "rounds": 120, "maxDepth": 5, "rate": 0.1, "minLeaf": 20, "l2": 0.1}
+BOOSTERS = {"lightgbm": peers.lightgbm_boosting, "xgboost": peers.xgboost_boosting}
+THRESHOLDS = 255
 
 
-def lesson(name):
-    return json.loads((LESSONS / f"{name}.json").read_bytes())
-
-
-def race(*contestants):
-    """Each one's best time and its result. They take turns, for a few seconds or once."""
-    times, results = [float("inf")] * len(contestants), [None] * len(contestants)
-    end = time.perf_counter() + 3
-    for _ in range(7):
-        for index, contestant in enumerate(contestants):
+def race(contestants):
+    """Each one's best time and its result. They take turns, for about a second or once."""
+    found = dict.fromkeys(contestants, (float("inf"), None))
+    end = time.perf_counter() + 1
+    for _ in range(5):
+        for name, contestant in contestants.items():
+            time.sleep(0.02)  # OpenMP's threads spin for a while, and would slow the next one
             start = time.perf_counter()
-            results[index] = contestant()
-            times[index] = min(times[index], time.perf_counter() - start)
+            result = contestant()
+            found[name] = min(found[name][0], time.perf_counter() - start), result
         if time.perf_counter() > end:
             break
-    return list(zip(times, results))
+    return found
 
 
 class Case:
-    def __init__(self, rows, width, mixed, settings):
-        self.label = f"{rows:,} {width} {'mixed' if mixed else 'numeric'} {settings}"
-        self.rows, self.columns, self.mixed = rows, WIDTHS[width], mixed
-        self.text = table(rows, self.columns, mixed)
-        self.is_lesson = settings == "lesson"
-        self.thresholds = 24 if self.is_lesson else 63
-
-    def spec(self, kind):
-        """Every setting of the model, so that the peers can be given the same."""
-        if self.is_lesson:
-            spec = next(model for model in lesson("compare")["models"] if model["kind"] == kind)
-        else:
-            spec = {"kind": kind} | ({"trees": 10} if kind == "forest" and self.rows > 1e5 else {})
-        size = {"trees" if kind == "forest" else "rounds": 1, "maxDepth": 0}
-        filled = self.our_fit(spec | size)["settings"]["model"]
-        usual = trees_service.fit({"x": [0, 1], "y": [0, 1]}, "y", model=spec)["settings"]["model"]
-        return filled | {key: usual[key] for key in size}
-
-    def our_fit(self, spec):
-        return trees_service.fit(
-            {"csv": self.text}, "y", model=spec, max_thresholds=self.thresholds
+    def __init__(self, rows, width, cells, task, form):
+        self.label = f"{rows:,} {width} {cells} {task} {form}"
+        self.rows, self.classes, self._form = rows, TASKS[task], form
+        self._frame = partial(
+            frame, columns=WIDTHS[width], mixed=cells == "mixed", classes=TASKS[task]
         )
+        self.source = self.make(rows, 0)
 
-    def their_fit(self, library, spec):
-        x, y = peers.read(library, self.text)
-        model = peers.fit(library, spec, x, y, self.thresholds, self.columns)
-        return lambda text: model(peers.read(library, text, x)[0])
+    def make(self, rows, seed):
+        made = self._frame(rows, seed=seed)
+        return made.to_csv(index=False) if self._form == "csv" else made
 
-    def show(self, work, library, theirs, ours):
-        report(
-            f"{work} {self.label} / {library}", theirs[0], ours[0], f"{theirs[1]:.3f} {ours[1]:.3f}"
-        )
+    def loss(self, outputs, source):
+        outputs, y = np.asarray(outputs, float), peers.read(source)[1]
+        if not self.classes:
+            return np.mean((outputs - y) ** 2) ** 0.5
+        right = outputs[np.arange(len(y)), y] if self.classes > 2 else abs(1 - y - outputs)
+        return -np.log(right.clip(1e-6)).mean()
 
+    def fitted(self, spec, learners, threads):
+        """For us and each peer: the seconds of `fit`, and a function from a table to outputs."""
+        pyarrow.set_cpu_count(threads)
 
-def our_predictions(model, text):
-    return trees_service.predict(model, {"csv": text})["probabilities"]
+        def ours():
+            model = trees_service.fit(as_table(self.source), "y", model=spec, threads=threads)
+            key = "probabilities" if self.classes else "predictions"
+            return lambda new: trees_service.predict(model, as_table(new))[key]
 
+        def theirs(learner):
+            model = learner(*peers.read(self.source), spec, self.classes, THRESHOLDS, threads)
+            return lambda new: model(peers.read(new)[0])
 
-def fitting(case, kind):
-    spec, libraries = case.spec(kind), LIBRARIES if kind == "forest" else LIBRARIES[1:]
-    (seconds, reply), *others = race(
-        lambda: case.our_fit(spec),
-        *(lambda name=name: case.their_fit(name, spec) for name in libraries),
-    )
-    test = table(5000, case.columns, case.mixed, seed=1)
-    y = peers.read("lightgbm", test)[1]
-    ours = seconds, peers.accuracy(peers.np.array(our_predictions(reply, test)), y)
-    for library, (seconds, model) in zip(libraries, others):
-        case.show(kind, library, (seconds, peers.accuracy(model(test), y)), ours)
+        return race({"ours": ours} | {name: partial(theirs, f) for name, f in learners.items()})
 
-
-def predicting(case):
-    new = table(100_000, case.columns, case.mixed, seed=1)
-    y = peers.read("lightgbm", new)[1]
-    for kind in ("forest", "boosting"):
-        spec = case.spec(kind)
-        ours, theirs = case.our_fit(spec), case.their_fit("scikit-learn", spec)
-        raced = race(lambda m=theirs: m(new), lambda m=ours: our_predictions(m, new))
-        scored = [(seconds, peers.accuracy(peers.np.array(found), y)) for seconds, found in raced]
-        case.show(f"predict {kind}", "scikit-learn", *scored)
+    def fitting(self, spec, learners, threads):
+        test = self._frame(5000, seed=1)
+        fitted = self.fitted(spec, learners, threads).items()
+        return {name: (seconds, self.loss(model(test), test)) for name, (seconds, model) in fitted}
 
 
-def tuning(case):
-    settings = {key: lesson("tune")[key] for key in ("model", "grid", "maxThresholds")}
-    raced = race(
-        lambda: peers.tune(case.text, *settings.values()),
-        lambda: trees_service.tune({"csv": case.text}, "y", **settings)["chosen"]["scores"]["test"],
-    )
-    case.show("tune", "lightgbm", *raced)
+def as_table(source):
+    return {"csv": source} if isinstance(source, str) else source
 
 
-def comparing(case):
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "table.csv")
-        path.write_text(case.text)
-        command = [*SERVICE, "compare", path, "--target", "y", "--json"]
-        if case.is_lesson:
-            models = map(json.dumps, lesson("compare")["models"][:4])
-            command += ["--max-thresholds", "24", "--models", *models]
+def boosting(case):
+    return case.fitting(BOOSTING, BOOSTERS, 1)
 
-        def output(*command):
-            return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
-        keys = path, json.dumps(output(*command)["settings"]["models"]), str(case.thresholds)
-        ours, *theirs = race(
-            lambda: output(*command)["models"][-1]["scores"]["test"],
-            *(
-                lambda name=name: output(sys.executable, peers.__file__, name, *keys)
-                for name in LIBRARIES
-            ),
-        )
-    fastest, library = min(zip(theirs, LIBRARIES))
-    case.show("compare", library, fastest, ours)
+def threads(case):
+    return case.fitting(BOOSTING, BOOSTERS, usable_cores())
+
+
+def forest(case):
+    usual = trees_service.fit(as_table(case.source), "y", model={"trees": 1})["settings"]["model"]
+    spec = usual | {"trees": 10 if case.rows > 100_000 else 100}
+    return case.fitting(spec, {"scikit-learn": peers.scikit_learn_forest}, 1)
+
+
+def predict(case):
+    if case.rows > 100_000:
+        return None
+    new, fitted = case.make(100_000, 1), case.fitted(BOOSTING, BOOSTERS, usable_cores())
+    raced = race({name: partial(model, new) for name, (_, model) in fitted.items()})
+    return {name: (seconds, case.loss(outputs, new)) for name, (seconds, outputs) in raced.items()}
+
+
+def tune(case):
+    if case.classes != 2:
+        return None
+    keys = {key: LESSON[key] for key in ("model", "grid", "maxThresholds")}
+
+    def ours():
+        return trees_service.tune(as_table(case.source), "y", **keys)["chosen"]["scores"]["test"]
+
+    def theirs():
+        return peers.lightgbm_tune(*peers.read(case.source), *keys.values(), usable_cores())
+
+    return race({"ours": ours, "lightgbm": theirs})
 
 
 def main():
+    works = {work.__name__: work for work in (boosting, threads, forest, tune, predict)}
     parser = argparse.ArgumentParser(description=__doc__)
-    for flag, values in [
-        ("--work", ["forest", "boosting", "predict", "tune", "compare"]),
-        ("--rows", [1000, 30_000, 300_000]),
-        ("--width", list(WIDTHS)),
-        ("--cells", ["numeric", "mixed"]),
-        ("--settings", ["lesson", "default"]),
-    ]:
-        parser.add_argument(flag, nargs="+", default=values, type=type(values[0]))
-    options = parser.parse_args()
-    warm_up = Case(200, "narrow", True, "lesson")  # so that no import is timed
-    for library in LIBRARIES:
-        warm_up.their_fit(library, warm_up.spec("forest"))
-    for rows, width, cells, settings in product(
-        options.rows, options.width, options.cells, options.settings
-    ):
-        case = Case(rows, width, cells == "mixed", settings)
-        for work in options.work:
-            if work in ("forest", "boosting"):
-                fitting(case, work)
-            elif work == "predict" and rows <= 30_000:
-                predicting(case)
-            elif work == "tune" and case.is_lesson:
-                tuning(case)
-            elif work == "compare" and rows <= 30_000:
-                comparing(case)
+    axes = {
+        "rows": [1000, 30_000, 300_000],
+        "width": list(WIDTHS),
+        "cells": ["numeric", "mixed"],
+        "task": list(TASKS),
+        "form": ["frame", "csv"],
+    }
+    for name, values in (axes | {"work": list(works)}).items():
+        parser.add_argument(f"--{name}", nargs="+", default=values, type=type(values[0]))
+    options = vars(parser.parse_args())
+    for work in works.values():  # so that no import is timed
+        work(Case(200, "narrow", "mixed", "two", "csv"))
+    ratios = defaultdict(list)
+    for shape in product(*(options[name] for name in axes)):
+        case = Case(*shape)
+        for name in options["work"]:
+            if found := works[name](case):
+                seconds, score = found.pop("ours")
+                peer = min(found, key=found.get)
+                label, scores = f"{name} {case.label} / {peer}", f"{found[peer][1]:.3f} {score:.3f}"
+                ratios[name, case.rows].append(report(label, found[peer][0], seconds, scores))
+    for (name, rows), found in sorted(ratios.items()):
+        spread = f"{min(found):.1f} to {max(found):.1f}, geometric mean {geometric_mean(found):.1f}"
+        print(f"{name:<10}{rows:>8,} rows: {spread}")
 
 
 if __name__ == "__main__":

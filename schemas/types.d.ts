@@ -195,7 +195,7 @@ export interface BaggingRequest {
 }
 
 /**
- * Predicting the training rows' commoner class, or their mean, for every row.
+ * Predicting the training rows' commonest class, or their mean, for every row.
  */
 export interface Baseline {
   /**
@@ -215,7 +215,7 @@ export interface Baseline {
   /**
    * The low and high end of the test score's 95% interval.
    */
-  interval: [number, number] | null;
+  interval: number[] | null;
   /**
    * What the test score hides.
    */
@@ -323,7 +323,7 @@ export interface BoostingRequest {
 }
 
 /**
- * Trees fitted one after another to the logistic loss or the squared error.
+ * Trees fitted one after another. Most defaults depend on whether `rounds` is given.
  */
 export interface BoostingSpec {
   /**
@@ -339,9 +339,13 @@ export interface BoostingSpec {
    */
   rate?: number;
   /**
-   * The number of trees.
+   * The number of trees in one plain booster. Left out, boosting finds its own length.
    */
   rounds?: number;
+  /**
+   * Without `rounds`: how many boosters are averaged, each holding out its own fold. One alone holds out a tenth.
+   */
+  folds?: number;
   /**
    * The most splits between the root and a leaf.
    */
@@ -354,6 +358,22 @@ export interface BoostingSpec {
    * Added to each leaf's curvature, to shrink it.
    */
   l2?: number;
+  /**
+   * How many columns each node draws.
+   */
+  features?: number;
+  /**
+   * About how many of a number's thresholds a node tries, from a random start; 0 for all.
+   */
+  cuts?: number;
+  /**
+   * The share of the rows that each tree draws.
+   */
+  rowShare?: number;
+  /**
+   * Seeds the row and column draws.
+   */
+  seed?: number;
 }
 
 /**
@@ -623,6 +643,10 @@ export interface CompareRequest {
    */
   missing?: string[];
   /**
+   * The most threads to use; all usable cores by default. No reply depends on it.
+   */
+  threads?: number;
+  /**
    * The column to predict, in any letter case.
    */
   target: string;
@@ -635,7 +659,7 @@ export interface CompareRequest {
    */
   ignore?: string[];
   /**
-   * By default, classification for two target values and regression for more numbers.
+   * By default, classes are text, two numbers, or up to ten whole numbers that repeat.
    */
   task?: "classification" | "regression";
   /**
@@ -643,9 +667,13 @@ export interface CompareRequest {
    */
   positive?: string | boolean | number;
   /**
-   * The most thresholds tried on a numeric column.
+   * The most thresholds on a numeric column.
    */
   maxThresholds?: number;
+  /**
+   * Thresholds lie midway between values, placed by rows; or on values, at even steps through the distinct ones.
+   */
+  binning?: "rows" | "steps";
   /**
    * Send progress messages before the reply.
    */
@@ -654,6 +682,10 @@ export interface CompareRequest {
    * Defaults to a shuffle into 60%, 20% and 20%.
    */
   split?: SplitSettings;
+  /**
+   * What the scores measure, which the task sets.
+   */
+  metric?: "accuracy" | "rmse";
   /**
    * Defaults to a tree, a forest, boosting, and a stack of the three.
    */
@@ -681,7 +713,7 @@ export interface ComparedModel {
   /**
    * The low and high end of the test score's 95% interval.
    */
-  interval: [number, number] | null;
+  interval: number[] | null;
   /**
    * What the test score hides.
    */
@@ -727,9 +759,9 @@ export interface ComparedModel {
    */
   weights?: number[];
   /**
-   * For a stack: the layer's constant.
+   * For a stack: the layer's constant; with over two classes, one for each.
    */
-  bias?: number;
+  bias?: number | number[];
 }
 
 /**
@@ -825,13 +857,21 @@ export interface DataSummary {
    */
   target: string;
   /**
-   * For classification: the class that probabilities, precision and recall refer to.
+   * With two classes: the one that probabilities, precision and recall refer to.
    */
   positive?: string | boolean | number;
   /**
-   * For classification: the other class.
+   * With two classes: the other one.
    */
   negative?: string | boolean | number;
+  /**
+   * With more than two: all of them, in the order that other fields follow.
+   */
+  classes?: (string | boolean | number)[];
+  /**
+   * With more than two: whether they are numbers, which `task` could have regressed.
+   */
+  coded?: boolean;
   /**
    * The rows in train, validation and test.
    */
@@ -1024,6 +1064,14 @@ export interface FeatureSummary {
    * Its missing cells.
    */
   missing: number;
+  /**
+   * For text: the levels that are told apart.
+   */
+  levels?: number;
+  /**
+   * For text: the rare levels that count as one.
+   */
+  pooled?: number;
 }
 
 /**
@@ -1059,6 +1107,10 @@ export interface FitReply {
     [k: string]: unknown;
   };
   /**
+   * The model itself, or a stack's base models.
+   */
+  members: MemberSummary[];
+  /**
    * Store it, and give it to `predict`.
    */
   model: FittedModel;
@@ -1085,6 +1137,10 @@ export interface FitRequest {
    */
   missing?: string[];
   /**
+   * The most threads to use; all usable cores by default. No reply depends on it.
+   */
+  threads?: number;
+  /**
    * The column to predict, in any letter case.
    */
   target: string;
@@ -1097,7 +1153,7 @@ export interface FitRequest {
    */
   ignore?: string[];
   /**
-   * By default, classification for two target values and regression for more numbers.
+   * By default, classes are text, two numbers, or up to ten whole numbers that repeat.
    */
   task?: "classification" | "regression";
   /**
@@ -1105,9 +1161,13 @@ export interface FitRequest {
    */
   positive?: string | boolean | number;
   /**
-   * The most thresholds tried on a numeric column.
+   * The most thresholds on a numeric column.
    */
   maxThresholds?: number;
+  /**
+   * Thresholds lie midway between values, placed by rows; or on values, at even steps through the distinct ones.
+   */
+  binning?: "rows" | "steps";
   /**
    * Send progress messages before the reply.
    */
@@ -1123,10 +1183,6 @@ export interface FitRequest {
  */
 export interface FittedModel {
   /**
-   * The version of this layout.
-   */
-  format: 1;
-  /**
    * What was fitted.
    */
   kind: "tree" | "forest" | "boosting" | "stack";
@@ -1139,7 +1195,7 @@ export interface FittedModel {
    */
   target: string;
   /**
-   * For classification: negative, then positive.
+   * The classes. Of two, the negative is first.
    */
   labels?: (string | boolean | number)[];
   /**
@@ -1151,6 +1207,10 @@ export interface FittedModel {
    */
   features: StoredFeature[];
   /**
+   * The version of this layout.
+   */
+  format: 2;
+  /**
    * The model itself, or a stack's base models.
    */
   members: StoredMember[];
@@ -1161,7 +1221,7 @@ export interface FittedModel {
 }
 
 /**
- * Trees on bootstrap samples, which vote or are averaged.
+ * Trees on bootstrap samples, which are averaged or vote.
  */
 export interface ForestSpec {
   /**
@@ -1193,9 +1253,113 @@ export interface ForestSpec {
    */
   minLeaf?: number;
   /**
+   * For classes: average the leaves' class shares, or count votes.
+   */
+  vote?: "mean" | "majority";
+  /**
    * Seeds the row and column draws.
    */
   seed?: number;
+}
+
+/**
+ * A stack's second layer: logistic for classification, linear for regression.
+ */
+export interface Format1Layer {
+  /**
+   * One for each member.
+   */
+  weights: number[];
+  /**
+   * Added to the weighted sum.
+   */
+  bias: number;
+}
+
+/**
+ * A tree, a forest or a boosted model.
+ */
+export interface Format1Member {
+  /**
+   * How the trees combine.
+   */
+  kind: "tree" | "forest" | "boosting";
+  /**
+   * For boosting: what the trees' values are added to.
+   */
+  start?: number;
+  /**
+   * Averaged, or for boosting summed.
+   */
+  trees: Format1Tree[];
+}
+
+/**
+ * A model that release 0.1 fitted.
+ */
+export interface Format1Model {
+  /**
+   * What was fitted.
+   */
+  kind: "tree" | "forest" | "boosting" | "stack";
+  /**
+   * What it predicts.
+   */
+  task: "classification" | "regression";
+  /**
+   * The name of the column that it predicts.
+   */
+  target: string;
+  /**
+   * The classes. Of two, the negative is first.
+   */
+  labels?: (string | boolean | number)[];
+  /**
+   * More words that mean a missing cell.
+   */
+  missing?: string[];
+  /**
+   * The columns that it reads.
+   */
+  features: StoredFeature[];
+  /**
+   * The version of this layout.
+   */
+  format: 1;
+  /**
+   * The model itself, or a stack's base models.
+   */
+  members: Format1Member[];
+  /**
+   * For a stack only.
+   */
+  layer?: Format1Layer;
+}
+
+/**
+ * A tree as parallel lists with one entry for each node. Node 0 is the root.
+ */
+export interface Format1Tree {
+  /**
+   * The left child; the right one follows it. -1 at a leaf.
+   */
+  left: number[];
+  /**
+   * An index into `features`. 0 at a leaf.
+   */
+  feature: number[];
+  /**
+   * Left go numbers below `thresholds[cut]`, or the text `levels[cut]`. -1: no value; one past the end: every number, or every other level.
+   */
+  cut: number[];
+  /**
+   * 1 if a missing cell goes left, else 0.
+   */
+  missingLeft: number[];
+  /**
+   * A leaf's output. 0 at other nodes.
+   */
+  value: number[];
 }
 
 /**
@@ -1235,6 +1399,28 @@ export interface LeftOut {
 }
 
 /**
+ * The size of a tree, a forest or a boosted model.
+ */
+export interface MemberSummary {
+  /**
+   * The kind of model.
+   */
+  kind: "tree" | "forest" | "boosting";
+  /**
+   * Its trees.
+   */
+  trees: number;
+  /**
+   * Its splits on each of `data.features`.
+   */
+  splits: number[];
+  /**
+   * For boosting: its length, given or found. Each fold adds a tree a round.
+   */
+  rounds?: number;
+}
+
+/**
  * The first seed's trees, taken one by one.
  */
 export interface Members {
@@ -1269,13 +1455,17 @@ export interface Members {
 }
 
 /**
- * More figures from the test rows: the first four for classification, then regression's.
+ * More figures from the test rows. With over two classes, each is the classes' mean.
  */
 export interface Metrics {
   /**
-   * The four counts.
+   * With two classes: the four counts.
    */
   confusion?: Confusion;
+  /**
+   * With more: the rows by true class and then by predicted class.
+   */
+  confusionMatrix?: number[][];
   /**
    * The share of predicted positives that are positive.
    */
@@ -1469,13 +1659,17 @@ export interface PredictReply {
    */
   predictions: (string | boolean | number)[];
   /**
-   * Of the positive class (for a forest, its share of the votes); null for regression.
+   * Of the positive class, or a list in the order of `classes`; null for regression.
    */
-  probabilities: number[] | null;
+  probabilities: number[] | number[][] | null;
   /**
-   * For classification: the positive class.
+   * With two classes: the positive one.
    */
   positive?: string | boolean | number;
+  /**
+   * With more than two: all of them.
+   */
+  classes?: (string | boolean | number)[];
   /**
    * One entry for each column that has any.
    */
@@ -1503,9 +1697,13 @@ export interface PredictRequest {
    */
   missing?: string[];
   /**
+   * The most threads to use; all usable cores by default. No reply depends on it.
+   */
+  threads?: number;
+  /**
    * The `model` of a `fit` reply.
    */
-  model: FittedModel;
+  model: FittedModel | Format1Model;
 }
 
 /**
@@ -2069,6 +2267,10 @@ export interface StabilityRequest {
    */
   missing?: string[];
   /**
+   * The most threads to use; all usable cores by default. No reply depends on it.
+   */
+  threads?: number;
+  /**
    * The column to predict, in any letter case.
    */
   target: string;
@@ -2081,7 +2283,7 @@ export interface StabilityRequest {
    */
   ignore?: string[];
   /**
-   * By default, classification for two target values and regression for more numbers.
+   * By default, classes are text, two numbers, or up to ten whole numbers that repeat.
    */
   task?: "classification" | "regression";
   /**
@@ -2089,9 +2291,13 @@ export interface StabilityRequest {
    */
   positive?: string | boolean | number;
   /**
-   * The most thresholds tried on a numeric column.
+   * The most thresholds on a numeric column.
    */
   maxThresholds?: number;
+  /**
+   * Thresholds lie midway between values, placed by rows; or on values, at even steps through the distinct ones.
+   */
+  binning?: "rows" | "steps";
   /**
    * Send progress messages before the reply.
    */
@@ -2100,6 +2306,10 @@ export interface StabilityRequest {
    * Defaults to a shuffle into 60%, 20% and 20%.
    */
   split?: SplitSettings;
+  /**
+   * What the scores measure, which the task sets.
+   */
+  metric?: "accuracy" | "rmse";
   /**
    * The forest.
    */
@@ -2115,7 +2325,7 @@ export interface StabilityRequest {
 }
 
 /**
- * A logistic or linear layer over other models' outputs.
+ * A linear, logistic or softmax layer over other models' outputs.
  */
 export interface StackSpec {
   /**
@@ -2135,9 +2345,13 @@ export interface StackSpec {
    */
   fitOn?: "outOfFold" | "validation" | "train";
   /**
-   * The number of folds for `outOfFold`.
+   * For `outOfFold`: the folds of a base that holds out no rows of its own.
    */
   folds?: number;
+  /**
+   * Take this many steps of gradient descent, with no penalty, as the lessons do.
+   */
+  layerSteps?: number;
 }
 
 /**
@@ -2244,10 +2458,18 @@ export interface StoredFeature {
    * How the training table wrote 01/02/2024.
    */
   dateOrder?: "dmy" | "mdy" | "ymd";
+  /**
+   * From format 2, for numbers and dates: the least and greatest in training.
+   */
+  range?: number[];
+  /**
+   * From format 2: the share of training cells that were missing.
+   */
+  missingShare?: number;
 }
 
 /**
- * A stack's second layer: logistic for classification, linear for regression.
+ * A stack's second layer.
  */
 export interface StoredLayer {
   /**
@@ -2255,9 +2477,13 @@ export interface StoredLayer {
    */
   weights: number[];
   /**
-   * Added to the weighted sum.
+   * Added to the weighted sum, by output.
    */
-  bias: number;
+  bias: number[];
+  /**
+   * What of the members is weighted.
+   */
+  inputs: "outputs" | "logOdds";
 }
 
 /**
@@ -2269,39 +2495,55 @@ export interface StoredMember {
    */
   kind: "tree" | "forest" | "boosting";
   /**
-   * For boosting: what the trees' values are added to.
+   * What the trees' values are added to, by output.
    */
-  start?: number;
+  start: number[];
   /**
-   * Averaged, or for boosting summed.
+   * The number of nodes in each tree.
    */
-  trees: StoredTree[];
+  trees: number[];
+  /**
+   * The trees themselves.
+   */
+  nodes: StoredNodes;
 }
 
 /**
- * A tree as parallel lists with one entry for each node. Node 0 is the root.
+ * The nodes of all the trees, end to end. Each field is a little-endian array in base64.
  */
-export interface StoredTree {
+export interface StoredNodes {
   /**
-   * The left child; the right one follows it. -1 at a leaf.
+   * int32: the left child, counted from the root; the right follows. -1 at a leaf.
    */
-  left: number[];
+  left: string;
   /**
-   * An index into `features`. 0 at a leaf.
+   * uint16: an index into `features`. 0 at a leaf.
    */
-  feature: number[];
+  feature: string;
   /**
-   * Left go numbers below `thresholds[cut]`, or the text `levels[cut]`. -1: no value; one past the end: every number, or every other level.
+   * int32: left go numbers below `thresholds[cut]`; none for -1, and all for one past the end. For text, the bit of `levelSets` at which the node's set starts.
    */
-  cut: number[];
+  cut: string;
   /**
-   * 1 if a missing cell goes left, else 0.
+   * uint8: 1 if a missing number goes left, else 0.
    */
-  missingLeft: number[];
+  missingLeft: string;
   /**
-   * A leaf's output. 0 at other nodes.
+   * uint32: the training rows that reached the node.
    */
-  value: number[];
+  rows: string;
+  /**
+   * float64: how far the split lowered their loss. 0 at a leaf.
+   */
+  gain: string;
+  /**
+   * float64: the node's output. With over two classes, a float32 for each class.
+   */
+  value: string;
+  /**
+   * Bits, lowest first, that send text right: one for a missing cell, one for each of `levels`, and one for all other text.
+   */
+  levelSets: string;
 }
 
 /**
@@ -2569,13 +2811,25 @@ export interface TreeSpec {
    */
   kind: "tree";
   /**
-   * The most splits between the root and a leaf.
+   * For classes; Gini by default.
+   */
+  criterion?: "gini" | "entropy";
+  /**
+   * The most splits between the root and a leaf. Defaults to the limit.
    */
   maxDepth?: number;
+  /**
+   * Keep the splits that gain most, up to this many leaves.
+   */
+  maxLeaves?: number;
   /**
    * The fewest training rows in a leaf. The default grows with the table.
    */
   minLeaf?: number;
+  /**
+   * Prune by cross-validated cost-complexity. True unless `maxDepth` or `maxLeaves` is given.
+   */
+  prune?: boolean;
 }
 
 /**
@@ -2631,6 +2885,10 @@ export interface TuneRequest {
    */
   missing?: string[];
   /**
+   * The most threads to use; all usable cores by default. No reply depends on it.
+   */
+  threads?: number;
+  /**
    * The column to predict, in any letter case.
    */
   target: string;
@@ -2643,7 +2901,7 @@ export interface TuneRequest {
    */
   ignore?: string[];
   /**
-   * By default, classification for two target values and regression for more numbers.
+   * By default, classes are text, two numbers, or up to ten whole numbers that repeat.
    */
   task?: "classification" | "regression";
   /**
@@ -2651,9 +2909,13 @@ export interface TuneRequest {
    */
   positive?: string | boolean | number;
   /**
-   * The most thresholds tried on a numeric column.
+   * The most thresholds on a numeric column.
    */
   maxThresholds?: number;
+  /**
+   * Thresholds lie midway between values, placed by rows; or on values, at even steps through the distinct ones.
+   */
+  binning?: "rows" | "steps";
   /**
    * Send progress messages before the reply.
    */
@@ -2662,6 +2924,10 @@ export interface TuneRequest {
    * Defaults to a shuffle into 60%, 20% and 20%.
    */
   split?: SplitSettings;
+  /**
+   * What the scores measure, which the task sets.
+   */
+  metric?: "accuracy" | "rmse";
   /**
    * The settings that do not vary.
    */
@@ -2683,7 +2949,7 @@ export interface TuneRequest {
 }
 
 /**
- * Text that training never saw. It matches no level's indicator.
+ * Text that training never saw. It goes where the pooled levels go.
  */
 export interface UnseenLevels {
   /**

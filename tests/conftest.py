@@ -1,5 +1,6 @@
 import os
 import runpy
+from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
@@ -14,6 +15,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled():
+    """Compile the table engine once, before any test spawns a process that would."""
+    import_module("trees_service.table.operations")
 
 
 @pytest.fixture(scope="session")

@@ -33,6 +33,8 @@ _LIMITS = {
     "tableNameLength": limits.TABLE_NAME_LENGTH,
     "tableLabelLength": limits.TABLE_LABEL_LENGTH,
     "tableTarget": limits.TABLE_TARGET,
+    "tableClasses": limits.TABLE_CLASSES,
+    "tableLevels": limits.TABLE_LEVELS,
     "tableDepth": limits.TABLE_DEPTH,
     "tableThresholds": limits.TABLE_THRESHOLDS,
     "tableTrees": limits.TABLE_TREES,
@@ -41,8 +43,10 @@ _LIMITS = {
     "tableSeeds": limits.TABLE_SEEDS,
     "tableFolds": limits.TABLE_FOLDS,
     "tableL2": limits.TABLE_L2,
+    "tableLayerSteps": limits.TABLE_LAYER_STEPS,
     "tableWork": limits.TABLE_WORK,
-    "tableNodes": limits.TABLE_NODES,
+    "tableModelBytes": limits.TABLE_MODEL_BYTES,
+    "tableReplyModelBytes": limits.TABLE_REPLY_MODEL_BYTES,
     "tableVotes": limits.TABLE_VOTES,
 }
 

@@ -13,8 +13,8 @@ from trees_service import about
 from trees_service.exact.contract import ensemble_requests, grading_requests, replies, requests
 from trees_service.protocol import limits
 from trees_service.service import OPERATIONS
-from trees_service.table import replies as table_replies
-from trees_service.table import requests as table_requests
+from trees_service.table.contract import replies as table_replies
+from trees_service.table.contract import requests as table_requests
 
 _CONTRACTS = (
     requests,

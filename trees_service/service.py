@@ -28,11 +28,14 @@ class Operation:
         reference: bool = False,
         most_bytes: int | None = None,
         takes_probes: bool = False,
+        on_tables: bool = False,
     ) -> None:
         self.load = load
         self.reference = reference  # whether the reference script has it
         self.most_bytes = most_bytes  # if less than a frame
         self.takes_probes = takes_probes
+        # Such work can be long, and its reply is plain data that shares nothing.
+        self.on_tables = on_tables
 
 
 def _small_models() -> ModuleType:
@@ -69,11 +72,11 @@ OPERATIONS = {
     "bagging": Operation(_small_models, reference=True, most_bytes=_SMALL, takes_probes=True),
     "boosting": Operation(_small_models, reference=True, most_bytes=_SMALL, takes_probes=True),
     "split": Operation(_grading, most_bytes=_SMALL),
-    "compare": Operation(_tables),
-    "stability": Operation(_tables),
-    "tune": Operation(_tables),
-    "fit": Operation(_tables),
-    "predict": Operation(_tables),
+    "compare": Operation(_tables, on_tables=True),
+    "stability": Operation(_tables, on_tables=True),
+    "tune": Operation(_tables, on_tables=True),
+    "fit": Operation(_tables, on_tables=True),
+    "predict": Operation(_tables, on_tables=True),
     "describe": Operation(_about),
     "shutdown": Operation(_about),
 }
@@ -93,25 +96,32 @@ class Outcome:
 def respond(request: object, size: int, send: Callable[[Json], None]) -> Outcome:
     """Give `send` any progress messages, and then exactly one reply or error.
 
-    `request` and `size` are what `codec.decode_frame` returns. Only an OSError gets through:
-    `send` alone does I/O, and when it fails nothing more can be said.
+    `request` and `size` are what `codec.decode_frame` returns. Only an OSError from `send` gets
+    through, since nothing more can then be said.
     """
-    tag = _request_tag(request)
+    tag, unsent = _request_tag(request), list[OSError]()
+
+    def deliver(message: Json) -> None:
+        try:
+            send(message)
+        except OSError as error:
+            unsent.append(error)
+            raise
 
     def progress(done: int, total: int) -> None:
-        send(tag | {"progress": {"done": done, "total": total}})
+        deliver(tag | {"progress": {"done": done, "total": total}})
 
     try:
         if isinstance(request, errors.ServiceError):
             raise request
         reply, ignored = answer(request, size, progress)
-        send(reply)
-    except OSError:
-        raise
+        deliver(reply)
     except errors.ServiceError as error:
         send(_error_reply(error, tag))
         return Outcome(error.with_traceback(None), [])
     except Exception as bug:
+        if unsent:
+            raise
         from traceback import format_exc
 
         internal = errors.ServiceError(f"Internal error ({type(bug).__name__}). Please report it.")
@@ -131,7 +141,8 @@ def dispatch(request: Mapping[str, Any], progress: Progress | None = None) -> di
         reply, _ = answer(dict(request) if isinstance(request, Mapping) else request, 0, progress)
     except UnicodeEncodeError:
         raise errors.InvalidJson(codec.LONE_SURROGATE) from None
-    return codec.plain_copy(reply)
+    on_tables = OPERATIONS[request.get("operation", "tree")].on_tables
+    return reply if on_tables else codec.plain_copy(reply)
 
 
 def answer(
@@ -160,7 +171,7 @@ def answer(
         raise errors.LimitExceeded(f"A {name} request is limited to {most // limits.MIB} MiB.")
 
     body = {key: request[key] for key in request if key not in _ENVELOPE_KEYS}
-    call = Call(body, progress, OPERATIONS)
+    call = Call(body, progress, OPERATIONS, size > 0)
     try:
         reply = getattr(operation.load(), name)(call)
     except errors.ServiceError as error:

@@ -9,13 +9,13 @@ from trees_service.protocol import limits
 from trees_service.protocol.digits import tidy
 from trees_service.protocol.errors import InvalidRequest, InvalidTable, LimitExceeded, quoted
 from trees_service.protocol.validation import parse, wire_keys
-from trees_service.table.dataset import open_cells
-from trees_service.table.features import ID_NAME
+from trees_service.table.contract.requests import LearningRequest
+from trees_service.table.data.roles import ID_NAME
+from trees_service.table.data.target import read_target
 from trees_service.table.reading.cells import Cells
+from trees_service.table.reading.source import open_cells
 from trees_service.table.reading.table import Column
 from trees_service.table.reading.totals import refuse_totals
-from trees_service.table.requests import LearningRequest
-from trees_service.table.target import read_target
 
 _USE_COMPARE = "use `trees-service compare`, which takes any table"
 
@@ -40,7 +40,7 @@ def small_request(
     refuse_totals(cells, target_column)
     if asked.task == "regression" and np.isnan(cells.numbers(target_column).values).all():
         raise cells.fault(target_column, 0, f"but regression needs numbers; {_USE_COMPARE}")
-    target = read_target(cells, target_column, asked.task, asked.positive)
+    target = read_target(cells, target_column, asked.task, asked.positive, many_classes=False)
     _refuse_gaps(cells, target_column, target.values, "but every row needs a target;")
     id_column, features = _roles(cells, asked, target_column, id_name)
     points = np.transpose([_numbers(cells, column) for column in features]).tolist()

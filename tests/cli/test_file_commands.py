@@ -55,6 +55,36 @@ def command(tmp_path):
             },
         ),
         (
+            [
+                "compare",
+                "--models",
+                "boosting:rate=.5",
+                "stack:base=boosting+tree",
+                "--threads",
+                "1",
+            ],
+            {
+                "models": [
+                    {"kind": "boosting", "rate": 0.5},
+                    {"kind": "stack", "base": ["boosting", {"kind": "tree"}]},
+                ],
+                "threads": 1,
+            },
+        ),
+        (
+            [
+                "tune",
+                "--model",
+                "tree",
+                "--no-prune",
+                "--criterion",
+                "entropy",
+                "--binning",
+                "steps",
+            ],
+            {"model": {"kind": "tree", "prune": False, "criterion": "entropy"}, "binning": "steps"},
+        ),
+        (
             ["stability", "--trees", "3", "--seeds", "1", "2", "--ignore", "price"],
             {"model": {"trees": 3}, "seeds": [1, 2], "ignore": ["price"]},
         ),
@@ -121,7 +151,7 @@ def test_a_kept_cell_is_copied_even_if_it_would_count_as_missing(command, tmp_pa
     [
         (["compare", "data.csv", "--target", "sould"], 'Did you mean "sold"?'),
         (["compare", "data.csv", "--target", "\x1b[2J"], "\\x1b[2J"),
-        (["compare", "data.csv", "--target", "colour"], "Set --positive"),
+        (["tree", EXAM, "--target", "sleep", "--task", "classification"], "Set --positive"),
         (["compare", "absent.csv", "--target", "y"], "absent.csv"),
         (["fit", "data.csv", "--target", "sould", "-o", "old.json"], "sould"),
         (["fit", "data.csv", "--target", "sold", "-o", "data.csv"], "would overwrite"),
@@ -189,7 +219,14 @@ def test_advice_names_the_flag_and_leaves_the_users_text_alone(command, tmp_path
     assert '"Set {decimal}"' in line and 'Set --decimal to "."' in line
 
 
+@pytest.mark.parametrize("style", [[], ["--json"], ["--request"]])
+def test_a_command_writes_to_a_file(command, tmp_path, style):
+    assert command(*TREE, *style, "-o", "out").stdout == b""
+    assert (tmp_path / "out").read_bytes() == command(*TREE, *style).stdout
+
+
 def test_the_loop_writes_to_a_file(tmp_path):
+    assert b"error is in page.html" in run("[", "-o", "page.html", cwd=tmp_path).stderr
     result = run("{}", "--format", "html", "-o", "page.html", cwd=tmp_path)
     assert (result.returncode, result.stdout) == (0, b"")
     assert (tmp_path / "page.html").read_bytes() == run("{}", "--format", "html").stdout
@@ -275,7 +312,7 @@ def test_the_loop_as_text_and_as_a_page():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_terminal_gets_a_progress_bar(tmp_path):
-    (tmp_path / "data.csv").write_text(TEXT, "utf-8")
+    (tmp_path / "data.csv").write_text(as_csv(orchard(5000)), "utf-8")
     controller, terminal = os.openpty()
     arguments = [
         "fit",
@@ -287,7 +324,7 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
         "--rounds",
         "2000",
         "--max-depth",
-        "16",
+        "10",
         "--min-leaf",
         "1",
         "-o",

@@ -16,7 +16,7 @@ stable.curve[0].test.spread satisfies number | null;
 const tuned = await client.call("tune", { ...data, grid: { maxDepth: [2, 3] } });
 const { model } = await client.call("fit", { ...data, model: tuned.chosen.model });
 const predicted = await client.call("predict", { model, table: { columns: { x: [1, null] } } });
-predicted.probabilities satisfies number[] | null;
+predicted.probabilities satisfies number[] | number[][] | null;
 
 // @ts-expect-error: a tree has no rounds
 client.call("fit", { ...data, model: { kind: "tree", rounds: 3 } });

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
-STORED = [json.loads(path.read_bytes()) for path in sorted((FIXTURES / "models").glob("*.json"))]
+STORED = [json.loads(path.read_bytes()) for path in sorted((FIXTURES / "models").rglob("*.json"))]
 _STUMP = {"kind": "tree", "maxDepth": 2}
 
 

@@ -56,6 +56,9 @@ QUICK = {
     "first cell": lambda over: on(f"x,y\n{'a' * (limits.TABLE_CELL_LENGTH + over)},0\nb,1"),
     "late cell": lambda over: on(digits(99, 3) + f"1,2,{'a' * (limits.TABLE_CELL_LENGTH + over)}"),
     "depth": lambda over: on(SMALL, model={"maxDepth": limits.TABLE_DEPTH + over}),
+    "classes": lambda over: on(
+        "x,y\n" + "".join(f"{n % 7},c{n}\n" for n in range(limits.TABLE_CLASSES + over))
+    ),
     "thresholds": lambda over: on(SMALL, maxThresholds=limits.TABLE_THRESHOLDS + over),
     "trees": lambda over: on(SMALL, model={"trees": limits.TABLE_TREES + over}),
     "models": lambda over: on(SMALL, "compare", models=[STUMP] * (limits.TABLE_MODELS + over)),
@@ -91,12 +94,22 @@ SLOW = {
         digits(limits.TABLE_ROWS + over, 3),
         model={"kind": "stack", "folds": 20, "base": [{"kind": "boosting", "rounds": 1}]},
     ),
-    "nodes": lambda over: on(digits(3000 + over, 12), model={"trees": 2000, "minLeaf": 1}),
+    "model in a frame": lambda over: on(
+        digits(3000, 12), model={"trees": 2000 if over else 600, "minLeaf": 1}
+    ),
+    "probabilities": lambda over: on(
+        "x,y\n" + "".join(f"{n % 997},c{n % 100}\n" for n in range(200_000 + over)),
+        "compare",
+        models=[{"trees": 30}, {"kind": "boosting", "rounds": 3}, {"kind": "stack", "folds": 2}],
+    ),
     "votes": lambda over: on(
         digits(125_000 + 5 * over, 2), "stability", seeds=[0], counts=[2000], model={"maxDepth": 1}
     ),
     "work": lambda over: on(
-        digits(200_000, 100), "compare", models=[{"trees": 2000 if over else 2, "features": 99}]
+        digits(200_000, 100),
+        "tune",
+        model={"trees": 1000 if over else 1, "features": 99},
+        grid={"seed": [*range(4)]},
     ),
 }
 

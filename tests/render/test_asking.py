@@ -3,7 +3,8 @@
 import pytest
 
 from tests.support import answer, request_for
-from trees_service.render.asking import for_pictures
+from trees_service.render.asking import DRAWN, for_pictures
+from trees_service.service import OPERATIONS
 
 
 def test_a_tree_gains_the_keys_that_it_leaves_out():
@@ -41,3 +42,7 @@ def test_other_requests_stay_as_they_are(request_):
 def test_an_invalid_request_keeps_its_error(request_):
     assert answer(for_pictures(request_)) == answer(request_)
     assert "error" in answer(request_)
+
+
+def test_every_operation_with_views_is_drawn():
+    assert set(DRAWN) == {name for name, entry in OPERATIONS.items() if entry.takes_probes}

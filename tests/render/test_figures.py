@@ -23,7 +23,12 @@ def sums():
     """y = 3 × big + small, with every combination equally often in each part."""
     rows = product(["train", "validation", "test"] * 10, (0, 1), (0, 1))
     part, small, big = map(list, zip(*rows))
-    return {"part": part, "small": small, "big": big, "y": [3 * b + s for s, b in zip(small, big)]}
+    return {
+        "part": part,
+        "small": small,
+        "big": big,
+        "y": [3 * b + s + 0.5 for s, b in zip(small, big)],
+    }
 
 
 def test_a_lower_error_than_the_baseline_is_called_better():

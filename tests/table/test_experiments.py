@@ -10,7 +10,8 @@ from sklearn import metrics
 from tests.support import serve, validator
 from tests.table.samples import QUICK, SUBSCRIBERS, orchard
 from trees_service import ServiceError, compare, dispatch, fit, stability, tune
-from trees_service.table import scoring, uncertainty
+from trees_service.table.evaluation.figures import figures
+from trees_service.table.evaluation.metrics import Accuracy, Rmse
 
 TABLE = orchard(300)
 PARTS = {"part": ["train", "train", "train", "Validation", "test"] * 60}
@@ -53,7 +54,7 @@ def test_columns_that_cannot_help_are_named():
         "story": "free text",
         "size": "numbers mixed",
     }
-    assert [f["kind"] for f in data["features"]] == ["number", "text", "date", "number", "text"]
+    assert [f["kind"] for f in data["features"]] == ["text", "number", "date", "text", "number"]
     assert (data["droppedRows"], data["positive"], sum(data["rows"].values())) == (2, "Yes", 298)
     chosen = compare(table, "sold", features=["n", "weight"], models=QUICK[:1])["data"]
     assert [feature["name"] for feature in chosen["features"]] == ["n", "weight"]
@@ -70,6 +71,7 @@ def without_test_figures(reply):
 @pytest.mark.parametrize("target", ["sold", "price"])
 def test_test_rows_change_no_model_and_no_choice(target):
     other = orchard(300, seed=1) | {"colour": [f"new {n}" for n in range(300)]}
+    other["sold"].reverse()
     other["weight"] = [1e9 * n if n % 2 else None for n in range(300)]
     changed = {
         name: [
@@ -103,7 +105,10 @@ def test_nothing_beats_the_baseline_on_a_random_target(classes):
 def test_the_second_layer_does_not_see_training_predictions():
     noise = {"y": np.random.default_rng(0).integers(0, 2, 300)}
     deep = {"kind": "tree", "maxDepth": 16, "minLeaf": 1}
-    models = [deep, {"kind": "stack"}, {"kind": "stack", "fitOn": "train"}]
+    models = [
+        deep,
+        *({"kind": "stack", "fitOn": way, "layerSteps": 400} for way in ("outOfFold", "train")),
+    ]
     _, honest, leaky = compare(TABLE | noise, "y", models=models)["models"]
     assert abs(honest["weights"][0]) < 1 < 5 < leaky["weights"][0]
     assert (honest["name"], leaky["name"]) == ("stack", "stack 2")
@@ -120,9 +125,9 @@ def test_a_rare_class_gets_an_answer_and_a_warning():
     reply = compare({"x": [n * 7 % 40 for n in range(40)], "y": [1, 1] + [0] * 38}, "y")
     validator("compare.reply").validate(reply)
     assert "rare" in reply["data"]["warnings"][0]
-    figures = reply["models"][0]["metrics"]
-    assert figures["recall"] is None
-    assert figures["undefined"]["recall"] == "No test row is positive."
+    found = reply["models"][0]["metrics"]
+    assert found["recall"] is None
+    assert found["undefined"]["recall"] == "No test row is positive."
 
 
 def test_numbers_used_as_text_get_a_warning():
@@ -143,7 +148,9 @@ def test_copied_rows_get_a_warning():
     [
         (SMALL_FOREST, {"trees": [9, 2], "maxDepth": [5, 0, 2], "featuresPer": ["node", "tree"]}),
         ({"kind": "boosting"}, {"rounds": [6, 2], "maxDepth": [1, 3]}),
-        ({"kind": "tree"}, {"maxDepth": [4, 1], "minLeaf": [1, 9]}),
+        ({"kind": "boosting"}, {"maxDepth": [1, 3]}),
+        ({"kind": "tree"}, {"maxDepth": [4, 1], "minLeaf": [1, 9], "prune": [False, True]}),
+        ({"kind": "tree"}, {"maxLeaves": [4, 9], "maxDepth": [2, 3]}),
     ],
 )
 def test_a_grid_cell_is_the_model_fitted_alone(model, grid):
@@ -176,25 +183,23 @@ def test_progress_comes_before_the_reply(operation):
 def test_statistics_agree_with_scipy(rows):
     random = np.random.default_rng(rows)
     ours, theirs = random.normal(size=(2, rows)) ** 2
-    assert uncertainty.paired_p(ours, theirs, False) == pytest.approx(
-        stats.ttest_rel(ours, theirs).pvalue
-    )
-    low, high = uncertainty.interval(ours, False)
+    assert Rmse().paired_p(ours, theirs) == pytest.approx(stats.ttest_rel(ours, theirs).pvalue)
+    low, high = Rmse().interval(ours)
     assert np.log(high / low) == pytest.approx(
         stats.t.ppf(0.975, rows - 1) * stats.sem(ours) / ours.mean()
     )
     ours, theirs = (np.arange(rows) % 3 == 0) * 1.0, random.integers(0, 2, rows) * 1.0
     wilson = stats.binomtest(int(rows - ours.sum()), rows).proportion_ci(method="wilson")
-    assert uncertainty.interval(ours, True) == pytest.approx(wilson)
+    assert Accuracy().interval(ours) == pytest.approx(wilson)
     if differ := int((ours != theirs).sum()):
         exact = stats.binomtest(int((ours > theirs).sum()), differ).pvalue
-        assert uncertainty.paired_p(ours, theirs, True) == pytest.approx(exact)
+        assert Accuracy().paired_p(ours, theirs) == pytest.approx(exact)
 
 
 def test_metrics_agree_with_scikit_learn():
     random = np.random.default_rng(0)
     outputs, truth = random.random(200).round(1), random.integers(0, 2, 200) * 1.0
-    found = scoring.metrics(outputs, truth, True) | scoring.metrics(outputs, truth, False)
+    found = figures(outputs[None], truth, 2) | figures(outputs[None], truth, 0)
     assert [found[key] for key in ("precision", "recall", "auc", "mae", "r2")] == pytest.approx(
         [
             metrics.precision_score(truth, outputs > 0.5),
@@ -219,7 +224,13 @@ def columns(**cells):
     ("changes", "code", "path", "words"),
     [
         ({"target": "sould"}, "invalid_table", "/target", 'Did you mean "sold"'),
-        ({"target": "colour"}, "invalid_table", "/target", '"blue", "grün", "red". Set "positive"'),
+        ({"metric": "rmse"}, "invalid_request", "/metric", 'Use "accuracy"'),
+        (
+            {"models": [{"kind": "boosting", "rounds": 3, "folds": 2}]},
+            "invalid_request",
+            "/models/0/folds",
+            "rounds",
+        ),
         ({"positive": "maybe"}, "invalid_table", "/positive", '"No", "Yes"'),
         ({"task": "regression"}, "invalid_table", "/table", "not a number"),
         (columns(x=[1, 2], y=["a", "A"]), "invalid_table", "/target", "one class"),
@@ -267,7 +278,8 @@ def columns(**cells):
         (
             {
                 "operation": "tune",
-                "model": {"kind": "boosting", "rounds": 2000},
+                "model": {"kind": "boosting", "rounds": 2000, "maxDepth": 16, "features": 4},
+                "table": {"columns": orchard(5000)},
                 "grid": {"l2": list(range(2000))},
             },
             "limit_exceeded",

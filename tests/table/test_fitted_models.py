@@ -1,26 +1,35 @@
 """fit and predict, and the stored format that every later release must open."""
 
 import json
+from base64 import b64decode, b64encode
 from bisect import bisect_right
+from collections import Counter
 from copy import deepcopy
 
 import numpy as np
 import pytest
 
-from tests.support import FIXTURES, validator
+from tests.support import FIXTURES, serve, validator
 from tests.table.samples import QUICK, orchard
 from trees_service import InvalidRequest, InvalidTable, LimitExceeded, compare, fit, predict
 
-STORED = sorted((FIXTURES / "models").glob("*.json"))
-EXACT_TREE = {"kind": "tree", "minLeaf": 1}
+STORED = sorted((FIXTURES / "models").rglob("*.json"))
+EXACT_TREE = {"kind": "tree", "minLeaf": 1, "prune": False}
+TYPES = {"left": "<i4", "feature": "<u2", "cut": "<i4", "missingLeft": "u1", "rows": "<u4"}
+TYPES |= {"gain": "<f8", "value": "<f8", "levelSets": "u1"}
+
+
+def array_in(model, key):
+    return np.frombuffer(b64decode(model["members"][0]["nodes"][key]), TYPES[key])
 
 
 def test_there_is_a_stored_model_of_each_kind_and_task():
     models = [json.loads(path.read_bytes())["model"] for path in STORED]
-    assert len({(model["kind"], model["task"]) for model in models}) == 8
+    kinds = Counter((model["format"], len(model["labels"])) for model in models)
+    assert kinds == dict.fromkeys([(1, 0), (1, 2), (2, 0), (2, 2), (2, 3)], 4)
 
 
-@pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_stored_models_still_predict(path):
     stored = json.loads(path.read_bytes())
     reply = predict(stored["model"], stored["table"])
@@ -28,23 +37,29 @@ def test_stored_models_still_predict(path):
     if stored["probabilities"]:
         assert reply["predictions"] == stored["predictions"]
     numbers = "probabilities" if stored["probabilities"] else "predictions"
-    assert reply[numbers] == pytest.approx(stored[numbers], rel=1e-12)
+    assert np.array(reply[numbers]) == pytest.approx(np.array(stored[numbers]), rel=1e-12)
 
 
 def test_the_documented_walk_gives_the_predictions():
     table = orchard()
     model = fit(table, "price", features=["weight", "colour"], model=EXACT_TREE)["model"]
-    (tree,) = model["members"][0]["trees"]
+    tree = {key: array_in(model, key).tolist() for key in TYPES}
+    goes_right = np.unpackbits(array_in(model, "levelSets"), bitorder="little").tolist()
+    assert tree["rows"][0] == 150 and set(tree["feature"]) == {0, 1}
+    assert tree["value"][0] == pytest.approx(np.mean(table["price"]))
+    weight = [cell for cell in table["weight"] if cell is not None]
+    assert model["features"][0]["range"] == [min(weight), max(weight)]
+    assert model["features"][0]["missingShare"] == pytest.approx(1 - len(weight) / 150)
 
     def walk(row, node=0):
         if tree["left"][node] < 0:
             return tree["value"][node]
         feature, cut = model["features"][tree["feature"][node]], tree["cut"][node]
         cell = table[feature["name"]][row]
-        if cell is None:
+        if feature["kind"] == "text":
+            left = not goes_right[cut + [None, *feature["levels"]].index(cell)]
+        elif cell is None:
             left = tree["missingLeft"][node]
-        elif feature["kind"] == "text":
-            left = feature["levels"].index(cell) == cut
         else:
             left = bisect_right(feature["thresholds"], cell) <= cut
         return walk(row, tree["left"][node] + (not left))
@@ -52,16 +67,19 @@ def test_the_documented_walk_gives_the_predictions():
     assert predict(model, table)["predictions"] == [walk(row) for row in range(150)]
 
 
-@pytest.mark.parametrize("target", ["sold", "price"])
-@pytest.mark.parametrize("spec", [*QUICK[:3], {"kind": "stack", "base": QUICK[:3]}])
+@pytest.mark.parametrize("target", ["sold", "price", "colour"])
+@pytest.mark.parametrize(
+    "spec", [*QUICK[:3], {"kind": "stack", "base": QUICK[:3]}, {"kind": "stack"}]
+)
 def test_a_fitted_model_is_the_compared_one(spec, target):
     table = orchard(200)
+    table["colour"] = [cell or "red" for cell in table["colour"]]
     parts = {"part": ["train"] * 120 + ["validation"] * 30 + ["test"] * 50}
     (compared,) = compare(table | parts, target, split={"column": "part"}, models=[spec])["models"]
     model = fit({name: cells[:120] for name, cells in table.items()}, target, model=spec)["model"]
     guesses, truth = np.array(predict(model, table)["predictions"][150:]), table[target][150:]
     score = (
-        np.mean(guesses == truth) if target == "sold" else np.mean((guesses - truth) ** 2) ** 0.5
+        np.mean(guesses == truth) if target != "price" else np.mean((guesses - truth) ** 2) ** 0.5
     )
     assert score == pytest.approx(compared["scores"]["test"])
 
@@ -110,20 +128,87 @@ def test_predict_names_a_missing_column_or_a_stray_word():
     assert predict(model, {"weight": []})["predictions"] == []
 
 
+def noisy(rows):
+    return dict(zip("abcy", np.random.default_rng(0).random((4, rows)).round(3).tolist()))
+
+
 def test_a_model_too_large_to_keep_is_refused():
-    table = {"x": np.arange(9000) % 97, "y": np.arange(9000) % 2}
-    with pytest.raises(LimitExceeded, match="nodes"):
-        fit(table, "y", model={"trees": 2000, "minLeaf": 1})
+    with pytest.raises(LimitExceeded, match="bytes of trees"):
+        fit(noisy(20_000), "y", model={"trees": 2000, "minLeaf": 1})
+
+
+def test_the_loop_refuses_at_the_start_a_model_that_could_not_come_back():
+    request = {"operation": "fit", "table": {"columns": noisy(3000)}, "target": "y"}
+    large, modest = ({"model": {"trees": trees}, "progress": trees > 500} for trees in (900, 300))
+    refusal, fitted = serve([request | large, request | modest])
+    assert (refusal["code"], "sent back" in refusal["error"]) == ("limit_exceeded", True)
+    (reply,) = serve(
+        [{"operation": "predict", "model": fitted["model"], "table": request["table"]}]
+    )
+    assert len(reply["predictions"]) == 3000
 
 
 TREE = ("members", 0, "trees", 0)
-SOUND = fit(orchard(), "sold", ignore=["price"], model=EXACT_TREE)["model"]
+FORMAT_1 = json.loads((FIXTURES / "models" / "tree-classification.json").read_bytes())["model"]
+FORMAT_2 = fit(orchard(), "sold", ignore=["price"], model=EXACT_TREE)["model"]
+TEXT_NODE = int(
+    np.flatnonzero((array_in(FORMAT_2, "feature") == 0) & (array_in(FORMAT_2, "left") > 0))[0]
+)
+
+
+def assert_refused(model, place, value, words):
+    holder = model = deepcopy(model)
+    for step in place[:-1]:
+        holder = holder[step]
+    holder[place[-1]] = value
+    with pytest.raises(InvalidRequest, match=words) as raised:
+        predict(model, orchard(3))
+    assert raised.value.path.startswith("/model/")
+
+
+@pytest.mark.parametrize(
+    ("key", "node", "value", "words"),
+    [
+        ("left", 1, 0, "cycle"),
+        ("left", 0, 2**31 - 1, "outside its tree"),
+        ("left", 0, -1, "one parent"),
+        ("feature", -1, 3, "feature's index"),
+        ("cut", 0, 256, "cut's index"),
+        ("cut", 0, -2, "cut's index"),
+        ("cut", TEXT_NODE, 2**31 - 1, "cut's index"),
+        ("cut", TEXT_NODE, -1, "cut's index"),
+        ("missingLeft", 0, 2, "0 or 1"),
+        ("value", -1, np.nan, "not a number"),
+        ("value", -1, 7, "class shares"),
+        ("gain", 0, np.inf, "not a number"),
+    ],
+)
+def test_a_damaged_node_is_refused(key, node, value, words):
+    array = array_in(FORMAT_2, key).copy()
+    array[node] = value
+    assert_refused(FORMAT_2, ("members", 0, "nodes", key), b64encode(array).decode(), words)
 
 
 @pytest.mark.parametrize(
     ("place", "value", "words"),
     [
-        (("format",), 2, "Unknown model format"),
+        (("members", 0, "nodes", "left"), "not base64!", "base64"),
+        (("members", 0, "nodes", "value"), "AAAAAAAAAAA=", "length"),
+        (("members", 0, "nodes", "levelSets"), "", "cut's index"),
+        (("members", 0, "trees"), [3], "length"),
+        (("members", 0, "start"), [], "each output"),
+        (("labels",), ["a", "b", "c"], "each output"),
+        (("features", 0, "levels"), ["red", "red"], "differ"),
+    ],
+)
+def test_a_damaged_model_is_refused(place, value, words):
+    assert_refused(FORMAT_2, place, value, words)
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "words"),
+    [
+        (("format",), 3, "Unknown model format"),
         ((*TREE, "left", 1), 0, "cycle"),
         ((*TREE, "left", 0), 9999, "outside its tree"),
         ((*TREE, "left", 1), 2, "one parent"),
@@ -137,23 +222,17 @@ SOUND = fit(orchard(), "sold", ignore=["price"], model=EXACT_TREE)["model"]
         (("kind",), "stack", "layer"),
     ],
 )
-def test_a_damaged_model_is_refused(place, value, words):
-    holder = model = deepcopy(SOUND)
-    for step in place[:-1]:
-        holder = holder[step]
-    holder[place[-1]] = value
-    with pytest.raises(InvalidRequest, match=words) as raised:
-        predict(model, orchard(3))
-    assert raised.value.path.startswith("/model/")
+def test_a_damaged_model_of_format_1_is_refused(place, value, words):
+    assert_refused(FORMAT_1, place, value, words)
 
 
 @pytest.mark.parametrize(
-    "model", [EXACT_TREE, {"kind": "boosting", "minLeaf": 1, "l2": 0, "rate": 1}]
+    "model", [EXACT_TREE, {"kind": "boosting", "rounds": 120, "minLeaf": 1, "l2": 0, "rate": 1}]
 )
 def test_one_outlier_does_not_drown_the_other_rows(model):
     x = np.arange(40_000) % 2
     table = {"x": x, "z": np.arange(40_000) == 0, "y": np.append(99_999_999_999, x[1:])}
-    predictions = predict(fit(table, "y", model=model), {"x": [0, 1], "z": [False] * 2})[
-        "predictions"
-    ]
+    predictions = predict(
+        fit(table, "y", task="regression", model=model), {"x": [0, 1], "z": [False] * 2}
+    )["predictions"]
     assert predictions == pytest.approx([0, 1], abs=1e-3)

@@ -1,115 +1,139 @@
-"""The batched grower against one that takes a node, a feature and a cut at a time."""
+"""The compiled grower, under trees, forests and boosting, against a naive one."""
 
-from unittest.mock import patch
+from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.table.naive import Naive
 from trees_service.protocol import lcg
-from trees_service.table import binning
-from trees_service.table.learning import draws, grower, histograms
-from trees_service.table.learning.binned import Binned
-from trees_service.table.learning.grower import Batch, Grower, GrowthLimits
-from trees_service.table.learning.histograms import Samples
-from trees_service.table.learning.sums import Packing
+from trees_service.table.draws import scrambled
+from trees_service.table.growing.inputs import GrowthRules, as_gradients, binned_table
+from trees_service.table.learners.bagging import Bags, grow_bagged, grow_one
+from trees_service.table.learners.booster import Booster
+from trees_service.table.learners.losses import Loss
+from trees_service.table.learners.problem import Problem
+from trees_service.table.model.trees import joined
+from trees_service.table.model.walking import leaves_of
+
+SEEDS = st.integers(0, 2**32 - 1)
+ROWS = st.integers(1, 90)
+RULES = st.tuples(st.integers(0, 5), st.integers(1, 4)).map(lambda sizes: GrowthRules(*sizes))
 
 
-def naive(bins, is_text, rows, g, h, shape, features_at, path=1):
-    """A function from a row's bins to its leaf's value. `rows` may repeat."""
-
-    def score(side):
-        return sum(g[side]) ** 2 / (sum(h[side]) + shape.l2)
-
-    def goes_left(cells, feature, cut, missing_left):
-        return np.where(
-            cells == 0, missing_left, cells == cut if is_text[feature] else cells <= cut
-        )
-
-    best, top = None, 1e-9
-    for feature in features_at(path) if path < 2**shape.max_depth else ():
-        cells = bins[feature, rows]
-        for cut in sorted(set(cells.tolist())):
-            for missing_left in [True] if not cut else [not is_text[feature], is_text[feature]]:
-                left = goes_left(cells, feature, cut, missing_left)
-                if min(left.sum(), (~left).sum()) >= shape.min_leaf:
-                    gain = score(rows[left]) + score(rows[~left]) - score(rows)
-                    if gain > top:
-                        crowd = 2 * left.sum() >= len(rows)
-                        best, top = (feature, cut, missing_left if 0 in cells else crowd), gain
-    if best is None:
-        return lambda row: sum(g[rows]) / (sum(h[rows]) + shape.l2)
-    left = goes_left(bins[best[0], rows], *best)
-    sides = [
-        naive(bins, is_text, rows[side], g, h, shape, features_at, 2 * path + right)
-        for right, side in enumerate([left, ~left])
-    ]
-    return lambda row: sides[not goes_left(row[best[0]], *best)](row)
+def random_table(random, rows, features=4):
+    """Few bins make nodes subtract histograms, and many make them count a column at a time."""
+    is_text = random.random(features) < 0.4
+    counts = np.where(is_text, random.integers(2, 10), random.choice([2, 3, 6, 40, 257]))
+    bins = random.integers(random.integers(2), counts[:, None], (features, rows), np.uint16)
+    return binned_table(bins, counts, is_text)
 
 
-@given(
-    seed=st.integers(0, 2**32),
-    rows=st.integers(1, 70),
-    width=st.sampled_from([2, 3, 6, 40]),
-    shape=st.builds(
-        GrowthLimits, st.integers(0, 7), st.integers(1, 4), st.sampled_from([0.0, 1.0]), st.just(0)
-    ),
-    drawing=st.sampled_from(["all", "tree", "node"]),
-    newton=st.booleans(),
-    riding=st.booleans(),
-    sparse=st.sampled_from([0, 1, 8]),
-    most_cells=st.sampled_from([30, 1 << 20]),
-    block=st.sampled_from([16, 1 << 15]),
-)
-def test_trees_match(seed, rows, width, shape, drawing, newton, riding, sparse, most_cells, block):
-    random, count = np.random.default_rng(seed), 3
-    bins = random.integers(random.integers(2), width, (4, rows + 20)).astype(np.uint8)
-    table, packing = Binned(bins, random.random(4) < 0.4, width), Packing(rows)
-    # Eighths add up exactly, so that both growers see the same ties.
-    g = random.integers(-3, 4, rows) / 8
-    h = random.integers(1, 4, rows) / 8 if newton else np.ones(rows)
-    weights = packing.pack(g, h if newton else None)
-    bags = random.integers(0, rows, (count, rows))
-    subsets = np.sort(random.random((7, 4)).argsort(axis=1)[:, :2], axis=1)
-    features = {
-        "all": np.arange(4)[None],
-        "tree": subsets[:count],
-        "node": lambda trees, paths: subsets[(trees + paths) % 7],
-    }[drawing]
-
-    samples = Samples(bags.ravel(), np.arange(count).repeat(rows), weights.lanes[:, bags.ravel()])
-    totals = weights.lanes[:, bags].sum(axis=2)
-    batch = Batch(samples, totals, np.full(count, weights.unit), features)
-    with (
-        patch.multiple(grower, _SPARSE=sparse, _MOST_CELLS=most_cells, BLOCK=block),
-        patch.multiple(histograms, BLOCK=block, _PAIRING=seed % 2),
-    ):
-        trees, leaves = Grower(table, packing, shape, batch).grow(samples[:2] if riding else None)
-    ((_, _, values),) = trees.predict(np.arange(table.rows), [shape.max_depth])
-
-    for tree, bag in enumerate(bags):
-
-        def features_at(path, tree=tree):
-            return features(tree, path) if callable(features) else features[tree % len(features)]
-
-        predict = naive(bins, table.is_text, bag, g, h, shape, features_at)
-        assert values[tree].tolist() == pytest.approx([predict(row) for row in bins.T])
-    if riding:
-        assert trees.value[leaves].tolist() == values[samples.nodes, samples.rows].tolist()
+def targets_for(random, rows, classes):
+    return random.integers(0, classes, rows) * 1.0 if classes else random.normal(size=rows)
 
 
-@given(st.lists(st.floats(-9, 9) | st.just(np.nan)), st.sets(st.integers(-9, 9)))
-def test_bins_count_the_thresholds_at_or_below(values, thresholds):
-    expected = [0 if np.isnan(x) else 1 + sum(t <= x for t in thresholds) for x in values]
-    assert binning.number_bins(np.array(values), sorted(thresholds)).tolist() == expected
+def naive_for(table, targets, by_class, draws, rules, features=range(4)):
+    g = np.arange(by_class)[:, None] == targets if by_class else targets[None]
+    return Naive(table.by_feature, table.is_text, g * 1.0, np.ones(g.shape), draws, rules, features)
 
 
-@given(st.integers(0, 2**32 - 1), st.integers(1, 9))
-def test_draws_in_bulk_are_the_draws_one_by_one(seed, count):
-    stream = draws.Stream(seed)
-    states = np.concatenate([stream.take(count), stream.take(3)])
-    assert [lcg.step(state) for state in states[:-1].tolist()] == states[1:].tolist()
-    pool = list(range(12))
-    picked = [pool.pop(lcg.below(state, len(pool))) for state in states.tolist()]
-    assert draws.feature_subsets(states[None], 12).tolist() == [sorted(picked)]
+@given(SEEDS, ROWS, RULES, st.sampled_from([0, 2, 3, 7]), st.booleans())
+def test_a_tree(seed, rows, rules, classes, entropy):
+    random, entropy = np.random.default_rng(seed), entropy and classes > 0
+    table, targets = random_table(random, rows), targets_for(random, rows, classes)
+    by_class = classes * (classes > 2 or entropy)
+    rules = rules._replace(labels=classes > 0, centred=not classes, entropy=entropy)
+    gradients = as_gradients(targets, by_class > 0)
+    tree = grow_one(table, gradients, by_class or 1, rules, np.arange(rows))
+    naive_for(table, targets, by_class, np.ones(rows, int), rules).check(tree)
+
+
+@given(SEEDS, ROWS, RULES, st.sampled_from([0, 2, 4]), st.integers(1, 4))
+def test_a_forests_trees_on_their_own_rows_and_features(seed, rows, rules, classes, drawn):
+    random, by_class = np.random.default_rng(seed), classes * (classes > 2)
+    table, targets = random_table(random, rows), targets_for(random, rows, classes)
+    rules, bags = rules._replace(labels=classes > 0, centred=not classes), Bags(seed, rows, drawn)
+    gradients = as_gradients(targets, by_class > 0)
+    batches = [range(1), range(1, 3)]
+    trees = joined([grow_bagged(table, gradients, by_class or 1, rules, bags, b) for b in batches])
+    state = scrambled(seed)
+    for number in range(3):
+        picks = [lcg.below(state := lcg.step(state), rows) for _ in range(rows)]
+        pool, draws = list(range(4)), np.bincount(picks, minlength=rows)
+        features = [pool.pop(lcg.below(state := lcg.step(state), len(pool))) for _ in range(drawn)]
+        naive = naive_for(table, targets, by_class, draws, rules, features)
+        naive.check(trees.span(number, number + 1))
+        assert bags.left_out(range(3))[number].tolist() == (draws == 0).tolist()
+
+
+def booster_for(table, targets, classes, rules, row_share=1.0):
+    problem = Problem(table, targets, Loss(classes), True, None)
+    return Booster(problem, rules, 0.5, row_share, 0, np.arange(0))
+
+
+@settings(max_examples=60)
+@given(SEEDS, ROWS, RULES, st.sampled_from([0, 2, 3]), st.sampled_from([0.1, 2.0]))
+def test_boosted_trees(seed, rows, rules, classes, l2):
+    random, loss, rules = np.random.default_rng(seed), Loss(classes), rules._replace(l2=l2)
+    table, targets = random_table(random, rows), targets_for(random, rows, classes)
+    # Equal means would leave the order of levels to rounding.
+    table = table._replace(is_text=table.is_text & (not classes))
+    booster = booster_for(table, targets, classes, rules)
+    booster.advance(3)
+    margins = booster.start[:, None].repeat(rows, axis=1)
+    for number in range(3):
+        tree, p = booster.batches[0].span(number, number + 1), loss.link(margins)
+        h = np.maximum(p * (1 - p), 1e-6) if classes else np.ones(p.shape)
+        g, draws = loss.ideal(targets) - p, np.ones(rows, int)
+        Naive(table.by_feature, table.is_text, g, h, draws, rules, range(4)).check(tree, 0.5)
+        margins = margins + tree.values[leaves_of(tree, table.by_feature)].T
+
+
+@settings(max_examples=25)
+@given(SEEDS, st.sampled_from([0, 2, 3]), st.sampled_from([3, 70]), st.integers(0, 2))
+def test_a_team_grows_the_trees_that_one_thread_does(seed, classes, features, drawn):
+    random = np.random.default_rng(seed)
+    table, targets = random_table(random, 400, features), targets_for(random, 400, classes)
+    rules, found = GrowthRules(3, 2, 1.0, drawn * (features // 3), drawn), []
+    for members in (1, 2, 3):
+        booster = booster_for(table, targets, classes, rules, 0.8)
+        booster.advance(2, members)
+        found.append([array.tobytes() for array in booster.batches[0]])
+    assert found[0] == found[1] == found[2]
+
+
+def test_more_features_than_a_group_and_more_levels_than_a_byte():
+    random, rows = np.random.default_rng(0), 1500
+    counts, is_text = np.array([3] * 66 + [400]), np.arange(67) == 66
+    bins = random.integers(0, counts[:, None], (67, rows), np.uint16)
+    targets = np.sin(bins[66] * 1.0) + bins[65] + random.normal(0, 0.1, rows)
+    table, rules = binned_table(bins, counts, is_text), GrowthRules(2, 1, centred=True)
+    tree = grow_one(table, as_gradients(targets, False), 1, rules, np.arange(rows))
+    assert {65, 66} <= set(tree.nodes["feature"].tolist())
+    naive_for(table, targets, 0, np.ones(rows, int), rules, [65, 66]).check(tree)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_set_of_levels_gains_more(seed):
+    random, rules = np.random.default_rng(seed), GrowthRules(1, 1)
+    bins = random.integers(0, 7, (1, 200), np.uint16)
+    targets = random.normal(size=7)[bins[0]] + random.normal(0, 0.3, 200)
+    table, rows = binned_table(bins, np.array([7]), np.array([True])), np.arange(200)
+    tree = grow_one(table, as_gradients(targets, False), 1, rules, rows)
+    naive = naive_for(table, targets, 0, np.ones(200, int), rules)
+    sets = [chosen for size in (1, 2, 3) for chosen in combinations(range(7), size)]
+    best = max(naive.gain(rows, np.isin(bins[0], chosen)) for chosen in sets)
+    assert tree.nodes[0]["gain"] == pytest.approx(best)
+
+
+def test_a_node_whose_drawn_features_cannot_split_draws_more():
+    bins = np.ones((9, 40), np.uint16)
+    bins[4] += np.arange(40, dtype=np.uint16) % 2
+    table, rules = binned_table(bins, np.full(9, 3), np.zeros(9, bool)), GrowthRules(1, 1, 0.0, 1)
+    trees = grow_bagged(
+        table, as_gradients(bins[4] * 1.0, False), 1, rules, Bags(0, 40, 0), range(9)
+    )
+    assert trees.nodes["feature"][trees.starts[:-1]].tolist() == [4] * 9

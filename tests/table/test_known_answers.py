@@ -7,7 +7,7 @@ import pytest
 
 from trees_service import compare, stability, tune
 
-BY_COLUMN = {"split": {"column": "part"}}
+BY_COLUMN = {"split": {"column": "part"}, "task": "regression"}
 LEAF, STUMP, TREE = (
     {"kind": "tree", "name": name, "maxDepth": depth, "minLeaf": 1}
     for name, depth in [("leaf", 0), ("stump", 1), ("tree", 3)]

@@ -133,10 +133,10 @@ def test_an_ambiguity_is_settled_by_an_option_or_by_another_column():
     def thresholds(text, **settings):
         return model_of(text, **settings)["features"][0]["thresholds"]
 
-    assert thresholds("mass;price\n950;1\n1.200;2\n", decimal=",") == [1200]
-    assert thresholds("mass;price\n950;1,5\n1.200;2\n") == [1200]
-    assert thresholds("mass;price\n9;1.5\n1.200;2\n") == [9]
-    assert thresholds("day,price\n01/01/1970,1\n01/02/1970,2\n", date_order="mdy") == [1]
+    assert thresholds("mass;price\n950;1\n1.200;2\n", decimal=",") == [1075]
+    assert thresholds("mass;price\n950;1,5\n1.200;2\n") == [1075]
+    assert thresholds("mass;price\n9;1.5\n1.200;2\n") == [5.1]
+    assert thresholds("day,price\n01/01/1970,1\n01/02/1970,2\n", date_order="mdy") == [0.5]
 
 
 def test_a_model_remembers_its_missing_words_and_date_order():
@@ -225,7 +225,9 @@ def test_commas_inside_names_and_cells():
     assert semicolons["features"][0] == {
         "name": "kg, net",
         "kind": "number",
-        "thresholds": [2.5, 3.5],
+        "thresholds": [2, 3],
+        "range": [1.5, 3.5],
+        "missingShare": 0,
     }
     quotes = model_of('t,price\n"a, ""b""",1\nc,2\n')
     assert quotes["features"][0]["levels"] == ['a, "b"', "c"]
@@ -240,7 +242,7 @@ def test_ordinary_python_values():
         "model"
     ]
     assert model["labels"] == [7, 5]
-    assert [f["thresholds"] for f in model["features"]] == [[120, 180, 240], [10 / 24]]
+    assert [f["thresholds"] for f in model["features"]] == [[90, 150, 210], [9.75 / 24]]
 
 
 @pytest.mark.parametrize("word", ["NULL", "n/a", " NA", "-", "UNKNOWN", "n.a. (x)"])

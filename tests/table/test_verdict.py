@@ -2,7 +2,8 @@
 
 import pytest
 
-from trees_service.table.verdict import verdict
+from trees_service.table.evaluation.metrics import Accuracy, Rmse
+from trees_service.table.evaluation.verdict import verdict
 
 
 def paired(gain, p):
@@ -21,8 +22,8 @@ def model(name, baseline, chosen=LEVEL):
     }
 
 
-def judged(chosen, *others, classifies=True):
-    return verdict([chosen, *others], chosen, {"scores": {"test": 0.7}}, classifies, 200)
+def judged(chosen, *others, metric=Accuracy):
+    return verdict([chosen, *others], chosen, {"scores": {"test": 0.7}}, metric(), 200)
 
 
 @pytest.mark.parametrize(
@@ -65,5 +66,5 @@ def test_the_chosen_model_has_five_per_cent_to_itself():
 
 
 def test_a_lower_error_wins_a_regression():
-    assert judged(model("a", paired(-1, 0.001)), classifies=False)[0]
-    assert not judged(model("a", paired(1, 0.001)), classifies=False)[0]
+    assert judged(model("a", paired(-1, 0.001)), metric=Rmse)[0]
+    assert not judged(model("a", paired(1, 0.001)), metric=Rmse)[0]

@@ -154,3 +154,15 @@ def test_help_and_version():
     assert b"--framing" in run(b"", "--help").stdout
     assert run(b"", "--version").stdout.decode().split() == ["trees-service", __version__]
     assert run(b"", "--framing", "words").returncode == 2
+
+
+def test_only_a_failure_to_send_gets_past_the_entry(monkeypatch):
+    def denied(*_):
+        raise PermissionError
+
+    sent = []
+    monkeypatch.setitem(service.OPERATIONS, "broken", service.Operation(denied))
+    assert service.respond({"operation": "broken"}, 0, sent.append).traceback
+    assert [message["code"] for message in sent] == ["internal_error"]
+    with pytest.raises(PermissionError):
+        service.respond({}, 0, denied)

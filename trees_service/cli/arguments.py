@@ -63,6 +63,8 @@ def _loop(options: argparse.Namespace) -> int:
     replies = io.BytesIO()
     status = serve(options.framing, options.format, replies)
     write_file(options.replies_file, replies.getvalue())
+    if status:
+        complain(f"a request failed; its error is in {options.replies_file}")
     return status
 
 

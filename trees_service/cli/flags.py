@@ -90,19 +90,28 @@ def add_learner(
     add_file(command)
     output = command.add_argument_group("output")
     output.add_argument("--html", type=Path, metavar="FILE", help="also write a page with pictures")
+    if name != "fit":  # whose -o is the model file
+        summary = "write here, not to stdout"
+        output.add_argument("-o", "--output", dest="into", type=Path, metavar="FILE", help=summary)
     instead = output.add_mutually_exclusive_group()
     instead.add_argument("--json", action="store_true", help="print the reply as JSON")
     instead.add_argument("--request", action="store_true", help="print the request; do not run it")
     return command
 
 
+def add_threads(group: Any) -> None:
+    flag(group, "--threads", "/threads", "the most to use (default: all cores)", type=int)
+
+
 def add_models_group(command: argparse.ArgumentParser) -> Any:
     group = command.add_argument_group("models")
     flag(group, "--max-thresholds", "/maxThresholds", "thresholds per numeric column", type=int)
+    flag(group, "--binning", "/binning", "how they are placed", choices=["rows", "steps"])
+    add_threads(group)
     return group
 
 
-def add_one_model(command: argparse.ArgumentParser, may_boost: bool = True) -> Any:
+def add_one_model(command: argparse.ArgumentParser, any_kind: bool = True) -> Any:
     """The group of flags for a command that takes a `model`."""
     group = add_models_group(command)
     summary = f"{MODEL_HELP} (default: forest)"
@@ -110,9 +119,16 @@ def add_one_model(command: argparse.ArgumentParser, may_boost: bool = True) -> A
     flag(group, "--max-depth", "/model/maxDepth", "the deepest a tree may grow", type=int)
     flag(group, "--min-leaf", "/model/minLeaf", "the fewest rows in a leaf", type=int)
     flag(group, "--trees", "/model/trees", "a forest's trees", type=int)
-    if may_boost:
-        flag(group, "--rounds", "/model/rounds", "with --model boosting", type=int)
-        flag(group, "--rate", "/model/rate", "with --model boosting", type=values.number)
+    flag(group, "--vote", "/model/vote", "how a forest combines them", choices=["mean", "majority"])
+    if any_kind:
+        flag(group, "--rounds", "/model/rounds", "for boosting (default: found)", type=int)
+        flag(group, "--rate", "/model/rate", "for boosting", type=values.number)
+        flag(group, "--criterion", "/model/criterion", "for a tree", choices=["gini", "entropy"])
+        flag(group, "--max-leaves", "/model/maxLeaves", "for a tree", type=int)
+        summary = "a tree, by cross-validation (default: unless its size is given)"
+        group.add_argument(
+            "--prune", dest="/model/prune", help=summary, action=argparse.BooleanOptionalAction
+        )
     return group
 
 
@@ -124,3 +140,4 @@ def add_split(command: argparse.ArgumentParser) -> None:
     flag(group, "--no-stratify", "/split/stratify", "a plain shuffle", **ON | {"const": False})
     summary = "holds train, validation or test"
     flag(group, "--split-column", "/split/column", summary, metavar="COLUMN")
+    flag(group, "--metric", "/metric", "default: by the task", choices=["accuracy", "rmse"])

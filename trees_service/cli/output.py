@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from trees_service import service
@@ -22,11 +23,14 @@ def answer_and_show(
     options: argparse.Namespace, request: dict[str, Any], notes: Sequence[str] = ()
 ) -> int:
     """Do with `request` what the output flags say. `notes` are for the text and the page."""
+    model_file, into = getattr(options, "output", None), getattr(options, "into", None)
+    write = partial(write_file, into) if into else write_stdout
+    check_destinations(
+        [into] if options.request else [options.html, model_file, into], [options.file]
+    )
     if options.request:
-        write_stdout(_encoded(request) + b"\n")
+        write(_encoded(request) + b"\n")
         return 0
-    model_file = getattr(options, "output", None)
-    check_destinations([options.html, model_file], [options.file])
     reply = _answer(request)
     if model_file:
         write_file(model_file, codec.encode(reply["model"]) + b"\n")
@@ -38,14 +42,14 @@ def answer_and_show(
         pair = drawn, reply if drawn == request else service.dispatch(drawn)
         write_file(options.html, as_html([pair], notes).encode())
     if options.json:
-        write_stdout(codec.encode(reply) + b"\n")
+        write(codec.encode(reply) + b"\n")
         return 0
     from trees_service.render.text import as_text
 
     written = [f"Wrote {path}" for path in (model_file, options.html) if path]
     extras = ["\n".join(map(printable, lines)) for lines in (notes, written) if lines]
     text = "\n\n".join([as_text(request, reply), *extras])
-    write_stdout(text.encode() + b"\n")
+    write(text.encode() + b"\n")
     return 0
 
 
@@ -57,7 +61,7 @@ def _encoded(request: dict[str, Any]) -> bytes:
 
 
 def _answer(request: dict[str, Any]) -> dict[str, Any]:
-    if service.OPERATIONS[request["operation"]].reference or not os.isatty(STDERR):
+    if not (service.OPERATIONS[request["operation"]].on_tables and os.isatty(STDERR)):
         return service.dispatch(request)
     start = time.monotonic()
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from trees_service.protocol.validation import parse
 from trees_service.render.escaping import printable
-from trees_service.table.dataset import open_cells
+from trees_service.table.contract.requests import TableRequest
 from trees_service.table.reading.numbers import read_number
-from trees_service.table.requests import TableRequest
+from trees_service.table.reading.source import open_cells
 
 Columns = list[tuple[str, list[Any]]]  # each one's heading and cells
 
@@ -18,7 +18,10 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 def as_csv(kept: Columns, reply: dict[str, Any], on_screen: bool) -> str:
     columns = [*kept, (f"predicted {reply['target']}", reply["predictions"])]
-    if reply["probabilities"] is not None:
+    if "classes" in reply:
+        for place, label in enumerate(reply["classes"]):
+            columns.append((f"probability of {label}", [p[place] for p in reply["probabilities"]]))
+    elif reply["probabilities"] is not None:
         columns.append((f"probability of {reply['positive']}", reply["probabilities"]))
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")

@@ -3,6 +3,7 @@
 import math
 import re
 from argparse import ArgumentTypeError
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -32,12 +33,19 @@ def model(text: str) -> dict[str, Any]:
     return spec
 
 
+def with_inline_bases(
+    spec: dict[str, Any], others: Iterable[dict[str, Any]] = ()
+) -> dict[str, Any]:
+    """A stack's base that names none of the other models is a kind, with its defaults."""
+    names = [other.get("name", other.get("kind", "forest")) for other in others]
+    if not isinstance(base := spec.get("base"), list):
+        return spec
+    kinds = [kind for kind in ("tree", "forest", "boosting") if kind not in names]
+    return spec | {"base": [{"kind": entry} if entry in kinds else entry for entry in base]}
+
+
 def lone_model(text: str) -> dict[str, Any]:
-    """As `model`. With no other models to name, a stack's bases are kinds."""
-    spec = model(text)
-    if isinstance(base := spec.get("base"), list):
-        spec["base"] = [{"kind": entry} if isinstance(entry, str) else entry for entry in base]
-    return spec
+    return with_inline_bases(model(text))
 
 
 def axis(text: str) -> tuple[str, list[Any]]:
@@ -60,4 +68,6 @@ def _value(text: str) -> Any:
         if text.lstrip().startswith(("{", "[")):
             advice = "A model needs no JSON: write boosting:rounds=20,rate=0.2"
             raise ArgumentTypeError(f"{error.message} {advice}") from None
-        return text
+    with suppress(ArgumentTypeError):
+        return number(text)  # such as .5
+    return text

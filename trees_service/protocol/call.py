@@ -11,9 +11,14 @@ class Call:
     """A request's own keys, and two ways to report beside the reply."""
 
     def __init__(
-        self, body: Json, progress: Progress | None = None, operations: Iterable[str] = ()
+        self,
+        body: Json,
+        progress: Progress | None = None,
+        operations: Iterable[str] = (),
+        framed: bool = False,
     ) -> None:
         self.body = body
         self.progress = progress
         self.operations = operations  # all that the service has
+        self.framed = framed  # whether it came as bytes, as its reply will leave
         self.ignored: list[str] = []

@@ -1,18 +1,22 @@
-"""Names for the array types in use, and how long arrays are worked through."""
+"""Names for the array types in use. An annotation gives the dimensions, if more than one."""
+
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+Indices = NDArray[np.uint32]
+Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
-Bins = NDArray[np.unsignedinteger]
+Records = NDArray[Any]  # an annotation gives the dimensions and then the fields
+BinColumn = NDArray[np.uint16]
 
-# Long arrays are worked through in pieces of about this length, so that they stay in the cache.
-BLOCK = 1 << 15
+# Shape (features, rows). Bin 0 is for missing cells. A number with k thresholds at or below it is
+# in bin k + 1, the k-th level of a text column in bin k, and all other text in the bin after those.
+Bins = Annotated[BinColumn, 2]
 
-
-def add_rows(total: Floats, values: Floats) -> None:
-    """Add each row of `values` to `total`: one by one, so that batching changes no bit."""
-    for row in values:
-        total += row
+# Shape (outputs, rows). There is one output for a number or for the positive of two classes, and
+# otherwise one for each class.
+Outputs = Annotated[Floats, 2]

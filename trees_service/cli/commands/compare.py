@@ -22,4 +22,7 @@ def add(commands: flags.Commands) -> None:
 
 
 def run(options: Namespace) -> int:
-    return answer_and_show(options, {"operation": "compare"} | flags.keys_from(options))
+    keys = flags.keys_from(options)
+    if models := keys.get("models"):
+        keys["models"] = [values.with_inline_bases(model, models) for model in models]
+    return answer_and_show(options, {"operation": "compare"} | keys)

@@ -12,7 +12,9 @@ def add(commands: flags.Commands) -> None:
     command.add_argument(
         "-o", "--output", type=Path, metavar="FILE", required=True, help="the model file"
     )
-    flags.add_one_model(command)
+    group = flags.add_one_model(command)
+    summary = "for a stack: gradient steps, as the lessons take"
+    flags.flag(group, "--layer-steps", "/model/layerSteps", summary, type=int)
 
 
 def run(options: Namespace) -> int:

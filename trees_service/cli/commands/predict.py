@@ -19,6 +19,7 @@ def add(commands: flags.Commands) -> None:
     command = flags.add_command(commands, "predict", run, "apply a fitted model; writes CSV")
     command.add_argument("model", type=Path, metavar="MODEL", help="the file that fit wrote")
     flags.add_file(command)
+    flags.add_threads(command)
     command.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="write here, not to stdout"
     )

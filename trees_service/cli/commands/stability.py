@@ -9,7 +9,7 @@ from trees_service.cli.output import answer_and_show
 def add(commands: flags.Commands) -> None:
     summary = "see how much a forest owes to its seed"
     command = flags.add_learner(commands, "stability", run, summary)
-    group = flags.add_one_model(command, may_boost=False)
+    group = flags.add_one_model(command, any_kind=False)
     flags.flag(group, "--seeds", "/seeds", "the forests' seeds", type=int, nargs="+")
     flags.flag(group, "--counts", "/counts", "the forest sizes to score", type=int, nargs="+")
     flags.add_split(command)

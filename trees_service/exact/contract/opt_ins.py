@@ -67,7 +67,9 @@ class SurfaceOptions(RequestModel):
 
 
 def _surface(surface: Any, info: ValidationInfo) -> Any:
-    if isinstance(surface, str) and surface == "auto":
+    if isinstance(surface, str):
+        if surface != "auto":
+            raise Refusal('"surface" should be an object, or "auto".')
         return surface
     context: Any = info.context
     refuse_unknown_keys(surface, wire_keys(SurfaceOptions))

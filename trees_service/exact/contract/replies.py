@@ -122,7 +122,7 @@ class Probes(TypedDict):
     """For bagged classification: the share of trees that say 1."""
 
 
-Cells = list[float | None] | list[list[float | None]]
+SurfaceValues = list[float | None] | list[list[float | None]]
 
 
 class Surface(TypedDict):
@@ -130,9 +130,9 @@ class Surface(TypedDict):
 
     edges: list[list[float]]
     """For each feature, ascending. Cell i is `edges[i-1] < x <= edges[i]`."""
-    values: Cells
+    values: SurfaceValues
     """`values[i][j]` in the order of `features`; a flat list for one feature."""
-    steps: NotRequired[list[Cells]]
+    steps: NotRequired[list[SurfaceValues]]
     """For an ensemble: `values` after each tree or stage, on the same edges."""
     features: NotRequired[list[int]]
     """For `"surface": "auto"`: the features that were taken."""

@@ -3,11 +3,11 @@
 from trees_service.protocol.call import Json
 from trees_service.render.blocks import Block, Paragraph, Report
 from trees_service.render.reports import (  # noqa: F401 (each adds its own to REPORTS)
+    about,
     boosting,
     comparison,
     models,
     sampling,
-    service,
     stability,
     trees,
     tuning,
@@ -18,7 +18,7 @@ from trees_service.render.wording import listed
 
 def report_for(request: Json, reply: Json) -> Report:
     if "error" in reply:
-        report = service.error(reply)
+        report = about.error(reply)
     else:
         report = REPORTS[request.get("operation", "tree")](request, reply)
     envelope: list[Block] = []

@@ -11,6 +11,7 @@ from trees_service.render.reports.by_name import reports
 from trees_service.render.wording import UNDEFINED, clipped, listed, number, percent, spelled
 
 _METRICS = {"precision": "precision", "recall": "recall", "auc": "AUC", "mae": "MAE", "r2": "R²"}
+_MOST_IN_MATRIX = 12
 
 
 @reports
@@ -34,6 +35,7 @@ def compare(request: Json, reply: Json) -> Report:
     return Report(
         f"Models for {quoted(data['target'])}",
         [
+            *experiments.task_note(request, data),
             Paragraph(reply["verdict"], "lead"),
             *experiments.warnings(data),
             Section("", list(_scores(data, judged, index, reply["beatsBaseline"]))),
@@ -90,7 +92,8 @@ def _metrics(model: Json) -> dict[str, str]:
 
 def _about_chosen(model: Json) -> Iterator[Block]:
     figures = listed([f"{title} {value}" for title, value in _metrics(model).items()])
-    yield Paragraph(f"{quoted(model['name'])} on the test rows: {figures}.")
+    means = ", as means over the classes" * ("confusionMatrix" in model["metrics"])
+    yield Paragraph(f"{quoted(model['name'])} on the test rows{means}: {figures}.")
     top = [entry for entry in model["importance"][:3] if entry["share"]]
     if top:
         shares = listed([f"{clipped(e['feature'], 40)} ({percent(e['share'])})" for e in top])
@@ -102,7 +105,9 @@ def _test_rows(data: Json, judged: list[Json], chosen: int) -> Iterator[Block]:
         ["model", *_metrics(judged[0])],
         [[m["name"], *_metrics(m).values()] for m in judged],
     )
-    if experiments.classifies(data):
+    if "classes" in data:
+        yield _confusion_table(data["classes"], judged[chosen])
+    elif experiments.classifies(data):
         labels = [spelled(data["positive"]), spelled(data["negative"])]
         yield picture(drawn.confusion, judged[chosen], labels)
         head += ["true +", "false +", "false −", "true −"]
@@ -111,9 +116,34 @@ def _test_rows(data: Json, judged: list[Json], chosen: int) -> Iterator[Block]:
             keys = "truePositive", "falsePositive", "falseNegative", "trueNegative"
             row += [f"{counts[key]:,}" for key in keys]
     yield Table(head, rows, strong=chosen)
+    if "classes" in data:
+        yield Paragraph("Precision, recall and AUC are means over the classes.", "note")
     undefined = {item: None for model in judged for item in model["metrics"]["undefined"].items()}
     for key, reason in undefined:
         yield Paragraph(f"{UNDEFINED} under {_METRICS[key]}: {reason}", "note")
+
+
+def _confusion_table(classes: list[object], model: Json) -> Table:
+    """Every count; or of many classes, the commonest mistakes."""
+    names = [clipped(spelled(label), 24) for label in classes]
+    matrix, whose = model["metrics"]["confusionMatrix"], quoted(model["name"])
+    if len(names) <= _MOST_IN_MATRIX:
+        rows: list[Row] = [
+            [f"is {name}", *(Cell(f"{n:,}", shade=n / (sum(counts) or 1)) for n in counts)]
+            for name, counts in zip(names, matrix)
+        ]
+        head = ["", *(f"says {name}" for name in names)]
+        return Table(head, rows, caption=f"Confusion counts of {whose}")
+    mistakes = [
+        (count, truth, guess)
+        for truth, counts in enumerate(matrix)
+        for guess, count in enumerate(counts)
+        if count and truth != guess
+    ]
+    mistakes.sort(key=lambda mistake: -mistake[0])
+    rows = [[names[truth], names[guess], f"{count:,}"] for count, truth, guess in mistakes[:15]]
+    caption = f"The commonest mistakes of {whose}" if mistakes else f"{whose} makes no mistake"
+    return Table(["is", "says", "test rows"], rows, (0, 1), len(mistakes), caption=caption)
 
 
 def _shared_errors(errors: Json) -> Iterator[Block]:
@@ -162,6 +192,8 @@ def _settings(models: list[Json], specs: list[Json]) -> Table:
     rows = []
     for model, spec in zip(models, specs):
         text = experiments.settings_text(spec)
+        if "rounds" in model and "rounds" not in spec:
+            text += f"; stopped after {len(model['rounds']):,} rounds"
         if "weights" in model:
             text += f"; weights {listed([number(weight, 3) for weight in model['weights']])}"
         rows.append([model["name"], model["kind"], f"{model['cost']:,}", text])

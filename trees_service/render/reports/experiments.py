@@ -72,13 +72,27 @@ def settings_text(settings: Json) -> str:
     return ", ".join(f"{k} {shown(v)}" for k, v in settings.items() if k not in ("name", "kind"))
 
 
+def task_note(request: Json, data: Json) -> list[Paragraph]:
+    """Goes first, because all that follows is of no use if the numbers were quantities."""
+    if "task" in request or not data.get("coded"):
+        return []
+    text = (
+        f"{quoted(data['target'])} holds {len(data['classes'])} distinct numbers, so they are "
+        'taken as classes. If they are quantities, set task to "regression" (--task regression).'
+    )
+    return [Paragraph(text)]
+
+
 def warnings(data: Json) -> list[Paragraph]:
     return [Paragraph(warning, "warning") for warning in data["warnings"]]
 
 
 def data_section(data: Json) -> Section:
     target = f"Target {quoted(data['target'])}: {data['task']}"
-    if classifies(data):
+    if "classes" in data:
+        names = listed([quoted(spelled(label), 30) for label in data["classes"]], 12)
+        target += f" into {len(data['classes'])} classes: {names}"
+    elif classifies(data):
         positive, negative = (quoted(spelled(data[key])) for key in ("positive", "negative"))
         target += f"; the positive class is {positive}, against {negative}"
     features = data["features"]
@@ -93,6 +107,13 @@ def data_section(data: Json) -> Section:
     if by_reason:
         groups = [f"{listed(names, 8)} ({reason})" for reason, names in by_reason.items()]
         lines.append(f"Left out: {listed(groups, 8)}.")
+    pooled = [
+        f"{entry['pooled']:,} of {entry['levels'] + entry['pooled']:,} in {quoted(entry['name'])}"
+        for entry in features
+        if entry.get("pooled")
+    ]
+    if pooled:
+        lines.append(f"Rare levels pooled as one: {listed(pooled, 8)}.")
 
     columns = [[entry["name"], entry["kind"], f"{entry['missing']:,}"] for entry in features]
     columns[:0] = [[entry["name"], f"left out: {entry['reason']}", ""] for entry in data["leftOut"]]

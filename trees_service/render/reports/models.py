@@ -20,23 +20,21 @@ def fit(request: Json, reply: Json) -> Report:
     kind = "boosted model" if model["kind"] == "boosting" else model["kind"]
     head, rows = ["model", "trees", "splits"], []
     uses: Counter[int] = Counter()
-    for member in model["members"]:
-        features = [
-            feature
-            for tree in member["trees"]
-            for feature, left in zip(tree["feature"], tree["left"])
-            if left >= 0
-        ]
-        uses.update(features)
-        rows.append([member["kind"], f"{len(member['trees']):,}", f"{len(features):,}"])
+    for member in reply["members"]:
+        uses.update({feature: count for feature, count in enumerate(member["splits"]) if count})
+        name = member["kind"]
+        if "rounds" in member:
+            name += f", {counted(member['rounds'], 'round')}"
+        rows.append([name, f"{member['trees']:,}", f"{sum(member['splits']):,}"])
     if "layer" in model:
         head.append("weight")
         rows = [[*row, number(weight, 3)] for row, weight in zip(rows, model["layer"]["weights"])]
     summary = (
         f"Fitted a {kind} for {quoted(data['target'])} on {counted(data['rows']['train'], 'row')}. "
-        "No row was held out, so it has no score."
+        "No row was kept for a test, so it has no score."
     )
     blocks: list[Block] = [
+        *experiments.task_note(request, data),
         Paragraph(summary, "lead"),
         *experiments.warnings(data),
         Table(head, rows),
@@ -70,9 +68,13 @@ def predict(request: Json, reply: Json) -> Report:
         else:
             counts = Counter[object](values).most_common()
             summary += ": " + listed([f"{n:,} {quoted(spelled(label))}" for label, n in counts])
-            charted, title = chances, f"probability of {quoted(spelled(reply['positive']), 30)}"
+            if "classes" in reply:
+                charted, title = list(map(max, chances)), "probability of the predicted class"
+            else:
+                positive = quoted(spelled(reply["positive"]), 30)
+                charted, title = chances, f"probability of {positive}"
             head = ["prediction", title]
-            columns = [list(map(spelled, first)), list(map(percent, chances[: len(first)]))]
+            columns = [list(map(spelled, first)), list(map(percent, charted[: len(first)]))]
         rows = [[str(row), *cells] for row, cells in enumerate(zip(*columns), 1)]
         blocks += [
             picture(curves.histogram, charted, title, chances is not None),

@@ -42,6 +42,7 @@ def stability(request: Json, reply: Json) -> Report:
     return Report(
         f"Stability of a forest for {quoted(data['target'])}",
         [
+            *experiments.task_note(request, data),
             Paragraph(f"Over {seeds}, test {metric} is {ends}.", "lead"),
             *experiments.warnings(data),
             Section("", blocks),

@@ -49,6 +49,7 @@ def tune(request: Json, reply: Json) -> Report:
     return Report(
         f"Tuning for {quoted(data['target'])}",
         [
+            *experiments.task_note(request, data),
             Paragraph(summary, "lead"),
             *experiments.warnings(data),
             Section("", blocks),

@@ -61,6 +61,13 @@ class Cells:
             self._latest = column, Words(codes, cells, self._keys(cells))
         return self._latest[1]
 
+    def is_plain_text(self, column: Column) -> bool:
+        """Whether no cell has a digit, and so none is a number or a date."""
+        glance = self._keys(column.distinct(slice(4))[1]) if column.may_hold_words else []
+        if not any(glance) or _DIGIT.search("".join(glance)):
+            return False
+        return not _DIGIT.search("".join(self.words(column).keys))
+
     def numbers(self, column: Column, usual: str | None = None) -> Values:
         plain, mark = column.plain_numbers()
         if (

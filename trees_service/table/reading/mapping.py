@@ -44,7 +44,15 @@ def _path(name: str) -> str:
 class _ListColumn(Column):
     def __init__(self, name: str, values: Any) -> None:
         super().__init__(name)
-        if hasattr(values, "ndim"):
+        dtype = getattr(values, "dtype", None)
+        self.is_categorical = str(dtype) == "category"
+        self.may_hold_words = getattr(dtype, "kind", "O") not in "iuf"
+        # pandas finds the distinct cells of its own text and categories with no Python loop.
+        self._factors: tuple[Integers, list[Any]] | None = None
+        if self.is_categorical or str(dtype) in ("str", "string"):
+            codes, found = values.factorize()
+            self._factors = codes % (len(found) + 1), [*map(_plain_cell, found.tolist()), None]
+        elif hasattr(values, "ndim"):
             values = np.asarray(values)
             if values.dtype.kind == "m":
                 values = values / np.timedelta64(1, "s")
@@ -54,8 +62,10 @@ class _ListColumn(Column):
 
     def plain_numbers(self) -> tuple[Floats | None, str]:
         values = self._values
+        if self._factors:
+            return None, ""
         if isinstance(values, np.ndarray) and values.dtype != object:
-            return values.astype(np.float64) if values.dtype.kind in "iuf" else None, ""
+            return values.astype(np.float64, copy=False) if values.dtype.kind in "iuf" else None, ""
         try:
             plain = set(map(type, values)) <= {int, float, type(None)}
             return np.array(values, np.float64) if plain else None, ""
@@ -63,7 +73,16 @@ class _ListColumn(Column):
             return None, ""
 
     def distinct(self, rows: slice = slice(None)) -> tuple[Integers, list[Any]]:
+        if self._factors:
+            codes, cells = self._factors
+            if rows == slice(None):
+                return codes, cells
+            used, codes = np.unique(codes[rows], return_inverse=True)
+            return codes, [cells[code] for code in used.tolist()]
         values = self._values[rows]
+        if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
+            used, codes = np.unique(values, return_inverse=True)
+            return codes, [_plain_cell(cell) for cell in used.tolist()]
         if isinstance(values, np.ndarray):
             values = values.tolist()
         try:

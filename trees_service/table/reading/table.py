@@ -26,6 +26,9 @@ def folded(text: str) -> str:
 
 
 class Column(ABC):
+    is_categorical = False  # by a DataFrame's own type
+    may_hold_words = True
+
     def __init__(self, name: str) -> None:
         self.name = name
 

@@ -1,0 +1,129 @@
+"""More than two classes, and labels as they were written."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import datasets, metrics
+
+from tests.render.pages import both
+from tests.support import run, validator
+from tests.table.samples import as_csv, orchard
+from trees_service import LimitExceeded, compare, dispatch, fit, predict
+from trees_service.render.text import as_text
+from trees_service.table.evaluation.figures import figures
+
+EXACT_TREE = {"kind": "tree", "minLeaf": 1, "prune": False}
+IRIS = datasets.load_iris(as_frame=True).frame
+
+
+def repeated(labels):
+    return as_csv({"x": [n % len(labels) for n in range(30)], "y": (labels * 15)[:30]})
+
+
+@pytest.mark.parametrize(
+    ("written", "labels"),
+    [
+        (["01", "02"], None),
+        (["1", "01", "001"], None),
+        (["1.1", "1.10", "1.2"], None),
+        (["1234567890123456789", "1234567890123456788"], None),
+        (["1234567890123456789", "1234567890123456788", "7"], None),
+        (["0", "1"], [0, 1]),
+        (["-1", "2", "10"], [-1, 2, 10]),
+        (["0.0", "1.0"], [0.0, 1.0]),
+        (["0", "0", "0.0", "1", "1", "1.0"], [0, 0, 0, 1, 1, 1]),
+    ],
+)
+def test_labels_come_back_as_written(written, labels):
+    table = {"csv": repeated(written)}
+    found = predict(fit(table, "y", model=EXACT_TREE), table)["predictions"][: len(written)]
+    assert repr(found) == repr(labels or written)
+
+
+@pytest.mark.parametrize(
+    ("y", "task"),
+    [
+        (list(range(10)) * 5, "classification"),
+        (list(range(10)) * 4 + [0] * 9, "regression"),
+        (list(range(11)) * 9, "regression"),
+        ([0, 0.5, 1] * 20, "regression"),
+        (pd.Categorical(list(range(20)) * 2), "classification"),
+    ],
+)
+def test_which_numbers_are_classes(y, task):
+    table = pd.DataFrame({"x": np.arange(len(y)) % 7, "y": y})
+    assert fit(table, "y", model=EXACT_TREE)["data"]["task"] == task
+
+
+@pytest.mark.parametrize("operation", ["compare", "stability", "tune", "fit"])
+def test_every_operation_and_report_takes_them(operation):
+    request = {"operation": operation, "table": {"csv": IRIS.to_csv(index=False)}}
+    reply = dispatch(request := request | {"target": "target"})
+    validator(f"{operation}.reply").validate(reply)
+    assert dispatch(request | reply["settings"]) == reply
+    first_line = as_text(request, reply).partition(".")[0]
+    assert first_line == '"target" holds 3 distinct numbers, so they are taken as classes'
+    for words in both(request):
+        assert "--task regression" in words and 'into 3 classes: "0", "1", "2"' in words
+    assert "--task" not in as_text(request | {"task": "classification"}, reply)
+
+
+def test_digits_are_classified():
+    reply = compare(datasets.load_digits(as_frame=True).frame, "target")
+    assert reply["data"]["classes"] == list(range(10))
+    assert min(model["scores"]["test"] for model in reply["models"][1:]) > 0.96
+    assert np.sum(reply["models"][1]["metrics"]["confusionMatrix"]) == reply["data"]["rows"]["test"]
+
+
+@pytest.mark.parametrize("kind", ["tree", "forest", "boosting", "stack"])
+def test_a_hundred_classes_and_no_more(kind):
+    x = np.arange(1212) % 101
+    table = {"x": x, "y": [f"c{n:03}" for n in x]}
+    with pytest.raises(LimitExceeded, match="101 classes"):
+        fit(table, "y")
+    table["y"] = [None if label == "c100" else label for label in table["y"]]
+    reply = predict(fit(table, "y", model={"kind": kind}), {"x": list(range(100))})
+    validator("predict.reply").validate(reply)
+    chances = np.array(reply["probabilities"])
+    assert chances.sum(axis=1) == pytest.approx(np.ones(100))
+    assert reply["predictions"] == [reply["classes"][n] for n in chances.argmax(axis=1)]
+    assert (chances.argmax(axis=1) == np.arange(100)).mean() > 0.9
+
+
+def test_the_page_shows_confusions_of_few_classes_and_of_many():
+    def page(classes):
+        table = {
+            "x": [n % classes // 2 for n in range(600)],
+            "y": [f"c{n % classes}" for n in range(600)],
+        }
+        models = [{"kind": "tree"}]
+        return both(
+            {"operation": "compare", "table": {"columns": table}, "target": "y", "models": models}
+        )[1]
+
+    assert "says c0 says c1 says c2 is c0 40 0 0 is c1 40 0 0 is c2 0 0 40" in page(3)
+    assert 'The commonest mistakes of "tree" is says test rows c1 c0 6' in page(20)
+
+
+def test_the_command_writes_a_probability_for_each_class(tmp_path):
+    (tmp_path / "data.csv").write_text(as_csv(orchard()), "utf-8")
+    run(b"", "fit", "data.csv", "--target", "colour", "--trees", "3", "-o", "m", cwd=tmp_path)
+    header, first, *_ = (
+        run(b"", "predict", "m", "data.csv", cwd=tmp_path).stdout.decode().split("\n")
+    )
+    assert header == "predicted colour,probability of blue,probability of grün,probability of red"
+    assert sum(map(float, first.split(",")[1:])) == pytest.approx(1)
+
+
+def test_means_over_classes_agree_with_scikit_learn():
+    random = np.random.default_rng(0)
+    chances, truth = random.dirichlet([1] * 4, 200), random.integers(0, 4, 200)
+    found, guesses = figures(chances.T, truth * 1.0, 4), chances.argmax(axis=1)
+    assert found["confusionMatrix"] == metrics.confusion_matrix(truth, guesses).tolist()
+    assert [found[key] for key in ("precision", "recall", "auc")] == pytest.approx(
+        [
+            metrics.precision_score(truth, guesses, average="macro"),
+            metrics.recall_score(truth, guesses, average="macro"),
+            metrics.roc_auc_score(truth, chances, multi_class="ovr"),
+        ]
+    )

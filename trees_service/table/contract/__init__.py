@@ -1,0 +1,1 @@
+"""The requests, model settings, replies and stored formats of the table operations."""

@@ -1,0 +1,175 @@
+"""The requests of the table operations."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Discriminator,
+    Field,
+    PlainValidator,
+    SkipValidation,
+    Tag,
+    model_validator,
+)
+
+from trees_service.protocol import limits
+from trees_service.protocol.closed import ClosedModel
+from trees_service.protocol.errors import quoted
+from trees_service.protocol.validation import UNION_TAG, Refusal, optional
+from trees_service.table.contract.fields import Seed, TreeCount, Whole, count_up_to, limited
+from trees_service.table.contract.format1 import Format1Model
+from trees_service.table.contract.format2 import FittedModel
+from trees_service.table.contract.specs import AnyBase, AnySpec, ForestSpec
+
+Names = Annotated[list[str], limited("names", limits.TABLE_COLUMNS)]
+
+
+class TableSource(ClosedModel):
+    """The table itself, as `csv` or as `columns`, and how to read what could be read two ways."""
+
+    csv: str = optional("The text of a CSV file with a header row.")
+    columns: dict[str, Annotated[list[str | float | bool | None], SkipValidation]] = optional(
+        "Each column's name, and the list of its cells."
+    )
+    delimiter: Literal[",", ";", "\t", "|"] = optional("Between cells. Found if left out.")
+    decimal: Literal[".", ","] = optional("The decimal mark. Found if left out.")
+    date_order: Literal["dmy", "mdy", "ymd"] = optional(
+        "For dates like 01/02/2024. Found if left out."
+    )
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if (self.csv is None) == (self.columns is None):
+            raise Refusal('The table needs either "csv" or "columns".')
+        return self
+
+
+class SplitSettings(ClosedModel):
+    """How rows are divided into train, validation and test: by a shuffle, or by a column."""
+
+    validation: float = Field(0.2, ge=0, lt=1, description="The share of rows to choose with.")
+    test: float = Field(0.2, gt=0, lt=1, description="The share of rows to judge with.")
+    seed: Seed = Field(0, description="Seeds the shuffle.")
+    stratify: bool = optional("Keep the classes' shares in each part. True for classification.")
+    column: str = optional("A column of train, validation and test, in place of the shuffle.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.column is not None and len(self.model_fields_set) > 1:
+            raise Refusal('A split by "column" takes no other setting.')
+        if self.validation + self.test >= 1:
+            raise Refusal("validation and test together must leave rows to train on.")
+        return self
+
+
+class TableRequest(ClosedModel):
+    table: TableSource = Field(description="The data.")
+    missing: Names = Field([], description="More words to read as a missing cell.")
+    threads: Annotated[int, Field(ge=1), Whole] = optional(
+        "The most threads to use; all usable cores by default. No reply depends on it."
+    )
+
+
+def _scalar(value: Any) -> Any:
+    if not isinstance(value, str | int | float):
+        raise Refusal('"positive" should be a string, a number or a boolean.')
+    return value
+
+
+class LearningRequest(TableRequest):
+    target: str = Field(description="The column to predict, in any letter case.")
+    features: Names = optional("Use only these columns, even if they look like ids.")
+    ignore: Names = Field([], description="Leave these columns out.")
+    task: Literal["classification", "regression"] = optional(
+        "By default, classes are text, two numbers, or up to ten whole numbers that repeat."
+    )
+    positive: Annotated[str | bool | float, PlainValidator(_scalar, str | bool | float)] = optional(
+        "The class to detect, against all the others."
+    )
+    max_thresholds: Annotated[
+        int,
+        count_up_to(limits.TABLE_THRESHOLDS),
+        Whole,
+        limited("thresholds", limits.TABLE_THRESHOLDS),
+    ] = Field(limits.TABLE_THRESHOLDS, description="The most thresholds on a numeric column.")
+    binning: Literal["rows", "steps"] = Field(
+        "rows",
+        description="Thresholds lie midway between values, placed by rows; or on values, at even "
+        "steps through the distinct ones.",
+    )
+    progress: bool = Field(False, description="Send progress messages before the reply.")
+
+
+class ExperimentRequest(LearningRequest):
+    split: SplitSettings = Field(
+        default_factory=lambda: SplitSettings.model_validate({}),
+        description="Defaults to a shuffle into 60%, 20% and 20%.",
+    )
+    metric: Literal["accuracy", "rmse"] = optional("What the scores measure, which the task sets.")
+
+
+class CompareRequest(ExperimentRequest):
+    """Fit several models, choose one on validation rows, and judge all on test rows."""
+
+    models: Annotated[
+        list[AnySpec], Field(min_length=1), limited("models", limits.TABLE_MODELS)
+    ] = optional("Defaults to a tree, a forest, boosting, and a stack of the three.")
+
+
+def _forest() -> ForestSpec:
+    return ForestSpec(kind="forest")
+
+
+class StabilityRequest(ExperimentRequest):
+    """Measure how a forest's score moves with its seed, and how its trees differ."""
+
+    model: ForestSpec = Field(default_factory=_forest, description="The forest.")
+    seeds: Annotated[list[Seed], Field(min_length=1), limited("seeds", limits.TABLE_SEEDS)] = (
+        optional("Defaults to five seeds, counting up from the model's.")
+    )
+    counts: Annotated[
+        list[TreeCount], Field(min_length=1), limited("counts", limits.TABLE_TREES)
+    ] = optional("The forest sizes to score. Defaults to 1, 3, 5, 11, … up to the model's trees.")
+
+
+class TuneRequest(ExperimentRequest):
+    """Try every combination of some settings, and choose the first best."""
+
+    model: AnyBase = Field(default_factory=_forest, description="The settings that do not vary.")
+    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = optional(
+        "Each setting and its values; the first key varies slowest. Defaults to a small grid."
+    )
+    choose_by: Literal["validation", "outOfBag"] = Field(
+        "validation", description="The score that decides; `outOfBag` is for forests."
+    )
+    reveal_test: bool = Field(False, description="Give every candidate's test score.")
+
+
+class FitRequest(LearningRequest):
+    """Train one model on all the rows, and return it as plain JSON."""
+
+    model: AnySpec = Field(default_factory=_forest, description="Defaults to a forest.")
+
+
+def _known_format(model: Any) -> Any:
+    if not isinstance(model, dict):
+        raise Refusal('"model" should be an object.')
+    if "format" not in model:
+        raise Refusal(
+            'This is not a fitted model: it has no "format". Use the "model" of a fit reply.'
+        )
+    if type(model["format"]) is not int or model["format"] not in (1, 2):
+        shown = quoted(model["format"])
+        raise Refusal(f"Unknown model format {shown}; this release reads 1 and 2.", "format")
+    return model
+
+
+class PredictRequest(TableRequest):
+    """Apply a fitted model to a table. Columns are matched by name."""
+
+    model: Annotated[
+        Annotated[FittedModel, Tag(UNION_TAG + "2")]
+        | Annotated[Format1Model, Tag(UNION_TAG + "1")],
+        Discriminator(lambda model: f"{UNION_TAG}{model['format']}"),
+        BeforeValidator(_known_format),
+    ] = Field(description="The `model` of a `fit` reply.")

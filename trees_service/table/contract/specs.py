@@ -1,0 +1,209 @@
+"""The settings of each kind of model. Those that depend on the table are filled in by `filled`."""
+
+from math import ceil, isqrt
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import Field, Tag, model_validator
+
+from trees_service.protocol import limits
+from trees_service.protocol.closed import ClosedModel
+from trees_service.protocol.validation import UNION_TAG, Refusal, optional
+from trees_service.table.contract.fields import (
+    Depth,
+    Name,
+    Positive,
+    Seed,
+    TreeCount,
+    Whole,
+    by_kind,
+    limited,
+)
+
+_NAME = "How replies and stacks refer to this model. Defaults to its kind."
+_DEPTH = "The most splits between the root and a leaf."
+_MIN_LEAF = "The fewest training rows in a leaf. The default grows with the table."
+
+
+class Size(NamedTuple):
+    """Of a training table."""
+
+    rows: int
+    features: int
+    classes: int  # 0 for regression
+
+    @property
+    def outputs(self) -> int:
+        return self.classes if self.classes > 2 else 1
+
+    @property
+    def node_bytes(self) -> int:
+        """In a stored model, without any set of levels."""
+        return ceil(4 / 3 * (23 + (4 * self.classes if self.classes > 2 else 8)))
+
+
+class _Spec(ClosedModel):
+    def _filled(self, **defaults: Any) -> Self:
+        unset = {name: value for name, value in defaults.items() if getattr(self, name) is None}
+        return self.model_copy(update=unset)
+
+    def settings(self) -> dict[str, Any]:
+        return self.model_dump(by_alias=True, exclude_none=True)
+
+
+class TreeSpec(_Spec):
+    """One decision tree."""
+
+    name: Name = optional(_NAME)
+    kind: Literal["tree"] = Field(description="The kind of model.")
+    criterion: Literal["gini", "entropy"] = optional("For classes; Gini by default.")
+    max_depth: Depth = optional(f"{_DEPTH} Defaults to the limit.")
+    max_leaves: Positive = optional("Keep the splits that gain most, up to this many leaves.")
+    min_leaf: Positive = optional(_MIN_LEAF)
+    prune: bool = optional(
+        "Prune by cross-validated cost-complexity. True unless `maxDepth` or `maxLeaves` is given."
+    )
+
+    def filled(self, size: Size) -> Self:
+        return self._filled(
+            name=self.kind,
+            criterion="gini" if size.classes else None,
+            max_depth=limits.TABLE_DEPTH,
+            min_leaf=min(ceil(size.rows / 25 / size.outputs), 20),
+            prune=self.max_depth is None and self.max_leaves is None,
+        )
+
+
+class ForestSpec(_Spec):
+    """Trees on bootstrap samples, which are averaged or vote."""
+
+    name: Name = optional(_NAME)
+    kind: Literal["forest"] = Field("forest", description="The kind of model.")
+    trees: TreeCount = Field(100, description="The number of trees.")
+    features: Positive = optional(
+        "How many columns each node or tree draws. The default depends on the table and task."
+    )
+    features_per: Literal["node", "tree"] = Field("node", description="What draws the columns.")
+    max_depth: Depth = Field(limits.TABLE_DEPTH, description=_DEPTH)
+    min_leaf: Positive = optional(_MIN_LEAF)
+    vote: Literal["mean", "majority"] = Field(
+        "mean", description="For classes: average the leaves' class shares, or count votes."
+    )
+    seed: Seed = Field(0, description="Seeds the row and column draws.")
+
+    def filled(self, size: Size) -> Self:
+        # At most 4,000 leaves a tree, or fewer of many classes, so that it fits in a frame.
+        min_leaf = ceil(size.rows / (168_000 // size.node_bytes))
+        drawn = ceil(0.45 * size.features)
+        if size.classes:
+            min_leaf = max(min_leaf, min(ceil(size.rows / 1000), 5))
+            drawn = max(isqrt(size.features), ceil(size.features / 3))
+        return self._filled(name=self.kind, features=drawn, min_leaf=min_leaf)
+
+
+class BoostingSpec(_Spec):
+    """Trees fitted one after another. Most defaults depend on whether `rounds` is given."""
+
+    name: Name = optional(_NAME)
+    kind: Literal["boosting"] = Field(description="The kind of model.")
+    rate: Annotated[float, Field(gt=0, le=1)] = optional(
+        "The share of each tree's step that is taken."
+    )
+    rounds: TreeCount = optional(
+        "The number of trees in one plain booster. Left out, boosting finds its own length."
+    )
+    folds: Annotated[int, Field(ge=1, le=limits.TABLE_FOLDS), Whole] = optional(
+        "Without `rounds`: how many boosters are averaged, each holding out its own fold. "
+        "One alone holds out a tenth."
+    )
+    max_depth: Depth = optional(_DEPTH)
+    min_leaf: Positive = optional(_MIN_LEAF)
+    l2: Annotated[float, Field(ge=0, le=limits.TABLE_L2)] = optional(
+        "Added to each leaf's curvature, to shrink it."
+    )
+    features: Positive = optional("How many columns each node draws.")
+    cuts: Annotated[int, Field(ge=0, le=limits.TABLE_THRESHOLDS), Whole] = optional(
+        "About how many of a number's thresholds a node tries, from a random start; 0 for all."
+    )
+    row_share: Annotated[float, Field(gt=0, le=1)] = optional(
+        "The share of the rows that each tree draws."
+    )
+    seed: Seed = Field(0, description="Seeds the row and column draws.")
+
+    @model_validator(mode="after")
+    def _one_length(self) -> Self:
+        if self.rounds is not None and self.folds is not None:
+            raise Refusal('"folds" find the length, so they cannot go with "rounds".', "folds")
+        return self
+
+    def filled(self, size: Size) -> Self:
+        if self.rounds is not None:
+            return self._filled(
+                name=self.kind,
+                rate=0.1,
+                max_depth=5,
+                min_leaf=min(ceil(size.rows / 8), 20),
+                l2=0.1,
+                features=size.features,
+                cuts=0,
+                row_share=1.0,
+            )
+        return self._filled(
+            name=self.kind,
+            rate=0.08 if size.rows < 300_000 else 0.15,
+            # Many classes make both the work and the stored model larger.
+            folds=6 if size.rows * size.outputs * size.node_bytes <= 8_000_000 else 1,
+            max_depth=3 if size.rows < 1000 else 4 if size.rows < 3000 else 6,
+            min_leaf=min(ceil(size.rows / 25), 4) if size.rows < 20_000 else 20,
+            l2=0.5,
+            features=ceil(0.6 * size.features),
+            # Thresholds that differ from tree to tree smooth what a few rows can show.
+            cuts=max(size.rows // 500, 1) if size.rows < 50_000 else 0,
+            row_share=0.8,
+        )
+
+
+_Tree = Annotated[TreeSpec, Tag(UNION_TAG + "tree")]
+_Forest = Annotated[ForestSpec, Tag(UNION_TAG + "forest")]
+_Boosting = Annotated[BoostingSpec, Tag(UNION_TAG + "boosting")]
+_Named = Annotated[str, Tag(UNION_TAG + "name")]
+BaseSpec = TreeSpec | ForestSpec | BoostingSpec
+AnyBase = Annotated[_Tree | _Forest | _Boosting, by_kind("tree", "forest", "boosting")]
+
+
+class StackSpec(_Spec):
+    """A linear, logistic or softmax layer over other models' outputs."""
+
+    name: Name = optional(_NAME)
+    kind: Literal["stack"] = Field(description="The kind of model.")
+    base: Annotated[
+        list[
+            Annotated[
+                _Named | _Tree | _Forest | _Boosting, by_kind("name", "tree", "forest", "boosting")
+            ]
+        ],
+        Field(min_length=1),
+        limited("models", limits.TABLE_MODELS),
+    ] = optional("Models, by name or inline. Defaults to the other models, or one of each kind.")
+    fit_on: Literal["outOfFold", "validation", "train"] = Field(
+        "outOfFold", description="Which outputs the layer learns from. `train` leaks."
+    )
+    folds: Annotated[int, Field(ge=2, le=limits.TABLE_FOLDS), Whole] = Field(
+        5, description="For `outOfFold`: the folds of a base that holds out no rows of its own."
+    )
+    layer_steps: Annotated[int, Field(ge=1, le=limits.TABLE_LAYER_STEPS), Whole] = optional(
+        "Take this many steps of gradient descent, with no penalty, as the lessons do."
+    )
+
+    def filled(self, size: Size) -> Self:
+        return self._filled(name=self.kind)
+
+
+Spec = BaseSpec | StackSpec
+AnySpec = Annotated[
+    _Tree | _Forest | _Boosting | Annotated[StackSpec, Tag(UNION_TAG + "stack")],
+    by_kind("tree", "forest", "boosting", "stack"),
+]
+
+
+def one_of_each() -> list[BaseSpec]:
+    return [TreeSpec(kind="tree"), ForestSpec(kind="forest"), BoostingSpec(kind="boosting")]

@@ -1,0 +1,83 @@
+"""What every format of a fitted model has in common."""
+
+from itertools import pairwise
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from trees_service.protocol import limits
+from trees_service.protocol.closed import ClosedModel
+from trees_service.protocol.validation import Refusal, optional
+from trees_service.table.contract.fields import limited
+
+LARGEST = 1e150  # so that no sum or weighted sum of stored numbers can overflow
+
+Number = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
+Label = (
+    Annotated[str, Field(max_length=limits.TABLE_LABEL_LENGTH + len("not "))]
+    | bool
+    | Annotated[int, Field(ge=-(2**63), lt=2**63)]
+    | float
+)
+
+
+def damaged(problem: str, *within: object) -> Refusal:
+    return Refusal(f"The model is damaged: {problem}.", *within)
+
+
+class StoredFeature(ClosedModel):
+    """A column that the model reads."""
+
+    name: str = Field(description="The column's name.")
+    kind: Literal["number", "date", "text"] = Field(description="Dates count days since 1970.")
+    thresholds: list[float] = Field(
+        [], max_length=limits.TABLE_THRESHOLDS, description="For numbers and dates; ascending."
+    )
+    levels: list[str] = Field(
+        [], max_length=limits.TABLE_LEVELS, description="For text: the common levels, case-folded."
+    )
+    rare_levels: list[str] = Field(
+        [], description="Seen in training; they act as unseen levels do."
+    )
+    decimal: Literal[".", ","] = optional("How the training table wrote 1.234.")
+    date_order: Literal["dmy", "mdy", "ymd"] = optional("How the training table wrote 01/02/2024.")
+    range: Annotated[list[float], Field(min_length=2, max_length=2)] = optional(
+        "From format 2, for numbers and dates: the least and greatest in training."
+    )
+    missing_share: Annotated[float, Field(ge=0, le=1)] = optional(
+        "From format 2: the share of training cells that were missing."
+    )
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if any(low >= high for low, high in pairwise(self.thresholds)):
+            raise damaged("thresholds must ascend", "thresholds")
+        if len({"", *self.levels}) <= len(self.levels):
+            raise damaged("levels must differ, and not be empty", "levels")
+        return self
+
+
+class StoredModel(ClosedModel):
+    kind: Literal["tree", "forest", "boosting", "stack"] = Field(description="What was fitted.")
+    task: Literal["classification", "regression"] = Field(description="What it predicts.")
+    target: str = Field(description="The name of the column that it predicts.")
+    labels: list[Label] = Field(
+        [],
+        max_length=limits.TABLE_CLASSES,
+        description="The classes. Of two, the negative is first.",
+    )
+    missing: list[str] = Field([], description="More words that mean a missing cell.")
+    features: Annotated[
+        list[StoredFeature],
+        Field(min_length=1, fail_fast=True),
+        limited("columns", limits.TABLE_COLUMNS),
+    ] = Field(description="The columns that it reads.")
+
+    def check_parts(self, member_kinds: list[str], weights: list[float] | None) -> None:
+        if len(self.labels) < 2 if self.task == "classification" else self.labels:
+            raise damaged("classification has two labels or more, and regression none", "labels")
+        if self.kind == "stack":
+            if weights is None or len(weights) != len(member_kinds):
+                raise damaged("a stack needs a layer with one weight for each member", "layer")
+        elif weights is not None or member_kinds != [self.kind]:
+            raise damaged(f"a {self.kind} is one member of that kind, with no layer", "members")

@@ -1,0 +1,1 @@
+"""From columns to what learners see: roles, the target, splits and bins."""

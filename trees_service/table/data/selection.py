@@ -1,0 +1,53 @@
+"""Which columns a request's models learn from."""
+
+from trees_service.protocol.errors import InvalidRequest, InvalidTable, pointer, quoted
+from trees_service.table.arrays import Integers
+from trees_service.table.contract.requests import ExperimentRequest, LearningRequest
+from trees_service.table.data.roles import ID_NAME, ROW_COUNTER, FeatureColumn, as_feature
+from trees_service.table.reading.cells import Cells
+from trees_service.table.reading.table import Column, folded
+
+
+def select_features(
+    request: LearningRequest, cells: Cells, target: Column, train: Integers
+) -> tuple[list[FeatureColumn], dict[str, str]]:
+    """The features, and why each other column is left out.
+
+    The first of tied features wins. So they go by name, and the file's order changes nothing.
+    """
+    table = cells.table
+
+    def named(key: str, names: list[str]) -> list[Column]:
+        return [table.column(name, pointer(key, index)) for index, name in enumerate(names)]
+
+    asked, ignored = named("features", request.features or []), named("ignore", request.ignore)
+    roles = {target: "the target"}
+    if isinstance(request, ExperimentRequest) and request.split.column is not None:
+        roles[table.column(request.split.column, "/split/column")] = "the split"
+    for index, column in enumerate(asked):
+        if column in roles:
+            message = f"{quoted(column.name)} is {roles[column]}, so it cannot be a feature."
+            raise InvalidRequest(message, pointer("features", index))
+
+    by_name = sorted(table.columns, key=lambda column: (folded(column.name), column.name))
+    found: dict[str, FeatureColumn | str] = {}
+    for column in dict.fromkeys(by_name if request.features is None else asked):
+        if column in ignored:
+            found[column.name] = "ignored"
+        elif column not in roles:
+            found[column.name] = as_feature(cells, column, train)
+    usable = [entry for entry in found.values() if isinstance(entry, FeatureColumn)]
+    # A doubt yields to the user's own choice; and a lone count, such as a year, must be meant.
+    lone_count = [entry.doubt for entry in usable] == [ROW_COUNTER]
+    if not (asked or (lone_count and not ID_NAME.search(usable[0].name))):
+        usable = [entry for entry in usable if not entry.doubt]
+    kept = {entry.name for entry in usable}
+    left_out = {
+        name: entry if isinstance(entry, str) else entry.doubt
+        for name, entry in found.items()
+        if name not in kept
+    }
+    if not usable:
+        reasons = [f"{quoted(name)} is {why}" for name, why in left_out.items()][:8]
+        raise InvalidTable("; ".join(["No column is left to learn from", *reasons]) + ".", "/table")
+    return usable, left_out

@@ -1,0 +1,157 @@
+"""The target column: which task it sets, which rows have one, and what its classes are called."""
+
+import re
+from dataclasses import dataclass
+from math import isnan
+from typing import Any
+
+import numpy as np
+
+from trees_service.protocol import limits
+from trees_service.protocol.digits import whole
+from trees_service.protocol.errors import InvalidRequest, InvalidTable, LimitExceeded, quoted
+from trees_service.table.arrays import Floats, Integers
+from trees_service.table.data.roles import holds_stray_words
+from trees_service.table.reading.cells import Cells
+from trees_service.table.reading.numbers import read_number
+from trees_service.table.reading.table import Column, check_length, folded, listed
+
+_AFFIRMATIVE = ("yes", "y", "true", "t", "positive", "pos")
+_MOST_CODES = 10  # whole numbers are classes if there are no more distinct ones than this,
+_ROWS_PER_CODE = 5  # and they have this many rows each on average
+_ZERO_DECIMALS = re.compile(r"[.,]0+$")
+_ONE_AGAINST_REST = "Set {positive} to one of them, to tell it from the rest"
+
+
+@dataclass
+class Target:
+    name: str
+    values: Floats  # for each row of the table: a number, or an index into `labels`; NaN if none
+    labels: list[Any]  # of two, the negative and then the positive; empty for regression
+    coded: bool = False  # whether the classes are numbers
+    open_choice: bool = False  # whether nothing says which of two classes is positive
+
+    def make_rarer_class_positive(self, training_rows: Integers) -> None:
+        if self.open_choice and self.values.take(training_rows).mean() > 0.5:
+            self.values, self.labels = 1 - self.values, self.labels[::-1]
+
+
+def read_target(
+    cells: Cells, column: Column, task: str | None, positive: Any, many_classes: bool = True
+) -> Target:
+    """Without `many_classes`, as for the small models, more than two numbers are regressed."""
+    if task == "regression" and positive is not None:
+        raise InvalidRequest(
+            '"positive" picks a class, so it cannot go with regression.', "/positive"
+        )
+    numbers, strays, _ = cells.numbers(column)
+    # Classes are few, so half the cells may be words before the target counts as text.
+    if strays is not None and (
+        task == "regression"
+        or (not column.is_categorical and holds_stray_words(numbers, strays, 0.5))
+    ):
+        advice = "Correct it, or list it in {missing}."
+        raise cells.fault(column, int(strays.argmax()), "which is not a number", advice)
+
+    if strays is None and (task == "regression" or (not task and positive is None)):
+        present = numbers[~np.isnan(numbers)]
+        distinct = np.unique(present)
+        are_codes = column.is_categorical or (
+            len(distinct) <= min(_MOST_CODES, len(present) / _ROWS_PER_CODE)
+            and (distinct == distinct.round()).all()
+        )
+        if len(distinct) > (1 if task else 2) and (task or not (many_classes and are_codes)):
+            _check_size(cells, column, numbers)
+            return Target(column.name, numbers, [])
+
+    classes, labels = _classes(cells, column, numbers if strays is None else None)
+    _check_count(column.name, labels, positive is not None, many_classes)
+    what = f"A label of {quoted(column.name)}"
+    if len(labels) > 2 and positive is None:
+        check_length(labels, limits.TABLE_LABEL_LENGTH, what)
+        return Target(column.name, np.where(classes < 0, np.nan, classes), labels, strays is None)
+
+    keys = [folded(str(label)) for label in labels]
+    evident = [keys.index(word) for word in _AFFIRMATIVE if word in keys]
+    chosen = _find(positive, labels, keys) if positive is not None else (evident or [1])[0]
+    check_length(labels[:2] + labels[chosen:][:1], limits.TABLE_LABEL_LENGTH, what)
+    negative = labels[1 - chosen] if len(labels) == 2 else f"not {labels[chosen]}"
+    open_choice = positive is None and strays is not None and not evident
+    values = np.where(classes < 0, np.nan, classes == chosen)
+    return Target(column.name, values, [negative, labels[chosen]], strays is None, open_choice)
+
+
+def _check_size(cells: Cells, column: Column, numbers: Floats) -> None:
+    sizes, most = np.nan_to_num(abs(numbers)), limits.TABLE_TARGET
+    if not 1 / most <= sizes.max() <= most:
+        problem = f"but the largest target must lie between {1 / most} and {most}"
+        raise cells.fault(column, int(sizes.argmax()), problem)
+
+
+def _check_count(name: str, labels: list[Any], has_positive: bool, many_classes: bool) -> None:
+    subject = f"The target {quoted(name)}"
+    if not labels:
+        raise InvalidTable(f"{subject} is missing in every row.", "/target")
+    if len(labels) == 1:
+        problem = f"{subject} is constant: its one class or value is {quoted(labels[0])}."
+        raise InvalidTable(problem, "/target")
+    if has_positive or len(labels) <= (limits.TABLE_CLASSES if many_classes else 2):
+        return
+    problem = f"{subject} has {len(labels):,} classes: {listed(labels)}."
+    if not many_classes:
+        raise InvalidTable(problem, "/target", advice=f"{_ONE_AGAINST_REST}.")
+    advice = f"The limit is {limits.TABLE_CLASSES}. {_ONE_AGAINST_REST}, or merge the rare ones."
+    raise LimitExceeded(problem, "/target", advice=advice)
+
+
+def _classes(cells: Cells, column: Column, numbers: Floats | None) -> tuple[Integers, list[Any]]:
+    """Each row's class, -1 if it has none, and each class in its commonest spelling.
+
+    Classes go by their text, so 1.1 is not 1.10. If they are `numbers`, those give their order.
+    """
+    codes, given, keys = cells.words(column)
+    values = np.zeros(len(keys))
+    if numbers is not None:
+        values[codes] = numbers
+        keys = [_number_key(key, value) for key, value in zip(keys, values.tolist())]
+    counts = np.bincount(codes, minlength=len(keys))
+    commonest: dict[str, int] = {}
+    for index in (-counts).argsort(kind="stable").tolist():
+        if keys[index] and counts[index]:
+            commonest.setdefault(keys[index], index)
+    ordered = sorted(commonest, key=lambda key: (values[commonest[key]], key))
+    places = {key: place for place, key in enumerate(ordered)}
+    classes = np.array([places.get(key, -1) for key in keys]).take(codes)
+    spellings = [given[commonest[key]] for key in ordered]
+    texts = [cell if isinstance(cell, bool) else str(cell).strip() for cell in spellings]
+    as_numbers = [_same_as_json(cell) for cell in spellings] if numbers is not None else [None]
+    return classes, texts if None in as_numbers else as_numbers
+
+
+def _number_key(key: str, value: float) -> str:
+    """1.0 is the class 1, since one program writes it so and another does not."""
+    short = _ZERO_DECIMALS.sub("", key)
+    return "" if isnan(value) else short if read_number(short, ".") == value else key
+
+
+def _same_as_json(cell: Any) -> int | float | None:
+    """The number that JSON writes as this very cell, and that its readers take as it is."""
+    if isinstance(cell, float) or (isinstance(cell, int) and abs(cell) < 2**63):
+        return cell
+    text = str(cell).strip()
+    number = read_number(text, ".")
+    spelled: dict[str, int | float] = {repr(number): number, str(whole(number)): whole(number)}
+    return spelled.get(text) if abs(number) < 2**53 else None
+
+
+def _find(positive: Any, labels: list[Any], keys: list[str]) -> int:
+    key = folded(str(whole(positive)))
+    if key in keys:
+        return keys.index(key)
+    number = read_number(key, ".")
+    equal = [index for index, other in enumerate(keys) if read_number(other, ".") == number]
+    if len(equal) == 1:
+        return equal[0]
+    raise InvalidTable(
+        f"The target has no class {quoted(whole(positive))}. It has {listed(labels)}.", "/positive"
+    )

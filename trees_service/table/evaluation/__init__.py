@@ -1,0 +1,1 @@
+"""Scores, how far they can be trusted, and the verdict."""

@@ -1,0 +1,1 @@
+"""The one grower: compiled loops from gradients and curvatures to a tree."""

@@ -1,0 +1,1 @@
+"""How each kind of model is trained. Learners see only bins and targets."""

@@ -1,0 +1,79 @@
+"""What a learner is given, and what it returns."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from trees_service.table.arrays import Bins, Floats, Integers, Outputs
+from trees_service.table.contract.specs import Size
+from trees_service.table.data.dataset import Dataset
+from trees_service.table.growing.inputs import (
+    BinnedTable,
+    Gradients,
+    GrowthRules,
+    as_gradients,
+    binned_table,
+)
+from trees_service.table.learners.losses import Loss
+from trees_service.table.model.models import Ensemble
+from trees_service.table.workers import Workers
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Training rows, and no others."""
+
+    table: BinnedTable
+    targets: Floats
+    loss: Loss
+    middle_cuts: bool
+    workers: Workers
+
+    @classmethod
+    def of(cls, data: Dataset, workers: Workers) -> Self:
+        train, encoder = data.parts["train"], data.encoder
+        table = binned_table(data.bins[:, train], encoder.bin_counts, encoder.is_text)
+        middle_cuts = data.request.binning != "steps"
+        return cls(table, data.targets[train], Loss(data.classes), middle_cuts, workers)
+
+    @property
+    def size(self) -> Size:
+        return Size(self.rows, self.features, self.loss.classes)
+
+    @property
+    def rows(self) -> int:
+        return len(self.targets)
+
+    @property
+    def features(self) -> int:
+        return len(self.table.bin_counts)
+
+    def without(self, rows: Integers) -> Self:
+        kept = np.delete(np.arange(self.rows), rows)
+        table = self.table._replace(
+            by_feature=self.bins_of(kept), by_row=self.table.by_row.take(kept, axis=0)
+        )
+        return replace(self, table=table, targets=self.targets[kept])
+
+    def bins_of(self, rows: Integers) -> Bins:
+        return self.table.by_feature.take(rows, axis=1)
+
+    def rules(self, max_depth: int, min_leaf: int) -> GrowthRules:
+        """For trees that are fitted to the targets themselves."""
+        labels = self.loss.classes > 0
+        return GrowthRules(
+            max_depth, min_leaf, middle_cuts=self.middle_cuts, labels=labels, centred=not labels
+        )
+
+    def centred_gradients(self) -> tuple[Gradients, float]:
+        """The targets less a centre, and that centre, which an outlier cannot drag away."""
+        middle = self.rows // 2
+        centre = 0.0 if self.loss.classes else float(np.partition(self.targets, middle)[middle])
+        return as_gradients(self.targets - centre, self.loss.classes > 2), centre
+
+
+class Trained(NamedTuple):
+    model: Ensemble
+    # If training gave them for nothing: each row's outputs from trees that never saw it, or NaN.
+    out_of_fold: Outputs | None = None

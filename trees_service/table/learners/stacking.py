@@ -1,0 +1,90 @@
+"""Fitting the second layer of a stack. `members` has shape (members, outputs, rows)."""
+
+import numpy as np
+
+from trees_service.table.arrays import Floats
+from trees_service.table.learners.losses import Loss
+from trees_service.table.model.models import Layer, log_odds
+
+_LESSON_RATE = 2.0
+# The penalty holds weights to about ±0.4 of equal shares, unless the rows say otherwise.
+_WEIGHT_PENALTY = 6.0
+_BIAS_PENALTY = 1.0
+_NEWTON_STEPS = 50
+
+
+def fit_layer(members: Floats, targets: Floats, loss: Loss, steps: int | None) -> Layer:
+    if not loss.classes:
+        return _linear(members[:, 0], targets, 0.0 if steps else _WEIGHT_PENALTY)
+    ideal = loss.ideal(targets)
+    if steps:
+        return _descended(members, ideal, loss, steps)
+    return _converged(np.array([log_odds(outputs) for outputs in members]), ideal, loss)
+
+
+def _linear(members: Floats, targets: Floats, penalty: float) -> Layer:
+    """Least squares, as a correction to the members' plain mean."""
+    count, means = len(members), members.mean(axis=1)
+    inputs = members.T - means
+    errors = targets - targets.mean() - inputs.mean(axis=1)
+    prior = np.eye(count) * np.sqrt(penalty) * errors.std()
+    # Directions in which the inputs barely differ would get huge weights that cancel.
+    change = np.linalg.lstsq(np.vstack([inputs, prior]), np.append(errors, np.zeros(count)), 1e-6)
+    weights = 1 / count + change[0]
+    return Layer(weights, np.array([targets.mean() - weights @ means]), False)
+
+
+def _margins(parameters: Floats, inputs: Floats) -> Floats:
+    """`parameters` are the weights and then the biases."""
+    weights, bias = np.split(parameters, [len(inputs)])
+    margins: Floats = np.einsum("m,mkn->kn", weights, inputs) + bias[:, None]
+    return margins
+
+
+def _slopes(inputs: Floats, errors: Floats) -> Floats:
+    return np.append(np.einsum("mkn,kn->m", inputs, errors), errors.sum(axis=1))
+
+
+def _descended(members: Floats, ideal: Floats, loss: Loss, steps: int) -> Layer:
+    """The lessons' way: some steps of gradient descent from zero, on the probabilities."""
+    parameters = np.zeros(len(members) + len(ideal))
+    for _ in range(steps):
+        errors = loss.link(_margins(parameters, members)) - ideal
+        parameters -= _LESSON_RATE / ideal.shape[1] * _slopes(members, errors)
+    return Layer(parameters[: len(members)], parameters[len(members) :], False)
+
+
+def _converged(inputs: Floats, ideal: Floats, loss: Loss) -> Layer:
+    """Newton's method on the penalised log loss, halving any step that does not lower it."""
+    count = len(inputs)
+    prior = np.append(np.full(count, 1 / count), np.zeros(len(ideal)))
+    penalties = np.append(np.full(count, _WEIGHT_PENALTY), np.full(len(ideal), _BIAS_PENALTY))
+
+    def objective(parameters: Floats) -> tuple[float, Floats]:
+        chances = loss.link(_margins(parameters, inputs))
+        right = (chances * ideal).sum(axis=0) if len(ideal) > 1 else abs(1 - ideal - chances)
+        cost = penalties @ (parameters - prior) ** 2 / 2
+        return float(cost - np.log(right.clip(1e-300)).sum()), chances
+
+    parameters, (value, chances) = prior, objective(prior)
+    for _ in range(_NEWTON_STEPS):
+        slopes = _slopes(inputs, chances - ideal) + penalties * (parameters - prior)
+        step = np.linalg.solve(_curvatures(inputs, chances) + np.diag(penalties), slopes)
+        while abs(step).max() > 1e-7 and (trial := objective(parameters - step))[0] > value:
+            step /= 2
+        if abs(step).max() <= 1e-7:
+            break
+        parameters, (value, chances) = parameters - step, trial
+    return Layer(parameters[:count], parameters[count:], True)
+
+
+def _curvatures(inputs: Floats, chances: Floats) -> Floats:
+    """The log loss's Hessian: each row's covariance of the inputs over its classes."""
+    weighted = inputs * chances
+    cross = weighted.sum(axis=2)
+    squares = np.block(
+        [[np.einsum("mkn,lkn->ml", weighted, inputs), cross], [cross.T, np.diag(chances.sum(1))]]
+    )
+    means = np.vstack([weighted.sum(axis=1), chances])
+    hessian: Floats = squares - np.einsum("in,jn->ij", means, means)
+    return hessian

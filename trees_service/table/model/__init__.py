@@ -1,0 +1,1 @@
+"""Models that need no training table: their trees, prediction, and storage."""

@@ -1,0 +1,152 @@
+"""What a learner returns. This is the only place where trees are combined."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from trees_service.protocol import limits
+from trees_service.table.arrays import Bins, Flags, Floats, Outputs
+from trees_service.table.model.links import link, normalised
+from trees_service.table.model.trees import Trees
+from trees_service.table.model.walking import BLOCK, Totals, add_trees
+from trees_service.table.workers import Workers
+
+_MASK_BYTES = 1 << 24  # made at once
+_LEAST_CHANCE = 1e-3  # a member's 0 or 1 would have endless odds
+_LARGEST = 1e150  # far beyond any target; it keeps the square of a wild output finite
+
+
+class Model(ABC):
+    classes: int  # 0 for regression
+
+    @abstractmethod
+    def predict(self, bins: Bins, workers: Workers) -> Outputs:
+        """Numbers, or probabilities. A row's do not depend on the other rows."""
+
+
+class Stage(NamedTuple):
+    """An ensemble's first `trees`, cut off at `depth`."""
+
+    trees: int
+    depth: int
+    outputs: Outputs
+    out_of_bag: Outputs | None  # for the training rows; NaN where every tree drew the row
+
+
+@dataclass
+class Ensemble(Model):
+    """A tree or a forest is the mean of its trees. Boosting is `start` plus their sum, linked."""
+
+    kind: Literal["tree", "forest", "boosting"]
+    classes: int
+    trees: Trees
+    start: Floats
+    trees_per_round: int = 1
+
+    def __post_init__(self) -> None:
+        if self.classes > 2:  # they are stored so, which halves a model of many classes
+            self.trees.values[:] = self.trees.values.astype(np.float32)
+
+    def predict(self, bins: Bins, workers: Workers) -> Outputs:
+        return next(self.stages(bins, workers, [self.trees.size], [limits.TABLE_DEPTH])).outputs
+
+    def stages(
+        self,
+        bins: Bins,
+        workers: Workers,
+        counts: Sequence[int],
+        depths: Sequence[int],
+        left_out: Callable[[range], Flags] | None = None,
+    ) -> Iterator[Stage]:
+        """For each count and depth, both ascending, from one walk.
+
+        `left_out` says which training rows some trees did not draw; `bins` must start with those.
+        """
+        rows, no_masks = bins.shape[1], np.empty((0, 0), np.bool_)
+        totals = np.empty((len(depths), len(self.start), rows))
+        totals[:] = self.start[:, None]
+        trained = left_out(range(0)).shape[1] if left_out else 0
+        masked, votes = np.zeros((*totals.shape[:2], trained)), np.zeros(trained)
+        done, together = 0, _MASK_BYTES // max(trained, 1)
+        for count in counts:
+            while done < count:
+                some = range(done, min(done + together, count))
+                masks = left_out(some) if left_out else no_masks
+                trees = self.trees.span(some.start, some.stop)
+                walk = partial(_walk, trees, bins, depths, totals, masks, masked)
+                work = rows * len(some) * (min(depths[-1], 8) + len(self.start))
+                list(workers.map(walk, workers.shares(rows, work), work))
+                votes += masks.sum(axis=0)
+                done = some.stop
+            for depth, total, unseen in zip(depths, totals, masked):
+                out_of_bag = self._finished(unseen, votes) if left_out else None
+                yield Stage(count, depth, self._finished(total, count), out_of_bag)
+
+    def _finished(self, totals: Outputs, trees: int | Floats) -> Outputs:
+        if self.kind == "boosting":
+            return link(totals.copy(), self.classes)
+        with np.errstate(invalid="ignore"):
+            return normalised(totals) if self.classes > 2 else totals / trees
+
+    def splits_and_gains(self, features: int, count: int, depth: int) -> tuple[int, Floats]:
+        """Of a stage: its splits, and each feature's gain."""
+        trees = self.trees.span(0, count)
+        splits = trees.splits(depth)
+        gains: Floats = np.bincount(
+            trees.nodes["feature"], trees.nodes["gain"] * splits, features
+        ).astype(np.float64)
+        return int(splits.sum()), gains
+
+
+def _walk(
+    trees: Trees,
+    bins: Bins,
+    depths: Sequence[int],
+    totals: Totals,
+    masks: Flags,
+    masked: Totals,
+    rows: range,
+) -> None:
+    scratch, stages = np.empty(BLOCK, np.uint32), np.array(depths, np.int64)
+    add_trees(trees, bins, rows.start, rows.stop, stages, totals, masks, masked, scratch)
+
+
+class Layer(NamedTuple):
+    """A stack's second layer: a weighted sum of its members' outputs, or of their log-odds."""
+
+    weights: Floats  # one for each member
+    bias: Floats  # one for each output
+    on_log_odds: bool
+
+    def combined(self, members: Sequence[Outputs], classes: int) -> Outputs:
+        margins = self.bias[:, None].repeat(members[0].shape[1], axis=1)
+        for weight, outputs in zip(self.weights, members):
+            margins += weight * (log_odds(outputs) if self.on_log_odds else outputs)
+        return link(margins.clip(-_LARGEST, _LARGEST), classes)
+
+
+def log_odds(probabilities: Outputs) -> Outputs:
+    """The margins that `link` would turn into these."""
+    logs: Outputs = np.log(probabilities.clip(0) + _LEAST_CHANCE)
+    return logs if len(logs) > 1 else logs - np.log((1 - probabilities).clip(0) + _LEAST_CHANCE)
+
+
+@dataclass
+class Stack(Model):
+    classes: int
+    members: list[Ensemble]
+    layer: Layer
+
+    def predict(self, bins: Bins, workers: Workers) -> Outputs:
+        outputs = [member.predict(bins, workers) for member in self.members]
+        return self.layer.combined(outputs, self.classes)
+
+
+def likeliest_class(outputs: Outputs) -> Floats:
+    """A tie goes to the first, which of two is the negative one."""
+    classes: Floats = outputs.argmax(axis=0) if len(outputs) > 1 else outputs[0] > 0.5
+    return classes.astype(np.float64)
