@@ -157,7 +157,7 @@ class BoostingSpec(_Spec):
             l2=0.5,
             features=ceil(0.6 * size.features),
             # Thresholds that differ from tree to tree smooth what a few rows can show.
-            cuts=max(size.rows // 500, 1) if size.rows < 50_000 else 0,
+            cuts=min(max(size.rows // 500, 1), 32),
             row_share=0.8,
         )
 
