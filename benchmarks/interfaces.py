@@ -80,8 +80,10 @@ def growth():
     print("\nThe command line on 20 mixed columns, at default settings")
     for rows in (10_000, 100_000, 1_000_000):
         Path("table.csv").write_text(table(rows, 19, True))
-        for name, *flags in (["compare"], ["fit", "-o", "model.json"]):
+        boosted = ["fit", "--model", "boosting", "-o", "boosted.json"]
+        for name, *flags in (["compare"], ["fit", "-o", "model.json"], boosted):
             seconds, size = command(name, "table.csv", "--target", "y", *flags)
+            name = "boosting" if "boosting" in flags else name
             print(f"{name:<8}{rows:>10,} rows{seconds:>8.1f} s{size:>7.0f} MB")
         seconds, size = command("predict", "model.json", "table.csv")
         print(f"{'predict':<8}{rows:>10,} rows{seconds:>8.1f} s{size:>7.0f} MB")

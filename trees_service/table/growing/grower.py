@@ -5,7 +5,7 @@ stretch of a second array. The smaller child is grown first: its histogram is co
 larger one's is what then remains of their parent's.
 """
 
-from trees_service.table.arrays import BinColumn, Bytes, Indices
+from trees_service.table.arrays import BinColumn, Bytes, Floats, Indices
 from trees_service.table.compiled import helper, signed, unsigned
 from trees_service.table.draws import scrambled
 from trees_service.table.growing.cuts import OpenNode
@@ -23,10 +23,10 @@ from trees_service.table.growing.instructions import add_pair
 from trees_service.table.growing.splitting import best_split
 from trees_service.table.growing.team import Team, share_of
 from trees_service.table.growing.workspace import Workspace
-from trees_service.table.model.trees import FIRST_LEVEL_SET, LEAF, Trees
+from trees_service.table.model.trees import LEAF, Nodes, Trees
 
 # How a waiting node comes by a histogram of all the features.
-_NO_HISTOGRAM, _BY_COUNTING, _BY_SUBTRACTION = range(3)
+_NONE, _BY_COUNTING, _BY_SUBTRACTION = range(3)
 
 
 @helper
@@ -53,85 +53,114 @@ def grow(
     cells = table.offsets[low], table.offsets[high]
     large = _large_node(table, rules.node_features or feature_count)
     _sum_rows(work.totals[0], gradients, work.rows[0, :row_count])
-    nodes[0]["depth"] = 0
-    _wait(
-        work,
-        0,
-        0,
-        (0, row_count),
-        1,
-        0,
-        _BY_COUNTING * (len(work.histograms) > 1 and row_count > large),
-    )
-    size, top = 1, 0
+    root = work.waiting[0]
+    root["node"], root["path"], root["start"], root["stop"] = 0, 1, 0, row_count
+    root["source"] = _BY_COUNTING if len(work.histograms) > 1 and row_count > large else _NONE
+    root["histogram"] = nodes[0]["depth"] = 0
+    size, top = 1, 0  # of the tree, and of the stack
     while top >= 0:
         entry, totals = work.waiting[top], work.totals[top]
-        index, start, stop, path = entry["node"], entry["start"], entry["stop"], entry["path"]
-        node, level, source = nodes[index], entry["histogram"], entry["source"]
-        counted = source != _NO_HISTOGRAM
-        depth, count = signed(node["depth"]), count_of(gradients, totals[0]["weight"])
-        node["left"], node["rule"], node["feature"] = index, LEAF, 0
-        node["count"], node["gain"] = count, 0.0
-        for output in range(len(totals)):
-            weight = totals[curvature_output(gradients, output)]["weight"]
-            slope = totals[output]["gradient"] * gradients.gradient_unit
-            values[index, output] = slope / (curvature_of(gradients, weight) + rules.l2)
-
-        rows, histogram = work.rows[depth & 1, start:stop], work.histograms[level]
-        if source == _BY_COUNTING:
+        node, value, kept = nodes[entry["node"]], values[entry["node"]], entry["histogram"]
+        _make_leaf(node, entry["node"], value, totals, gradients, rules.l2)
+        depth, counted = signed(node["depth"]), entry["source"] != _NONE
+        rows, histogram = (
+            work.rows[depth & 1, entry["start"] : entry["stop"]],
+            work.histograms[kept],
+        )
+        if entry["source"] == _BY_COUNTING:
             count_features(histogram, table, gradients, rows, low, high)
             if depth:
-                subtract(work.histograms[level - 1], histogram, cells)
+                subtract(work.histograms[kept - 1], histogram, cells)
+
         post = -1
-        if _may_split(rules, depth, count) and _rows_differ(gradients, rows):
+        if _may_split(rules, depth, signed(node["count"])) and _rows_differ(gradients, rows):
             outputs = work.outputs[: _list_outputs(work.outputs, totals, gradients)]
-            centre, key = values[index, 0] * rules.centred, scrambled(seed + scrambled(path))
+            centre, key = value[0] * rules.centred, scrambled(seed + scrambled(entry["path"]))
             searched = OpenNode(rows, totals, outputs, histogram, counted, centre, key)
-            own = range(low, high)
-            post = best_split(searched, features, own, table, gradients, rules, work, team)
-        if post < 0 or team.splits[post]["rule"] == LEAF:
+            post = best_split(searched, features, (low, high), table, gradients, rules, work, team)
+        if post < 0:
             if counted:
                 clear(histogram, cells)
             top -= 1
             continue
 
-        split, left_sums = team.splits[post], team.left_sums[post]
-        feature, rule = split["feature"], split["rule"]
-        if rule == FIRST_LEVEL_SET:
-            rule, free = free, free + table.bin_counts[feature]
-            for bin_ in range(free - rule):
-                trees.sides[rule + bin_] = team.level_sets[post, bin_]
-        node["left"], node["rule"], node["feature"], node["gain"] = (
-            size,
-            rule,
-            feature,
-            split["gain"],
-        )
+        free = _take_split(node, size, team, post, table, trees.sides, free)
         nodes[size]["depth"] = nodes[size + 1]["depth"] = depth + 1
-        left_count, middle = count_of(gradients, left_sums[0]["weight"]), start
-        goes_on = _may_split(rules, depth + 1, max(left_count, count - left_count))
-        if goes_on:
-            dealt = work.rows[~depth & 1, start:stop]
-            middle += _partition(rows, table.by_feature[feature], trees.sides[rule:], dealt)
-        keep = counted and goes_on and level + 1 < len(work.histograms)
-        keep = keep and max(middle - start, stop - middle) > large
+        left_count = count_of(gradients, team.left_sums[post, 0]["weight"])
+        right_count, lefts, keep = signed(node["count"]) - left_count, 0, False
+        if _may_split(rules, depth + 1, max(left_count, right_count)):  # leaves need no rows
+            dealt = work.rows[~depth & 1, entry["start"] : entry["stop"]]
+            column, sides = table.by_feature[node["feature"]], trees.sides[node["rule"] :]
+            lefts = _partition(rows, column, sides, dealt)
+            has_room = kept + 1 < len(work.histograms)
+            keep = counted and has_room and max(lefts, len(rows) - lefts) > large
         if counted and not keep:
             clear(histogram, cells)
-
-        # The larger child takes its parent's place on the stack, and the smaller goes on top.
-        smaller, bounds = signed(2 * left_count > count), (start, middle, stop)
-        for output in range(len(totals)):
-            left, right = work.totals[top + 1 - smaller, output], work.totals[top + smaller, output]
-            gradient, weight = left_sums[output]["gradient"], left_sums[output]["weight"]
-            right["gradient"] = totals[output]["gradient"] - gradient
-            right["weight"] = totals[output]["weight"] - weight
-            left["gradient"], left["weight"] = gradient, weight
-        for above, side, way in ((0, 1 - smaller, _BY_SUBTRACTION), (1, smaller, _BY_COUNTING)):
-            stretch, kept = (bounds[side], bounds[side + 1]), level + above * keep
-            _wait(work, top + above, size + side, stretch, 2 * path + side, kept, way * keep)
+        _stack_children(
+            work, top, size, team.left_sums[post], lefts, left_count <= right_count, keep
+        )
         size, top = size + 2, top + 1
     trees.starts[number + 1] = trees.starts[number] + size
     return free
+
+
+@helper
+def _make_leaf(
+    node: Nodes, place: int, value: Floats, totals: Pairs, gradients: Gradients, l2: float
+) -> None:
+    node["left"], node["rule"], node["feature"], node["gain"] = place, LEAF, 0, 0.0
+    node["count"] = count_of(gradients, totals[0]["weight"])
+    for output in range(len(totals)):
+        curvature = curvature_of(gradients, totals[curvature_output(gradients, output)]["weight"])
+        value[output] = totals[output]["gradient"] * gradients.gradient_unit / (curvature + l2)
+
+
+@helper
+def _take_split(
+    node: Nodes, left: int, team: Team, post: int, table: BinnedTable, sides: Bytes, free: int
+) -> int:
+    """Give the node the split that was posted. Returns `free`, past any set of levels."""
+    split = team.splits[post]
+    node["left"], node["feature"], node["gain"] = left, split["feature"], split["gain"]
+    if not table.is_text[split["feature"]]:
+        node["rule"] = split["rule"]
+        return free
+    node["rule"], bins = free, signed(table.bin_counts[split["feature"]])
+    for bin_ in range(bins):
+        sides[free + bin_] = team.level_sets[post, bin_]
+    return free + bins
+
+
+@helper
+def _stack_children(
+    work: Workspace,
+    top: int,
+    first_child: int,
+    left_sums: Pairs,
+    left_rows: int,
+    left_is_smaller: bool,
+    keep: bool,
+) -> None:
+    """The larger child takes its parent's place on the stack, and the smaller goes on top.
+
+    With `keep`, the larger also takes over its parent's histogram.
+    """
+    parent, larger, smaller = work.waiting[top], work.waiting[top], work.waiting[top + 1]
+    left, right = (top + 1, top) if left_is_smaller else (top, top + 1)
+    for output in range(len(left_sums)):
+        for_left, for_right = work.totals[left, output], work.totals[right, output]
+        whole, part = work.totals[top, output], left_sums[output]
+        for_right["gradient"] = whole["gradient"] - part["gradient"]
+        for_right["weight"] = whole["weight"] - part["weight"]
+        for_left["gradient"], for_left["weight"] = part["gradient"], part["weight"]
+    bounds, path = (parent["start"], parent["start"] + left_rows, parent["stop"]), parent["path"]
+    for side, place in enumerate((left, right)):
+        child = work.waiting[place]
+        child["node"], child["path"] = first_child + side, 2 * path + side
+        child["start"], child["stop"] = bounds[side], bounds[side + 1]
+    smaller["histogram"] = larger["histogram"] + keep
+    smaller["source"] = _BY_COUNTING if keep else _NONE
+    larger["source"] = _BY_SUBTRACTION if keep else _NONE
 
 
 @helper
@@ -151,21 +180,6 @@ def _partition(rows: Indices, column: BinColumn, sides: Bytes, dealt: Indices) -
         left += 1 - side
         right -= side
     return left
-
-
-@helper
-def _wait(
-    work: Workspace,
-    place: int,
-    node: int,
-    stretch: tuple[int, int],
-    path: int,
-    histogram: int,
-    source: int,
-) -> None:
-    entry = work.waiting[place]
-    entry["node"], entry["path"], (entry["start"], entry["stop"]) = node, path, stretch
-    entry["histogram"], entry["source"] = histogram, source
 
 
 @helper

@@ -16,11 +16,11 @@ from trees_service.table.growing.histograms import (
     list_marked,
     list_occupied,
 )
-from trees_service.table.growing.inputs import BinnedTable, Gradients, GrowthRules, count_of
+from trees_service.table.growing.inputs import BinnedTable, Gradients, GrowthRules, Pairs, count_of
 from trees_service.table.growing.levels import noise_of, sort_levels, write_level_set
 from trees_service.table.growing.team import Team, best_post, next_post
 from trees_service.table.growing.workspace import Workspace
-from trees_service.table.model.trees import FIRST_LEVEL_SET, LEAF, number_rule
+from trees_service.table.model.trees import number_rule
 
 _ENTROPY_NOISE = 0.5 / log(2)  # the bits that one meaningless yes or no gains
 
@@ -29,83 +29,103 @@ _ENTROPY_NOISE = 0.5 / log(2)  # the bits that one meaningless yes or no gains
 def best_split(
     node: OpenNode,
     features: Indices,
-    own: range,
+    own: tuple[int, int],
     table: BinnedTable,
     gradients: Gradients,
     rules: GrowthRules,
     work: Workspace,
     team: Team,
 ) -> int:
-    """The post of the first best split. If the features that it drew have none, it draws more.
+    """The post of the first best split, or -1. If the drawn features have none, more are drawn.
 
-    This member searches the features in its `own` range.
+    This member of the team searches the features in its `own` range.
     """
     parent, rows = node_score(node, gradients, rules), count_of(gradients, node.totals[0]["weight"])
     # A split must gain more than rounding could.
     least = 1e-14 * abs(parent) + 1e-28 * node.centre**2 * rows + 1e-9 * rules.labels
-    noise, noise_output = _ENTROPY_NOISE, -1
     for turn in range(len(features)):
         work.drawn[turn] = features[turn]
-    state, done = node.key, 0
-    while True:
-        post, stop = (
-            next_post(team),
-            min(done + (rules.node_features or len(features)), len(features)),
-        )
+    state, at_once = node.key, rules.node_features or len(features)
+    for first in range(0, len(features), at_once):
+        post = next_post(team)
         best = team.splits[post]
-        best["merit"], best["turn"], best["rule"] = least, -1, LEAF
-        for turn in range(done, stop):
+        best["merit"], best["turn"] = least, -1
+        for turn in range(first, min(first + at_once, len(features))):
             if rules.node_features:
                 state = step(state)
                 pick = turn + below(state, len(features) - turn)
                 work.drawn[turn], work.drawn[pick] = work.drawn[pick], work.drawn[turn]
             feature = signed(work.drawn[turn])
-            if not own.start <= feature < own.stop:
-                continue
-            offset, count = _list_bins(node, feature, table, gradients, work)
-            order, is_text, output = work.order[:count], table.is_text[feature], 0
-            is_sorted, has_missing = is_text and count > 2, not is_text and order[0] == 0
-            if is_sorted:
-                output = sort_levels(
-                    order, work.ranks, node.histogram, offset, node.totals, node.outputs, gradients
-                )
-            work.order[count] = 0  # an order that starts a place later has missing cells last
-            for shift in range(0 if count < 2 else 1 + (has_missing and count > 2)):
-                bins, tried = work.order[shift : shift + count], 0 if is_text else rules.tried_cuts
-                bar = parent + best["merit"] * (1 - 1e-9) - 1e-15 * abs(parent)
-                cut, score = best_cut(
-                    node, feature, offset, bins, tried, bar, gradients, rules, work
-                )
-                gain = merit = score - parent if cut >= 0 else 0.0
-                if is_sorted and merit > best["merit"]:
-                    if output != noise_output and not rules.entropy:
-                        noise = noise_of(node.rows, node.totals, output, gradients)
-                        noise_output = output
-                    merit -= (count - 2) * noise
-                if merit <= best["merit"]:
-                    continue
-                best["merit"], best["gain"] = merit, gain
+            if own[0] <= feature < own[1] and _improves(
+                node, parent, feature, table, gradients, rules, work, team, post
+            ):
                 best["turn"], best["feature"] = turn, feature
-                left = team.left_sums[post]
-                for every in range(len(left)):
-                    left[every]["gradient"] = left[every]["weight"] = 0
-                for searched in node.outputs:
-                    left[searched]["gradient"] = work.left_gradients[searched, cut]
-                    left[searched]["weight"] = work.left_weights[searched, cut]
-                # What the node never saw, be it a level or a missing cell, follows the crowd.
-                crowd_left = 2 * count_of(gradients, left[0]["weight"]) >= rows
-                if is_text:
-                    rule = team.level_sets[post, : table.bin_counts[feature]]
-                    write_level_set(rule, bins, cut, crowd_left)
-                    best["rule"] = FIRST_LEVEL_SET
-                else:
-                    missing_left = shift == 0 if has_missing else crowd_left
-                    best["rule"] = _rule_between(bins[cut], bins[cut + 1], missing_left, rules)
-            if not node.counted:
-                clear_listed(node.histogram, order, node.outputs)
-        post, done = best_post(team, post), stop
-        if team.splits[post]["rule"] != LEAF or done == len(features):
+        post = best_post(team, post)
+        if team.splits[post]["turn"] >= 0:
             return post
+    return -1
+
+
+@helper
+def _improves(
+    node: OpenNode,
+    parent: float,
+    feature: int,
+    table: BinnedTable,
+    gradients: Gradients,
+    rules: GrowthRules,
+    work: Workspace,
+    team: Team,
+    post: int,
+) -> bool:
+    """Whether the feature has a better split than the one at `post`, which it then replaces."""
+    best, improved, is_text = team.splits[post], False, table.is_text[feature]
+    offset, count = _list_bins(node, feature, table, gradients, work)
+    order, is_sorted, output = work.order[:count], is_text and count > 2, 0
+    if is_sorted:
+        output = sort_levels(
+            order, work.ranks, node.histogram, offset, node.totals, node.outputs, gradients
+        )
+    has_missing, tried = not is_text and order[0] == 0, 0 if is_text else rules.tried_cuts
+    work.order[count] = 0  # an order that starts a place later has missing cells last
+    for shift in range(0 if count < 2 else 1 + (has_missing and count > 2)):
+        bins = work.order[shift : shift + count]
+        bar = parent + best["merit"] * (1 - 1e-9) - 1e-15 * abs(parent)  # safely below the best
+        cut, score = best_cut(node, feature, offset, bins, tried, bar, gradients, rules, work)
+        if cut < 0:
+            continue
+        gain = merit = score - parent
+        if is_sorted and rules.entropy:
+            merit -= (count - 2) * _ENTROPY_NOISE
+        elif is_sorted:
+            merit -= (count - 2) * noise_of(node.rows, node.totals, output, gradients)
+        if merit > best["merit"]:
+            best["merit"], best["gain"], improved = merit, gain, True
+            # What the node never saw, be it a level or a missing cell, follows the crowd.
+            crowd_left = _copy_left_sums(team.left_sums[post], node, cut, gradients, work)
+            if is_text:
+                rule = team.level_sets[post, : table.bin_counts[feature]]
+                write_level_set(rule, bins, cut, crowd_left)
+            else:
+                missing_left = shift == 0 if has_missing else crowd_left
+                best["rule"] = _rule_between(bins[cut], bins[cut + 1], missing_left, rules)
+    if not node.counted:
+        clear_listed(node.histogram, order, node.outputs)
+    return improved
+
+
+@helper
+def _copy_left_sums(
+    sums: Pairs, node: OpenNode, cut: int, gradients: Gradients, work: Workspace
+) -> bool:
+    """Returns whether half the rows or more are on the left."""
+    for output in range(len(sums)):
+        sums[output]["gradient"] = sums[output]["weight"] = 0
+    for searched in node.outputs:
+        sums[searched]["gradient"] = work.left_gradients[searched, cut]
+        sums[searched]["weight"] = work.left_weights[searched, cut]
+    left, both = sums[0]["weight"], node.totals[0]["weight"]
+    return 2 * count_of(gradients, left) >= count_of(gradients, both)
 
 
 @helper

@@ -30,9 +30,9 @@ SPLIT = np.dtype(
     [
         ("merit", np.float64),  # the gain, less the cost of its levels
         ("gain", np.float64),
-        ("turn", np.int64),  # its feature's place in the search, which settles ties
+        ("turn", np.int64),  # its feature's place in the search, which settles ties; -1 for none
         ("feature", np.int64),
-        ("rule", np.int64),  # LEAF if there is no split
+        ("rule", np.int64),  # for a number
     ]
 )
 

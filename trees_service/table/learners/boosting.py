@@ -5,7 +5,6 @@ their held-out loss together is least, and the model is the mean of their margin
 """
 
 from functools import partial
-from time import perf_counter
 
 import numpy as np
 
@@ -15,15 +14,12 @@ from trees_service.table.contract.specs import BoostingSpec
 from trees_service.table.data.folds import dealt_folds
 from trees_service.table.growing.inputs import GrowthRules
 from trees_service.table.learners.booster import Booster
+from trees_service.table.learners.pacing import Pace
 from trees_service.table.learners.problem import Problem, Trained
 from trees_service.table.model.models import Ensemble
 from trees_service.table.model.trees import FIRST_LEVEL_SET, Trees, joined
-from trees_service.table.workers import LARGE_TASK
 
 _LONE_FOLD = 10  # a single booster holds out one row in this many
-_RUN = 40  # the most rounds at a time
-_FIRST_RUN = 3
-_TEAM_MEMBER_WORK = 100_000  # the least share of a tree that is worth a thread
 _PATIENCE = 2.0  # rounds × rate that may pass without progress
 _PROGRESS = 1e-4  # the least that counts as such, as a share of the loss
 
@@ -40,7 +36,7 @@ def train_boosting(problem: Problem, spec: BoostingSpec) -> Trained:
     booster = partial(Booster, problem, rules, float(spec.rate), float(spec.row_share))
     if spec.rounds is not None:
         plain = booster(spec.seed, np.arange(0))
-        pace = _Pace(problem, spec)
+        pace = Pace(problem, spec)
         while len(plain.held_losses) < spec.rounds:
             problem.workers.advance(pace.advance([plain], spec.rounds - len(plain.held_losses)))
         return Trained(_model(problem, joined(plain.batches), plain.start))
@@ -58,45 +54,10 @@ def _model(problem: Problem, trees: Trees, start: Floats, trees_per_round: int =
     return Ensemble("boosting", problem.loss.classes, trees, start, trees_per_round)
 
 
-class _Pace:
-    """Runs boosters a few rounds at a time: side by side, or a lone one with a team of threads.
-
-    A team wastes time on a small table or a busy machine. So each run is timed, and a team that
-    is slower than one thread is left out for a while. The trees are the same either way.
-    """
-
-    def __init__(self, problem: Problem, spec: BoostingSpec) -> None:
-        self._workers, self._tree_work = problem.workers, budget.tree_work(spec, problem.size)
-        useful = min(problem.features // 2, self._tree_work // _TEAM_MEMBER_WORK)
-        self._team = max(min(problem.workers.threads, useful), 1)
-        self._alone = float("inf")  # the seconds that a round last took on one thread
-        self._rest, self._runs_alone = 1, 1
-
-    def advance(self, boosters: list[Booster], most: int) -> int:
-        """Returns the rounds taken, which depend on the table and on `most` alone."""
-        rounds = max(min(LARGE_TASK // self._tree_work, most, _RUN), 1)
-        if len(boosters) > 1:
-            work = rounds * self._tree_work * len(boosters)
-            list(self._workers.map(partial(Booster.advance, rounds=rounds), boosters, work))
-            return rounds
-        done = 0
-        while done < rounds:
-            members, start = 1 if self._runs_alone else self._team, perf_counter()
-            is_first = self._team > 1 and self._alone == float("inf")
-            some = min(rounds, _FIRST_RUN) if is_first else rounds - done
-            boosters[0].advance(some, members)
-            seconds, done = (perf_counter() - start) / some, done + some
-            if members == 1:
-                self._alone, self._runs_alone = seconds, max(self._runs_alone - 1, 0)
-            elif seconds > self._alone:
-                self._runs_alone, self._rest = self._rest, 2 * self._rest
-        return rounds
-
-
 def _run_until_stale(problem: Problem, spec: BoostingSpec, boosters: list[Booster]) -> int:
     """Returns the best number of rounds."""
     most, patience = budget.most_rounds(spec, problem.size), max(round(_PATIENCE / spec.rate), 10)
-    pace, workers = _Pace(problem, spec), problem.workers
+    pace, workers = Pace(problem, spec), problem.workers
     done = stored_bytes = 0
     while done < most and stored_bytes < budget.BOOSTED_BYTES * 9 // 10:
         rounds = pace.advance(boosters, min(patience // 2, most - done))
