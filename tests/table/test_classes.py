@@ -41,12 +41,32 @@ def test_labels_come_back_as_written(written, labels):
 
 
 @pytest.mark.parametrize(
+    ("labels", "dtype"),
+    [
+        (["AA", "Aa", "aa", "NA"], "category"),
+        (["1", "2", "3"], "string"),
+        ([2**62 + 1, 2**62 + 2, 2**61 + 1], "Int64"),
+    ],
+)
+def test_a_frames_labels_come_back_as_they_are(labels, dtype):
+    y = pd.Series([*labels, None] * 10, dtype=dtype)
+    table = pd.DataFrame({"x": np.arange(len(y)) % (len(labels) + 1), "y": y})
+    assert predict(fit(table, "y", model=EXACT_TREE), table)["predictions"][: len(labels)] == labels
+
+
+def test_labels_that_are_merged_are_named():
+    data = fit({"csv": repeated(["AA", "AA", "Aa", "b", " b "])}, "y", model=EXACT_TREE)["data"]
+    assert [warning.rpartition(": ")[2] for warning in data["warnings"]] == ['"Aa" as "AA".']
+
+
+@pytest.mark.parametrize(
     ("y", "task"),
     [
         (list(range(10)) * 5, "classification"),
         (list(range(10)) * 4 + [0] * 9, "regression"),
         (list(range(11)) * 9, "regression"),
         ([0, 0.5, 1] * 20, "regression"),
+        ([f"{n:02}" for n in range(20)] * 2, "classification"),
         (pd.Categorical(list(range(20)) * 2), "classification"),
     ],
 )
@@ -127,3 +147,9 @@ def test_means_over_classes_agree_with_scikit_learn():
             metrics.roc_auc_score(truth, chances, multi_class="ovr"),
         ]
     )
+
+
+def test_rare_classes_are_named_once():
+    table = {"x": np.arange(300) % 7, "y": ["a", "b"] * 147 + ["c", "d"] * 3}
+    (warning,) = compare(table, "y", models=[EXACT_TREE])["data"]["warnings"]
+    assert warning.endswith('"c", "d".')

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from sklearn.datasets import make_friedman1
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.metrics import log_loss, r2_score
 
 from tests.table.samples import SUBSCRIBERS, orchard
@@ -46,9 +47,20 @@ def test_a_common_value_is_told_from_its_neighbours(kind):
     assert (answers({"x": x, "y": x == 0}, {"x": x}, kind=kind) == (x == 0)).all()
 
 
-def test_a_long_tail_is_followed():
-    x, new = np.random.default_rng(3).lognormal(0, 1.5, (2, 20_000))
-    assert r2_score(3 * new, answers({"x": x, "y": 3 * x}, {"x": new})) > 0.97
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_tail_is_followed(seed):
+    x, new = np.random.default_rng(seed).lognormal(0, 1.5, (2, 20_000))
+    peer = RandomForestRegressor(20, random_state=0).fit(x[:, None], 3 * x).predict(new[:, None])
+    ours = answers({"x": x, "y": 3 * x}, {"x": new})
+    assert r2_score(3 * new, ours) > r2_score(3 * new, peer) - 0.02
+
+
+@KINDS
+@pytest.mark.parametrize(("rows", "rare"), [(1000, 8), (40_000, 12)])
+def test_no_default_leaf_is_too_large_for_a_rare_class(kind, rows, rare):
+    y, noise = np.arange(rows) < rare, np.random.default_rng(0).normal(size=(5, rows))
+    table = dict(zip("abcde", noise)) | {"x": y * 1, "y": y}
+    assert (answers(table, table, kind=kind) == y).all()
 
 
 def test_a_stack_finds_a_rare_class():

@@ -224,6 +224,13 @@ def columns(**cells):
     ("changes", "code", "path", "words"),
     [
         ({"target": "sould"}, "invalid_table", "/target", 'Did you mean "sold"'),
+        (
+            {"target": "price", "models": [{"kind": "tree", "criterion": "entropy"}]},
+            "invalid_request",
+            "",
+            "for classes",
+        ),
+        ({"models": [{"maxLeaves": 3}]}, "invalid_request", "/models/0/maxLeaves", "kind tree"),
         ({"metric": "rmse"}, "invalid_request", "/metric", 'Use "accuracy"'),
         (
             {"models": [{"kind": "boosting", "rounds": 3, "folds": 2}]},

@@ -8,7 +8,15 @@ from trees_service.render.blocks import Block, Cell, Paragraph, Report, Row, Sec
 from trees_service.render.pictures import scores as drawn
 from trees_service.render.reports import experiments
 from trees_service.render.reports.by_name import reports
-from trees_service.render.wording import UNDEFINED, clipped, listed, number, percent, spelled
+from trees_service.render.wording import (
+    UNDEFINED,
+    clipped,
+    counted,
+    listed,
+    number,
+    percent,
+    spelled,
+)
 
 _METRICS = {"precision": "precision", "recall": "recall", "auc": "AUC", "mae": "MAE", "r2": "R²"}
 _MOST_IN_MATRIX = 12
@@ -158,7 +166,7 @@ def _shared_errors(errors: Json) -> Iterator[Block]:
         return
     counts = errors["wrongCounts"]
     yield Paragraph(
-        f"All {len(errors['models'])} base models are wrong on {counts[-1]:,} test rows. "
+        f"All {len(errors['models'])} base models are wrong on {counted(counts[-1], 'test row')}. "
         f"No rule over their answers could score above {percent(errors['ceiling'])}."
     )
     yield Table(

@@ -1,5 +1,7 @@
 """The settings of each kind of model. Those that depend on the table are filled in by `filled`."""
 
+from collections.abc import Callable
+from functools import cache
 from math import ceil, isqrt
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -7,7 +9,8 @@ from pydantic import Field, Tag, model_validator
 
 from trees_service.protocol import limits
 from trees_service.protocol.closed import ClosedModel
-from trees_service.protocol.validation import UNION_TAG, Refusal, optional
+from trees_service.protocol.errors import quoted
+from trees_service.protocol.validation import UNION_TAG, Refusal, optional, wire_keys
 from trees_service.table.contract.fields import (
     Depth,
     Name,
@@ -30,10 +33,16 @@ class Size(NamedTuple):
     rows: int
     features: int
     classes: int  # 0 for regression
+    rarest: int  # the rows of the rarest class; or all rows
+    separable: int  # about the most leaves that a tree could find a use for
 
     @property
     def outputs(self) -> int:
         return self.classes if self.classes > 2 else 1
+
+    def leaf_for_rarest(self, rows: float) -> int:
+        """`rows` for a leaf, or fewer if the rarest class could not fill several such."""
+        return max(min(ceil(rows), self.rarest // 4), 1)
 
     @property
     def node_bytes(self) -> int:
@@ -42,6 +51,18 @@ class Size(NamedTuple):
 
 
 class _Spec(ClosedModel):
+    @model_validator(mode="wrap")
+    @classmethod
+    def _own_settings(cls, data: Any, validate: Callable[[Any], Self]) -> Self:
+        """Points to the right kind, where a setting is another's."""
+        for key in data if isinstance(data, dict) else ():
+            kinds = [name for name, spec in _KINDS.items() if key in _keys_of(spec)]
+            if kinds and key not in _keys_of(cls):
+                own = next(name for name, spec in _KINDS.items() if spec is cls)
+                problem = f"A {own} model has no setting {quoted(key)}."
+                raise Refusal(f"{problem} It is for the model kind {' or '.join(kinds)}.", key)
+        return validate(data)
+
     def _filled(self, **defaults: Any) -> Self:
         unset = {name: value for name, value in defaults.items() if getattr(self, name) is None}
         return self.model_copy(update=unset)
@@ -64,12 +85,14 @@ class TreeSpec(_Spec):
     )
 
     def filled(self, size: Size) -> Self:
+        is_open = self.max_depth is None and self.max_leaves is None
+        prune = is_open if self.prune is None else self.prune
         return self._filled(
             name=self.kind,
             criterion="gini" if size.classes else None,
             max_depth=limits.TABLE_DEPTH,
-            min_leaf=min(ceil(size.rows / 25 / size.outputs), 20),
-            prune=self.max_depth is None and self.max_leaves is None,
+            min_leaf=size.leaf_for_rarest(min(size.rows / 25, 5 if prune else 20)),
+            prune=prune,
         )
 
 
@@ -91,11 +114,11 @@ class ForestSpec(_Spec):
     seed: Seed = Field(0, description="Seeds the row and column draws.")
 
     def filled(self, size: Size) -> Self:
-        # At most 4,000 leaves a tree, or fewer of many classes, so that it fits in a frame.
-        min_leaf = ceil(size.rows / (168_000 // size.node_bytes))
+        # Memory sets the leaves that a tree may have, and so the least that they may hold.
+        min_leaf = ceil(size.separable / min(4000, 200_000 // size.outputs))
         drawn = ceil(0.45 * size.features)
         if size.classes:
-            min_leaf = max(min_leaf, min(ceil(size.rows / 1000), 5))
+            min_leaf = max(min_leaf, size.leaf_for_rarest(min(size.rows / 1000, 5)))
             drawn = max(isqrt(size.features), ceil(size.features / 3))
         return self._filled(name=self.kind, features=drawn, min_leaf=min_leaf)
 
@@ -153,7 +176,7 @@ class BoostingSpec(_Spec):
             # Many classes make both the work and the stored model larger.
             folds=6 if size.rows * size.outputs * size.node_bytes <= 8_000_000 else 1,
             max_depth=3 if size.rows < 1000 else 4 if size.rows < 3000 else 6,
-            min_leaf=min(ceil(size.rows / 25), 4) if size.rows < 20_000 else 20,
+            min_leaf=size.leaf_for_rarest(min(size.rows / 25, 4) if size.rows < 20_000 else 20),
             l2=0.5,
             features=ceil(0.6 * size.features),
             # Thresholds that differ from tree to tree smooth what a few rows can show.
@@ -203,6 +226,8 @@ AnySpec = Annotated[
     _Tree | _Forest | _Boosting | Annotated[StackSpec, Tag(UNION_TAG + "stack")],
     by_kind("tree", "forest", "boosting", "stack"),
 ]
+_KINDS = {"tree": TreeSpec, "forest": ForestSpec, "boosting": BoostingSpec, "stack": StackSpec}
+_keys_of = cache(wire_keys)
 
 
 def one_of_each() -> list[BaseSpec]:

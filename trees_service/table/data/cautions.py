@@ -7,19 +7,22 @@ import numpy as np
 
 from trees_service.protocol.errors import quoted
 from trees_service.table.arrays import Bins, Floats
+from trees_service.table.reading.table import listed
 
 _RARE = 5  # rows of a class in a part
 
 
 def rare_classes(targets: Floats, labels: list[Any], parts: dict[str, slice]) -> Iterator[str]:
+    rare = np.zeros(len(labels), np.bool_)
     for name, part in parts.items() if labels and len(parts) > 1 else ():
         counts = np.bincount(targets[part].astype(np.int64), minlength=len(labels))
-        if rare := int((counts < _RARE).sum()):
-            others = f" So few are there of {rare} classes in all." * (rare > 1 and len(labels) > 2)
-            yield (
-                f"The class {quoted(labels[counts.argmin()])} is rare: "
-                f"the {name} rows hold {counts.min()} of it.{others}"
-            )
+        if len(labels) == 2 and counts.min() < _RARE:
+            label = quoted(labels[counts.argmin()])
+            yield f"The class {label} is rare: the {name} rows hold {counts.min()} of it."
+        rare |= counts < _RARE
+    if len(labels) > 2 and rare.any():
+        names = listed([labels[index] for index in rare.nonzero()[0]], 8)
+        yield f"Rare classes, with under {_RARE} rows in a part of the split: {names}."
 
 
 def copied_rows(bins: Bins, targets: Floats, parts: dict[str, slice]) -> Iterator[str]:

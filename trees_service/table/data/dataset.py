@@ -94,6 +94,7 @@ class Dataset:
             "features": [self._feature_summary(n) for n in range(len(self.bins))],
             "leftOut": [{"name": name, "reason": why} for name, why in self._left_out.items()],
             "warnings": [
+                *self.target.warnings,
                 *self._warnings,
                 *cautions.rare_classes(self.targets, labels, self.parts),
                 *cautions.copied_rows(self.bins, self.targets, self.parts),

@@ -20,6 +20,7 @@ _AFFIRMATIVE = ("yes", "y", "true", "t", "positive", "pos")
 _MOST_CODES = 10  # whole numbers are classes if there are no more distinct ones than this,
 _ROWS_PER_CODE = 5  # and they have this many rows each on average
 _ZERO_DECIMALS = re.compile(r"[.,]0+$")
+_PADDED = re.compile(r"0\d+")
 _ONE_AGAINST_REST = "Set {positive} to one of them, to tell it from the rest"
 
 
@@ -28,6 +29,7 @@ class Target:
     name: str
     values: Floats  # for each row of the table: a number, or an index into `labels`; NaN if none
     labels: list[Any]  # of two, the negative and then the positive; empty for regression
+    warnings: list[str]
     coded: bool = False  # whether the classes are numbers
     open_choice: bool = False  # whether nothing says which of two classes is positive
 
@@ -51,25 +53,26 @@ def read_target(
         or (not column.is_categorical and holds_stray_words(numbers, strays, 0.5))
     ):
         advice = "Correct it, or list it in {missing}."
+        if np.isnan(numbers).all():
+            advice = "No cell of it is, so leave out {task}, and it will be classified."
         raise cells.fault(column, int(strays.argmax()), "which is not a number", advice)
 
     if strays is None and (task == "regression" or (not task and positive is None)):
         present = numbers[~np.isnan(numbers)]
         distinct = np.unique(present)
-        are_codes = column.is_categorical or (
-            len(distinct) <= min(_MOST_CODES, len(present) / _ROWS_PER_CODE)
-            and (distinct == distinct.round()).all()
-        )
-        if len(distinct) > (1 if task else 2) and (task or not (many_classes and are_codes)):
+        are_codes = many_classes and not task and _are_codes(cells, column, distinct, len(present))
+        if len(distinct) > (1 if task else 2) and not are_codes:
             _check_size(cells, column, numbers)
-            return Target(column.name, numbers, [])
+            return Target(column.name, numbers, [], [])
 
-    classes, labels = _classes(cells, column, numbers if strays is None else None)
+    classes, labels, merged = _classes(cells, column, numbers if strays is None else None)
     _check_count(column.name, labels, positive is not None, many_classes)
     what = f"A label of {quoted(column.name)}"
     if len(labels) > 2 and positive is None:
         check_length(labels, limits.TABLE_LABEL_LENGTH, what)
-        return Target(column.name, np.where(classes < 0, np.nan, classes), labels, strays is None)
+        return Target(
+            column.name, np.where(classes < 0, np.nan, classes), labels, merged, strays is None
+        )
 
     keys = [folded(str(label)) for label in labels]
     evident = [keys.index(word) for word in _AFFIRMATIVE if word in keys]
@@ -78,7 +81,19 @@ def read_target(
     negative = labels[1 - chosen] if len(labels) == 2 else f"not {labels[chosen]}"
     open_choice = positive is None and strays is not None and not evident
     values = np.where(classes < 0, np.nan, classes == chosen)
-    return Target(column.name, values, [negative, labels[chosen]], strays is None, open_choice)
+    return Target(
+        column.name, values, [negative, labels[chosen]], merged, strays is None, open_choice
+    )
+
+
+def _are_codes(cells: Cells, column: Column, distinct: Floats, rows: int) -> bool:
+    """Whether numbers stand for classes."""
+    if column.is_categorical:
+        return True
+    if len(distinct) > limits.TABLE_CLASSES or (distinct != distinct.round()).any():
+        return False
+    is_padded = any(map(_PADDED.fullmatch, cells.words(column).keys))
+    return is_padded or len(distinct) <= min(_MOST_CODES, rows / _ROWS_PER_CODE)
 
 
 def _check_size(cells: Cells, column: Column, numbers: Floats) -> None:
@@ -100,16 +115,21 @@ def _check_count(name: str, labels: list[Any], has_positive: bool, many_classes:
     problem = f"{subject} has {len(labels):,} classes: {listed(labels)}."
     if not many_classes:
         raise InvalidTable(problem, "/target", advice=f"{_ONE_AGAINST_REST}.")
-    advice = f"The limit is {limits.TABLE_CLASSES}. {_ONE_AGAINST_REST}, or merge the rare ones."
+    advice = f"The limit is {limits.TABLE_CLASSES}. {_ONE_AGAINST_REST}; or merge the rare ones; "
+    advice += 'or if they are quantities, set {task} to "regression".'
     raise LimitExceeded(problem, "/target", advice=advice)
 
 
-def _classes(cells: Cells, column: Column, numbers: Floats | None) -> tuple[Integers, list[Any]]:
-    """Each row's class, -1 if it has none, and each class in its commonest spelling.
+def _classes(
+    cells: Cells, column: Column, numbers: Floats | None
+) -> tuple[Integers, list[Any], list[str]]:
+    """Each row's class or -1; each class in its commonest spelling; and a note of other spellings.
 
     Classes go by their text, so 1.1 is not 1.10. If they are `numbers`, those give their order.
     """
     codes, given, keys = cells.words(column)
+    if column.is_categorical and numbers is None:  # its categories are declared, so all differ
+        keys = ["" if cell is None else f"{folded(str(cell))} {cell!r}" for cell in given]
     values = np.zeros(len(keys))
     if numbers is not None:
         values[codes] = numbers
@@ -124,8 +144,18 @@ def _classes(cells: Cells, column: Column, numbers: Floats | None) -> tuple[Inte
     classes = np.array([places.get(key, -1) for key in keys]).take(codes)
     spellings = [given[commonest[key]] for key in ordered]
     texts = [cell if isinstance(cell, bool) else str(cell).strip() for cell in spellings]
-    as_numbers = [_same_as_json(cell) for cell in spellings] if numbers is not None else [None]
-    return classes, texts if None in as_numbers else as_numbers
+    # In CSV all cells are text; elsewhere a string is meant as one.
+    are_numbers = numbers is not None and (
+        cells.table.delimiter or not any(isinstance(cell, str) for cell in spellings)
+    )
+    as_numbers = [_same_as_json(cell) for cell in spellings] if are_numbers else [None]
+    merged = [
+        f"{quoted(str(cell).strip())} as {quoted(texts[places[key]])}"
+        for cell, key in zip(given, keys if numbers is None else ())
+        if key in places and str(cell).strip() != str(texts[places[key]])
+    ]
+    notes = [f"Labels that differ only in case or spacing count as one: {', '.join(merged[:5])}."]
+    return classes, texts if None in as_numbers else as_numbers, notes[: len(merged)]
 
 
 def _number_key(key: str, value: float) -> str:
@@ -145,6 +175,8 @@ def _same_as_json(cell: Any) -> int | float | None:
 
 
 def _find(positive: Any, labels: list[Any], keys: list[str]) -> int:
+    if isinstance(positive, str) and positive in labels:
+        return labels.index(positive)
     key = folded(str(whole(positive)))
     if key in keys:
         return keys.index(key)

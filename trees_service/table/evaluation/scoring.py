@@ -26,7 +26,8 @@ class Judge:
         self.metric: Metric = Accuracy() if data.classes else Rmse()
         if asked_metric not in (None, self.metric.name):
             problem = f"{quoted(asked_metric)} cannot score {data.task}."
-            raise InvalidRequest(f"{problem} Use {quoted(self.metric.name)}.", "/metric")
+            advice = f'Use "{self.metric.name}", or set {{task}}.'
+            raise InvalidRequest(problem, "/metric", advice=advice)
         self.test = data.parts["test"]
         self.test_targets = data.targets[self.test]
 

@@ -1,6 +1,8 @@
 """What a learner is given, and what it returns."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from math import prod
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -37,9 +39,15 @@ class Problem:
         middle_cuts = data.request.binning != "steps"
         return cls(table, data.targets[train], Loss(data.classes), middle_cuts, workers)
 
-    @property
+    @cached_property
     def size(self) -> Size:
-        return Size(self.rows, self.features, self.loss.classes)
+        rarest, separable = self.rows, min(self.rows, prod(self.table.bin_counts.tolist()))
+        if self.loss.classes:
+            counts = np.bincount(self.targets.astype(np.int64))
+            rarest = int(counts[counts > 0].min())
+            # Pure nodes stop, so leaves gather around the rows outside the commonest class.
+            separable = min(separable, 4 * (self.rows - int(counts.max())) + 1)
+        return Size(self.rows, self.features, self.loss.classes, rarest, separable)
 
     @property
     def rows(self) -> int:

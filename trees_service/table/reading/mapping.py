@@ -48,10 +48,10 @@ class _ListColumn(Column):
         self.is_categorical = str(dtype) == "category"
         self.may_hold_words = getattr(dtype, "kind", "O") not in "iuf"
         # pandas finds the distinct cells of its own text and categories with no Python loop.
+        self._series = values if hasattr(values, "factorize") else None
         self._factors: tuple[Integers, list[Any]] | None = None
         if self.is_categorical or str(dtype) in ("str", "string"):
-            codes, found = values.factorize()
-            self._factors = codes % (len(found) + 1), [*map(_plain_cell, found.tolist()), None]
+            self._factors = _factorized(values)
         elif hasattr(values, "ndim"):
             values = np.asarray(values)
             if values.dtype.kind == "m":
@@ -79,6 +79,8 @@ class _ListColumn(Column):
                 return codes, cells
             used, codes = np.unique(codes[rows], return_inverse=True)
             return codes, [cells[code] for code in used.tolist()]
+        if self._series is not None and self._series.dtype.kind in "iu" and rows == slice(None):
+            return _factorized(self._series)  # as floats, which gaps force, long ones would round
         values = self._values[rows]
         if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
             used, codes = np.unique(values, return_inverse=True)
@@ -93,6 +95,11 @@ class _ListColumn(Column):
         index = {cell: number for number, cell in enumerate(cells)}
         codes = np.fromiter(map(index.__getitem__, values), np.int64, len(values))
         return codes, [_plain_cell(cell) for cell in cells]
+
+
+def _factorized(series: Any) -> tuple[Integers, list[Any]]:
+    codes, found = series.factorize()
+    return codes % (len(found) + 1), [*map(_plain_cell, found.tolist()), None]
 
 
 def _plain_cell(cell: Any) -> Any:
