@@ -83,7 +83,7 @@ tempfile.TemporaryFile = refuse  # how Numba tries a folder; root may write to a
     assert sorted(json.loads(python(denied + KERNEL).communicate()[0])) == [0, 1, 2, 3, 4]
 
 
-def test_processes_may_fill_the_cache_at_once_and_a_damaged_one_is_passed_over(tmp_path):
+def test_processes_may_fill_the_cache_at_once_and_a_damaged_one_is_mended(tmp_path):
     processes = [python(KERNEL, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(3)]
     (printed,) = {process.communicate()[0] for process in processes}
     files = list(tmp_path.rglob("*.nb?"))
@@ -91,6 +91,7 @@ def test_processes_may_fill_the_cache_at_once_and_a_damaged_one_is_passed_over(t
     for file in files:
         file.write_bytes(file.read_bytes()[:40])
     assert python(KERNEL, NUMBA_CACHE_DIR=str(tmp_path)).communicate()[0] == printed != ""
+    assert all(file.stat().st_size > 40 for file in files)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

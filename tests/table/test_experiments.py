@@ -227,7 +227,7 @@ def columns(**cells):
         (
             {"target": "price", "models": [{"kind": "tree", "criterion": "entropy"}]},
             "invalid_request",
-            "",
+            "/models/0/criterion",
             "for classes",
         ),
         ({"models": [{"maxLeaves": 3}]}, "invalid_request", "/models/0/maxLeaves", "kind tree"),

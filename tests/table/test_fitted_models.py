@@ -11,7 +11,16 @@ import pytest
 
 from tests.support import FIXTURES, serve, validator
 from tests.table.samples import QUICK, orchard
-from trees_service import InvalidRequest, InvalidTable, LimitExceeded, compare, fit, predict
+from trees_service import (
+    InvalidRequest,
+    InvalidTable,
+    LimitExceeded,
+    compare,
+    fit,
+    predict,
+    service,
+)
+from trees_service.protocol import limits
 
 STORED = sorted((FIXTURES / "models").rglob("*.json"))
 EXACT_TREE = {"kind": "tree", "minLeaf": 1, "prune": False}
@@ -236,3 +245,28 @@ def test_one_outlier_does_not_drown_the_other_rows(model):
         fit(table, "y", task="regression", model=model), {"x": [0, 1], "z": [False] * 2}
     )["predictions"]
     assert predictions == pytest.approx([0, 1], abs=1e-3)
+
+
+def test_boosting_that_would_outgrow_a_frame_stops_in_the_loop_alone_and_says_so(monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_REPLY_MODEL_BYTES", 300_000)
+    table = noisy(6000) | {"y": np.sin(9 * np.array(noisy(6000)["a"])).tolist()}
+    request = {"operation": "fit", "table": {"columns": table}, "target": "y"}
+    request["model"] = {"kind": "boosting", "rate": 0.02, "folds": 1}
+    one, many = (service.answer(request | {"threads": n}, size=1)[0] for n in (1, 2))
+    assert one == many and len(json.dumps(one["model"])) <= 300_000
+    assert "still improving" in one["data"]["warnings"][0]
+    free = service.dispatch(request)
+    assert free["members"][0]["rounds"] > one["members"][0]["rounds"] > 30
+    assert free["data"]["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        {"kind": "boosting", "rate": 1e-310},
+        {"kind": "stack", "folds": 2, "base": [{"kind": "boosting", "folds": 1}]},
+    ],
+)
+def test_extreme_settings_on_three_rows(model):
+    table = {"x": [1, 2, 4], "y": [1.5, 2.5, 7]}
+    assert np.isfinite(predict(fit(table, "y", model=model), table)["predictions"]).all()

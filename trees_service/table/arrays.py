@@ -20,3 +20,8 @@ Bins = Annotated[BinColumn, 2]
 # Shape (outputs, rows). There is one output for a number or for the positive of two classes, and
 # otherwise one for each class.
 Outputs = Annotated[Floats, 2]
+
+
+def outputs_for(classes: int) -> int:
+    """`classes` is 0 for regression."""
+    return classes if classes > 2 else 1

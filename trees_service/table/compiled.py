@@ -40,10 +40,21 @@ def kernel(function: F) -> F:
     function.__qualname__ += "_" + _fingerprint()
     with event.install_listener("numba:compile", _Announcer()):
         try:
-            compiled = numba.njit(signature, cache=True, nogil=True, **_OPTIONS)(function)
-        except (RuntimeError, OSError, EOFError, UnpicklingError):  # no cache, or a damaged one
+            compiled = _cached(function, signature)
+        except (RuntimeError, OSError):  # no folder can be written to
             compiled = numba.njit(signature, nogil=True, **_OPTIONS)(function)
     return cast(F, compiled)
+
+
+def _cached(function: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
+    dispatcher = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+    try:
+        dispatcher.compile(signature)
+    except (EOFError, UnpicklingError):
+        dispatcher.recompile()  # which empties its damaged cache
+        dispatcher.compile(signature)
+    dispatcher.disable_compile()
+    return dispatcher
 
 
 def _numba_type(hint: Any, dimensions: int = 1, dtype: Any = None) -> Any:

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from trees_service.protocol import limits
 from trees_service.protocol.closed import ClosedModel
 from trees_service.protocol.validation import optional
+from trees_service.table.arrays import outputs_for
 from trees_service.table.contract.fields import limited
 from trees_service.table.contract.stored import Number, StoredModel, damaged
 
@@ -70,7 +71,7 @@ class FittedModel(StoredModel):
     def _consistent(self) -> Self:
         layer = self.layer
         self.check_parts([m.kind for m in self.members], layer.weights if layer else None)
-        outputs = len(self.labels) if len(self.labels) > 2 else 1
+        outputs = outputs_for(len(self.labels))
         for number, member in enumerate(self.members):
             if len(member.start) != outputs:
                 raise damaged("start needs a number for each output", "members", number, "start")

@@ -1,4 +1,6 @@
-"""The settings of each kind of model. Those that depend on the table are filled in by `filled`."""
+"""The settings of each kind of model. Those that depend on the table are filled in by `filled`,
+which takes the model's path in the request for its errors.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -9,8 +11,9 @@ from pydantic import Field, Tag, model_validator
 
 from trees_service.protocol import limits
 from trees_service.protocol.closed import ClosedModel
-from trees_service.protocol.errors import quoted
+from trees_service.protocol.errors import InvalidRequest, quoted
 from trees_service.protocol.validation import UNION_TAG, Refusal, optional, wire_keys
+from trees_service.table.arrays import outputs_for
 from trees_service.table.contract.fields import (
     Depth,
     Name,
@@ -38,7 +41,7 @@ class Size(NamedTuple):
 
     @property
     def outputs(self) -> int:
-        return self.classes if self.classes > 2 else 1
+        return outputs_for(self.classes)
 
     def leaf_for_rarest(self, rows: float) -> int:
         """`rows` for a leaf, or fewer if the rarest class could not fill several such."""
@@ -84,7 +87,11 @@ class TreeSpec(_Spec):
         "Prune by cross-validated cost-complexity. True unless `maxDepth` or `maxLeaves` is given."
     )
 
-    def filled(self, size: Size) -> Self:
+    def filled(self, size: Size, path: str) -> Self:
+        if self.criterion and not size.classes:
+            problem = "A criterion is for classes, and this target is regressed."
+            advice = 'Leave it out, or set {task} to "classification".'
+            raise InvalidRequest(problem, f"{path}/criterion", advice=advice)
         is_open = self.max_depth is None and self.max_leaves is None
         prune = is_open if self.prune is None else self.prune
         return self._filled(
@@ -113,7 +120,7 @@ class ForestSpec(_Spec):
     )
     seed: Seed = Field(0, description="Seeds the row and column draws.")
 
-    def filled(self, size: Size) -> Self:
+    def filled(self, size: Size, path: str) -> Self:
         # Memory sets the leaves that a tree may have, and so the least that they may hold.
         min_leaf = ceil(size.separable / min(4000, 200_000 // size.outputs))
         drawn = ceil(0.45 * size.features)
@@ -158,7 +165,7 @@ class BoostingSpec(_Spec):
             raise Refusal('"folds" find the length, so they cannot go with "rounds".', "folds")
         return self
 
-    def filled(self, size: Size) -> Self:
+    def filled(self, size: Size, path: str) -> Self:
         if self.rounds is not None:
             return self._filled(
                 name=self.kind,
@@ -217,7 +224,7 @@ class StackSpec(_Spec):
         "Take this many steps of gradient descent, with no penalty, as the lessons do."
     )
 
-    def filled(self, size: Size) -> Self:
+    def filled(self, size: Size, path: str) -> Self:
         return self._filled(name=self.kind)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -83,7 +84,7 @@ class Dataset:
             settings["split"] = {"column": settings["split"]["column"]}
         return settings | own
 
-    def summary(self) -> DataSummary:
+    def summary(self, more_warnings: Iterable[str] = ()) -> DataSummary:
         labels = self.target.labels
         summary: DataSummary = {
             "task": self.task,
@@ -98,6 +99,7 @@ class Dataset:
                 *self._warnings,
                 *cautions.rare_classes(self.targets, labels, self.parts),
                 *cautions.copied_rows(self.bins, self.targets, self.parts),
+                *dict.fromkeys(more_warnings),
             ],
         }
         if self.classes == 2:

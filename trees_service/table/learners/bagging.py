@@ -68,7 +68,7 @@ def _strike_drawn(flags: Annotated[Flags, 2], states: Integers) -> None:
 
 
 @helper
-def _draw_rows(
+def _draw_bootstrap(
     sample: Indices, counts: Indices, pairs: Pairs, weighted: Pairs, state: int
 ) -> tuple[int, int]:
     """List the drawn rows, each weighted by its draws. Returns their number and the next state."""
@@ -123,7 +123,7 @@ def _grow(
     for number in range(len(trees.starts) - 1):
         if not given_rows:
             counts = work.rows[1, : len(table.by_row)]
-            rows, state = _draw_rows(
+            rows, state = _draw_bootstrap(
                 work.rows[0], counts, targets.pairs[0], weighted.pairs[0], state
             )
         if tree_features:

@@ -90,10 +90,10 @@ class Booster:
 
 
 @helper
-def _draw_rows(sample: Indices, rows: Indices, share: float, state: int) -> int:
+def _draw_share(sample: Indices, rows: Indices, share: float, state: int) -> int:
     """Each with the chance `share`; but all, if that leaves none. Returns their number."""
     taken, bound = 0, int(share * 2**32)
-    for row in rows[: len(rows) * (share < 1)]:
+    for row in rows[: len(rows) if share < 1 else 0]:
         state = step(state)
         sample[unsigned(taken)] = row
         taken += state < bound
@@ -125,7 +125,7 @@ def _boost(
             block = range(first, min(first + BLOCK, stop))
             set_gradients(loss, margins, targets, gradients, state.chances, block)
         key = scrambled(seed + number)
-        rows = _draw_rows(work.rows[0], state.trained, state.row_share, key)
+        rows = _draw_share(work.rows[0], state.trained, state.row_share, key)
         meet(team)
         if not team.member:
             held_losses[number] = total_loss(loss, margins, targets, state.chances, state.held)

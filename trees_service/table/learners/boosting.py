@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from trees_service.protocol import limits
 from trees_service.table.arrays import Floats, Integers
 from trees_service.table.contract import budget
 from trees_service.table.contract.specs import BoostingSpec
@@ -15,13 +16,16 @@ from trees_service.table.data.folds import dealt_folds
 from trees_service.table.growing.inputs import GrowthRules
 from trees_service.table.learners.booster import Booster
 from trees_service.table.learners.pacing import Pace
-from trees_service.table.learners.problem import Problem, Trained
+from trees_service.table.learners.problem import Problem, Trained, footprint
 from trees_service.table.model.models import Ensemble
-from trees_service.table.model.trees import FIRST_LEVEL_SET, Trees, joined
+from trees_service.table.model.trees import Trees, joined
 
 _LONE_FOLD = 10  # a single booster holds out one row in this many
 _PATIENCE = 2.0  # rounds × rate that may pass without progress
-_PROGRESS = 1e-4  # the least that counts as such, as a share of the loss
+# Progress is the share by which the loss fell in that time.
+_LEAST_PROGRESS, _MUCH_PROGRESS = 1e-4, 1e-2
+_NEARLY_NONE = 1e-2  # of the starting loss
+_MEMORY_ROOM = limits.TABLE_MODEL_BYTES // 4
 
 
 def train_boosting(problem: Problem, spec: BoostingSpec) -> Trained:
@@ -43,6 +47,8 @@ def train_boosting(problem: Problem, spec: BoostingSpec) -> Trained:
 
     count = spec.folds if spec.folds > 1 else _LONE_FOLD
     folds = dealt_folds(problem.targets, problem.loss.classes, count)[: spec.folds]
+    if problem.rows == 1:  # a stack's fold of a tiny table
+        folds = [np.arange(0)]
     boosters = [booster(spec.seed + 7919 * number, held) for number, held in enumerate(folds)]
     rounds = _run_until_stale(problem, spec, boosters)
     models = [_model(problem, joined(b.batches).span(0, rounds), b.start) for b in boosters]
@@ -56,22 +62,27 @@ def _model(problem: Problem, trees: Trees, start: Floats, trees_per_round: int =
 
 def _run_until_stale(problem: Problem, spec: BoostingSpec, boosters: list[Booster]) -> int:
     """Returns the best number of rounds."""
-    most, patience = budget.most_rounds(spec, problem.size), max(round(_PATIENCE / spec.rate), 10)
-    pace, workers = Pace(problem, spec), problem.workers
-    done = stored_bytes = 0
-    while done < most and stored_bytes < budget.BOOSTED_BYTES * 9 // 10:
-        rounds = pace.advance(boosters, min(patience // 2, most - done))
+    size, pace, stored = problem.size, Pace(problem, spec), problem.frame_room is not None
+    most, room = budget.most_rounds(spec, size), problem.frame_room or _MEMORY_ROOM
+    patience = max(round(min(_PATIENCE / spec.rate, most)), 10)
+    largest_round = len(boosters) * problem.largest_tree(spec).bytes(size, stored)
+    done, allowed, progress = 0, max(min(most, room // largest_round), 1), 1.0
+    while allowed > 0 and progress > _LEAST_PROGRESS:
+        rounds = pace.advance(boosters, min(patience // 2, allowed))
+        problem.workers.advance(rounds * spec.folds)
         done += rounds
-        workers.advance(rounds * spec.folds)
+        room -= sum(footprint(booster.batches[-1]).bytes(size, stored) for booster in boosters)
+        allowed = min(most - done, room // largest_round)
         losses: Floats = np.sum([booster.held_losses for booster in boosters], axis=0)
-        for booster in boosters:
-            batch = booster.batches[-1]
-            stored_bytes += len(batch.nodes) * problem.size.node_bytes
-            stored_bytes += (len(batch.sides) - FIRST_LEVEL_SET) // 6
         before, lately = losses[:-patience].min(initial=np.inf), losses[-patience:].min()
-        if before - lately <= _PROGRESS * lately:
-            break
-    workers.advance((most - done) * spec.folds)
+        progress = 1 - lately / before if before else 0.0
+    problem.workers.advance((most - done) * spec.folds)
+    if progress > _MUCH_PROGRESS and lately > _NEARLY_NONE * losses[0]:
+        limit = "length" if done == most else "size in a reply" if stored else "size"
+        problem.warnings.append(
+            f"Boosting was still improving when it reached the limit on its {limit}. "
+            "A higher rate, or shallower trees, would take it further."
+        )
     return max(int(losses.argmin()), 1)
 
 

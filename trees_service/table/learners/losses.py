@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trees_service.table.arrays import Floats, Indices, Outputs
+from trees_service.table.arrays import Floats, Indices, Outputs, outputs_for
 from trees_service.table.compiled import helper, signed
 from trees_service.table.growing.inputs import Gradients, set_pair
 from trees_service.table.model.links import link
@@ -22,7 +22,7 @@ class Loss(NamedTuple):
 
     @property
     def outputs(self) -> int:
-        return self.classes if self.classes > 2 else 1
+        return outputs_for(self.classes)
 
     def link(self, margins: Outputs) -> Outputs:
         return link(margins, self.classes)

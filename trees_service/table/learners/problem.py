@@ -1,6 +1,6 @@
 """What a learner is given, and what it returns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import prod
 from typing import NamedTuple, Self
@@ -8,7 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from trees_service.table.arrays import Bins, Floats, Integers, Outputs
-from trees_service.table.contract.specs import Size
+from trees_service.table.contract.budget import Footprint
+from trees_service.table.contract.specs import BaseSpec, Size
 from trees_service.table.data.dataset import Dataset
 from trees_service.table.growing.inputs import (
     BinnedTable,
@@ -19,6 +20,7 @@ from trees_service.table.growing.inputs import (
 )
 from trees_service.table.learners.losses import Loss
 from trees_service.table.model.models import Ensemble
+from trees_service.table.model.trees import FIRST_LEVEL_SET, Trees
 from trees_service.table.workers import Workers
 
 
@@ -31,6 +33,9 @@ class Problem:
     loss: Loss
     middle_cuts: bool
     workers: Workers
+    # The stored bytes that boosting may take as it finds its length, if a frame must hold them.
+    frame_room: int | None = None
+    warnings: list[str] = field(default_factory=list)  # that learners add to
 
     @classmethod
     def of(cls, data: Dataset, workers: Workers) -> Self:
@@ -67,6 +72,11 @@ class Problem:
     def bins_of(self, rows: Integers) -> Bins:
         return self.table.by_feature.take(rows, axis=1)
 
+    def largest_tree(self, spec: BaseSpec) -> Footprint:
+        leaves = max(min(1 << spec.max_depth, self.rows // spec.min_leaf), 1)
+        widest = int(self.table.bin_counts[self.table.is_text].max(initial=0))
+        return Footprint(2 * leaves, leaves * widest)
+
     def rules(self, max_depth: int, min_leaf: int) -> GrowthRules:
         """For trees that are fitted to the targets themselves."""
         labels = self.loss.classes > 0
@@ -79,6 +89,10 @@ class Problem:
         middle = self.rows // 2
         centre = 0.0 if self.loss.classes else float(np.partition(self.targets, middle)[middle])
         return as_gradients(self.targets - centre, self.loss.classes > 2), centre
+
+
+def footprint(trees: Trees) -> Footprint:
+    return Footprint(len(trees.nodes), len(trees.sides) - FIRST_LEVEL_SET)
 
 
 class Trained(NamedTuple):

@@ -40,7 +40,7 @@ class Roster:
         for spec, path in zip(specs, paths):
             if any(spec.name == earlier.name for earlier in self.specs):
                 raise InvalidRequest(f"Two models are named {quoted(spec.name)}.", path + "/name")
-            self.specs.append(self._filled(spec))
+            self.specs.append(self._filled(spec, path))
         self.bases = [spec for spec in self.specs if not isinstance(spec, StackSpec)]
         self.named = {spec.name: index for index, spec in enumerate(self.bases)}
         self.stacks = [spec for spec in self.specs if isinstance(spec, StackSpec)]
@@ -62,9 +62,9 @@ class Roster:
         )
         self._out_of_fold: dict[tuple[int, int], Outputs] = {}
 
-    def _filled(self, spec: S) -> S:
+    def _filled(self, spec: S, path: str) -> S:
         """With its defaults. An unnamed model is named for its kind: tree, tree 2, …"""
-        filled: S = spec.filled(self._problem.size)  # type: ignore[assignment]
+        filled: S = spec.filled(self._problem.size, path)  # type: ignore[assignment]
         if spec.name is None:
             names = (f"{spec.kind} {number}".removesuffix(" 1") for number in count(1))
             filled.name = next(name for name in names if name not in self._taken)
@@ -74,7 +74,10 @@ class Roster:
     def _members(self, stack: StackSpec, path: str) -> list[int]:
         """Positions in `bases`. The stack's `base` is filled in on the way."""
         given: Sequence[str | BaseSpec] = stack.base or list(self.named) or one_of_each()
-        stack.base = [entry if isinstance(entry, str) else self._filled(entry) for entry in given]
+        stack.base = [
+            entry if isinstance(entry, str) else self._filled(entry, f"{path}/base/{position}")
+            for position, entry in enumerate(given)
+        ]
         members = []
         for position, entry in enumerate(stack.base):
             if not isinstance(entry, str):
@@ -98,8 +101,11 @@ class Roster:
         """Check the work of these fits and of the folds, and expect progress through it."""
         size = self._problem.size
         folded = [self.bases[i] for i, folds in self._folded for _ in range(min(folds, size.rows))]
-        budget.check_work(fits + folded, size)
-        self._problem.workers.expect(sum(budget.trees_grown(spec, size) for spec in fits + folded))
+        steps = {stack.name: stack.layer_steps or 0 for stack in self.stacks if size.classes}
+        member_steps = sum(count * len(self.members[name]) for name, count in steps.items())
+        budget.check_work(fits + folded, size, member_steps)
+        trees = sum(budget.trees_grown(spec, size) for spec in fits + folded)
+        self._problem.workers.expect(trees + sum(steps.values()))
 
     def layer(self, stack: StackSpec, members: list[training.Result], data: Dataset) -> Layer:
         """Fit a stack's second layer, given its members' results on all of `data`."""
@@ -114,4 +120,4 @@ class Roster:
                 inputs[place] = self._out_of_fold.get(key, members[place].out_of_fold)
         known = ~np.isnan(inputs[:, 0]).any(axis=0)
         targets = data.targets[part][known]
-        return fit_layer(inputs[:, :, known], targets, self._problem.loss, stack.layer_steps)
+        return fit_layer(inputs[:, :, known], targets, self._problem, stack.layer_steps)

@@ -4,6 +4,7 @@ import numpy as np
 
 from trees_service.table.arrays import Floats
 from trees_service.table.learners.losses import Loss
+from trees_service.table.learners.problem import Problem
 from trees_service.table.model.models import Layer, log_odds
 
 _LESSON_RATE = 2.0
@@ -13,12 +14,13 @@ _BIAS_PENALTY = 1.0
 _NEWTON_STEPS = 50
 
 
-def fit_layer(members: Floats, targets: Floats, loss: Loss, steps: int | None) -> Layer:
+def fit_layer(members: Floats, targets: Floats, problem: Problem, steps: int | None) -> Layer:
+    loss = problem.loss
     if not loss.classes:
         return _linear(members[:, 0], targets, 0.0 if steps else _WEIGHT_PENALTY)
     ideal = loss.ideal(targets)
     if steps:
-        return _descended(members, ideal, loss, steps)
+        return _descended(members, ideal, problem, steps)
     return _converged(np.array([log_odds(outputs) for outputs in members]), ideal, loss)
 
 
@@ -45,12 +47,13 @@ def _slopes(inputs: Floats, errors: Floats) -> Floats:
     return np.append(np.einsum("mkn,kn->m", inputs, errors), errors.sum(axis=1))
 
 
-def _descended(members: Floats, ideal: Floats, loss: Loss, steps: int) -> Layer:
+def _descended(members: Floats, ideal: Floats, problem: Problem, steps: int) -> Layer:
     """The lessons' way: some steps of gradient descent from zero, on the probabilities."""
     parameters = np.zeros(len(members) + len(ideal))
     for _ in range(steps):
-        errors = loss.link(_margins(parameters, members)) - ideal
+        errors = problem.loss.link(_margins(parameters, members)) - ideal
         parameters -= _LESSON_RATE / ideal.shape[1] * _slopes(members, errors)
+        problem.workers.advance(1)
     return Layer(parameters[: len(members)], parameters[len(members) :], False)
 
 

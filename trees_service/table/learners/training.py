@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from trees_service.table.learners.problem import Problem, Trained
 from trees_service.table.learners.tree import train_tree
 
 Scorer = Callable[[Outputs], dict[str, float]]
+
+_STAGED_OUTPUTS = 5_000_000  # held at once, over the depths that one walk serves
 
 
 @dataclass
@@ -89,7 +92,10 @@ def results(
         counts = list(range(model.trees_per_round, model.trees.size + 1, model.trees_per_round))
     left_out = bags_of(problem, spec).left_out if isinstance(spec, ForestSpec) else None
     rounds = []
-    for stage in model.stages(bins, problem.workers, counts, depths, left_out):
+    together = max(_STAGED_OUTPUTS // (bins.shape[1] * problem.loss.outputs), 1)
+    groups = [depths[first : first + together] for first in range(0, len(depths), together)]
+    walks = (model.stages(bins, problem.workers, counts, group, left_out) for group in groups)
+    for stage in chain.from_iterable(walks):
         if score:
             rounds.append(score(stage.outputs))
         for place in wanted.get((stage.trees, stage.depth), ()):

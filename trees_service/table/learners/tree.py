@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from trees_service.protocol.errors import InvalidRequest
 from trees_service.table.arrays import Floats, Integers
 from trees_service.table.contract import budget
 from trees_service.table.contract.specs import TreeSpec
@@ -17,9 +16,6 @@ from trees_service.table.model.walking import leaves_of
 
 
 def train_tree(problem: Problem, spec: TreeSpec) -> Trained:
-    if spec.criterion and not problem.loss.classes:
-        message = "A criterion is for classes, and this target is regressed."
-        raise InvalidRequest(message, advice='Leave it out, or set {task} to "classification".')
     rules = problem.rules(spec.max_depth, spec.min_leaf)
     gradients, centre = problem.centred_gradients()
     outputs = problem.loss.outputs

@@ -79,7 +79,7 @@ def compare(call: Call) -> CompareReply:
             "test": chosen["scores"]["test"],
             "inflation": chosen["inflation"],
         },
-        "data": data.summary(),
+        "data": data.summary(problem.warnings),
         "baseline": baseline,
         "models": models,
         "errors": shared_errors(names, outputs, judge.test_targets, data.classes),

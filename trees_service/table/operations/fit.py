@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from trees_service.protocol.call import Call
 from trees_service.protocol.errors import InvalidRequest, LimitExceeded
 from trees_service.protocol.validation import parse
 from trees_service.table.contract.requests import FitRequest
-from trees_service.table.contract.specs import StackSpec
+from trees_service.table.contract.specs import BoostingSpec, StackSpec
 from trees_service.table.data.dataset import Dataset
 from trees_service.table.learners import sizing, training
 from trees_service.table.learners.problem import Problem
@@ -36,7 +37,7 @@ def fit(call: Call) -> FitReply:
         roster.plan(roster.bases)
         sizing.check_memory(problem, roster.bases, together=True)
         if call.framed:
-            _check_reply_size(data, problem, roster)
+            problem = replace(problem, frame_room=_frame_room(data, problem, roster))
         trained = [training.train(problem, spec) for spec in roster.bases]
         members = [entry.model for entry in trained]
         model: Model = members[0]
@@ -56,15 +57,18 @@ def fit(call: Call) -> FitReply:
         missing=list(request.missing),
     )
     return {
-        "data": data.summary(),
+        "data": data.summary(problem.warnings),
         "settings": data.settings(model=roster.specs[0].settings()),
         "members": [_summary(member, problem.features) for member in members],
         "model": stored,
     }
 
 
-def _check_reply_size(data: Dataset, problem: Problem, roster: Roster) -> None:
-    """A model that leaves in a frame must be able to come back in one."""
+def _frame_room(data: Dataset, problem: Problem, roster: Roster) -> int:
+    """A model that leaves in a frame must be able to come back in one.
+
+    Returns the bytes that are left for each member that finds its own length.
+    """
     limit = limits.TABLE_REPLY_MODEL_BYTES
     size = sum(
         len(codec.encode([f.name, f.levels, f.rare_levels])) + 25 * len(f.thresholds) + 200
@@ -74,11 +78,13 @@ def _check_reply_size(data: Dataset, problem: Problem, roster: Roster) -> None:
     size += sum(sizing.expected_bytes(problem, spec, share, True) for spec in roster.bases)
     if size > limit:
         raise LimitExceeded(
-            f"The model could take {size // limits.MIB} MiB, and one of over "
+            f"The model could take {size // limits.MIB + 1} MiB, and one of over "
             f"{limit // limits.MIB} MiB could not be sent back to predict. Ask for fewer or "
             "smaller trees, or fit it from the command line or from Python.",
             "/model",
         )
+    growing = sum(isinstance(s, BoostingSpec) and s.rounds is None for s in roster.bases)
+    return (limit - size) // max(growing, 1) + 1
 
 
 def _summary(member: Ensemble, features: int) -> MemberSummary:

@@ -39,7 +39,7 @@ def stability(call: Call) -> StabilityReply:
             Problem.of(data, workers),
             _HeldOut(data, Judge(data, request.metric).metric),
         )
-        spec = request.model.filled(problem.size)
+        spec = request.model.filled(problem.size, "/model")
         seeds = request.seeds or [(spec.seed + n) % (limits.SEED + 1) for n in range(_USUAL_SEEDS)]
         counts = sorted(
             set(request.counts or [*(n for n in _USUAL_COUNTS if n < spec.trees), spec.trees])

@@ -45,8 +45,9 @@ def tune(call: Call) -> TuneReply:
         problem, judge = Problem.of(data, workers), Judge(data, request.metric)
         grid = request.grid or _usual_grid(request.model, problem.features)
         choices = [dict(zip(grid, values)) for values in product(*grid.values())]
+        place = "/grid" if "criterion" in grid else "/model"
         # Filled last, since some defaults depend on which settings are given.
-        specs = [_with(request.model, choice).filled(problem.size) for choice in choices]
+        specs = [_with(request.model, choice).filled(problem.size, place) for choice in choices]
         largest = [spec for spec, _ in training.families(specs)]
         budget.check_work(largest, problem.size)
         sizing.check_memory(problem, largest)
@@ -70,7 +71,7 @@ def tune(call: Call) -> TuneReply:
             del candidate["scores"]["test"]
     fixed = {key: value for key, value in specs[best].settings().items() if key not in grid}
     return {
-        "data": data.summary(),
+        "data": data.summary(problem.warnings),
         "tried": len(candidates),
         "candidates": candidates,
         "chosen": {
