@@ -1,6 +1,7 @@
 """The compiled grower, under trees, forests and boosting, against a naive one."""
 
 from itertools import combinations
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -17,7 +18,10 @@ from trees_service.table.learners.losses import Loss
 from trees_service.table.learners.problem import Problem
 from trees_service.table.model.trees import joined
 from trees_service.table.model.walking import leaves_of
+from trees_service.table.workers import Workers
 
+with patch("trees_service.table.workers.usable_cores", lambda: 3):
+    WORKERS = Workers(3)
 SEEDS = st.integers(0, 2**32 - 1)
 ROWS = st.integers(1, 90)
 RULES = st.tuples(st.integers(0, 5), st.integers(1, 4)).map(lambda sizes: GrowthRules(*sizes))
@@ -70,7 +74,7 @@ def test_a_forests_trees_on_their_own_rows_and_features(seed, rows, rules, class
 
 
 def booster_for(table, targets, classes, rules, row_share=1.0):
-    problem = Problem(table, targets, Loss(classes), True, None)
+    problem = Problem(table, targets, Loss(classes), True, WORKERS)
     return Booster(problem, rules, 0.5, row_share, 0, np.arange(0))
 
 

@@ -1,20 +1,20 @@
 """Threads for compiled work, and progress through it."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from trees_service.protocol.call import Progress
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-# Steps of work, each about a nanosecond. A task of this size repays handing it to a thread, and
+# Steps of work, each under a nanosecond. A task of this size repays handing it to a thread, and
 # one of the next size still ends soon enough for progress and Ctrl-C.
 SMALL_TASK = 300_000
-LARGE_TASK = 50_000_000
+LARGE_TASK = 150_000_000
 
 
 def usable_cores() -> int:
@@ -29,6 +29,7 @@ class Workers:
     def __init__(self, threads: int | None, report: Progress | None = None) -> None:
         self.threads = min(threads or usable_cores(), usable_cores())
         self._pool = ThreadPoolExecutor(self.threads)
+        self._crew = ThreadPoolExecutor(self.threads)
         self._report = report
         self._done = self._total = 0
 
@@ -37,12 +38,38 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown(cancel_futures=True)
+        self._crew.shutdown()
 
     def map(self, task: Callable[[T], R], items: Iterable[T], work: float) -> Iterator[R]:
         """`work` is that of all the tasks together. A task must not use these workers itself."""
         items = list(items)
         alone = self.threads == 1 or len(items) == 1 or work < 2 * SMALL_TASK
         return map(task, items) if alone else self._pool.map(task, items)
+
+    def all_at_once(self, tasks: Sequence[Callable[[], R]]) -> R:
+        """Run tasks that wait for one another, at most one a thread. Returns the first's result.
+
+        All must start or none, so they are led from a thread that Ctrl-C does not reach.
+        """
+        go: Future[bool] = Future()
+
+        def when_told(task: Callable[[], R]) -> None:
+            if go.result():
+                task()
+
+        def lead() -> R:
+            others = []
+            try:
+                for task in tasks[1:]:
+                    others.append(self._crew.submit(when_told, task))
+            finally:
+                go.set_result(len(others) == len(tasks) - 1)
+            result = tasks[0]()
+            for other in others:
+                other.result()
+            return result
+
+        return self._pool.submit(lead).result() if len(tasks) > 1 else tasks[0]()
 
     def shares(self, count: int, work: float) -> list[range]:
         """`range(count)` cut into tasks of a good size."""
@@ -62,23 +89,3 @@ class Workers:
             and self._done * 100 // self._total > before * 100 // self._total
         ):
             self._report(self._done, self._total)
-
-
-def all_at_once(tasks: list[Callable[[], R]]) -> R:
-    """Run tasks that wait for one another, so that all start or none does. The first's result."""
-    if len(tasks) == 1:
-        return tasks[0]()
-    go: Future[bool] = Future()
-
-    def when_told(task: Callable[[], R]) -> Any:
-        return go.result() and task()
-
-    with ThreadPoolExecutor(len(tasks)) as pool:
-        try:
-            running = [pool.submit(when_told, task) for task in tasks]
-            go.set_result(True)
-        finally:
-            if not go.done():
-                go.set_result(False)
-        results: list[R] = [future.result() for future in running]
-    return results[0]

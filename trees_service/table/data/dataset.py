@@ -19,7 +19,7 @@ from trees_service.table.data.partition import PARTS, partition
 from trees_service.table.data.selection import select_features
 from trees_service.table.data.target import Target, read_target
 from trees_service.table.reading.cells import Cells
-from trees_service.table.reading.source import open_cells
+from trees_service.table.reading.source import convert_ahead, open_cells
 from trees_service.table.reading.totals import refuse_totals
 from trees_service.table.workers import Workers
 
@@ -50,6 +50,8 @@ class Dataset:
         bounds = pairwise(accumulate(map(len, groups), initial=0))
         self.parts = {name: slice(*ends) for name, ends in zip(PARTS, bounds) if ends[0] < ends[1]}
 
+        if request.features is None:
+            convert_ahead(cells, cells.table.columns, workers)
         columns, self._left_out = select_features(request, cells, target_column, train)
         del cells, target_column  # the text of a large table takes more memory than its bins
         self._warnings = [column.warning for column in columns if column.warning]

@@ -16,7 +16,6 @@ from trees_service.table.learners.losses import Loss, largest_gradient, set_grad
 from trees_service.table.learners.problem import Problem
 from trees_service.table.model.trees import FIRST_LEVEL_SET, Trees
 from trees_service.table.model.walking import BLOCK, add_values, descend, height
-from trees_service.table.workers import all_at_once
 
 
 class _State(NamedTuple):
@@ -79,7 +78,7 @@ class Booster:
         ]
         losses, seed = np.empty(rounds), self._seed + len(self.held_losses)
         team = Team.of(members, table, loss.outputs)
-        free = all_at_once(
+        free = self._problem.workers.all_at_once(
             [
                 partial(_boost, room, losses, table, loss, rules, work, team.seat(n), state, seed)
                 for n, (room, work) in enumerate(zip(rooms, self._workspaces))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,7 +19,8 @@ from trees_service.table.data.roles import refuse_strays
 from trees_service.table.model import storage
 from trees_service.table.model.models import likeliest_class
 from trees_service.table.reading.cells import Cells, Words
-from trees_service.table.reading.source import open_cells
+from trees_service.table.reading.source import convert_ahead, open_cells
+from trees_service.table.reading.table import Column
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
@@ -40,11 +42,15 @@ def predict(call: Call) -> PredictReply:
 
     uses = sum(np.bincount(t.nodes["feature"], t.splits(), len(record.features)) for t in forests)
     unseen: list[UnseenLevels] = []
-    columns = [
-        _read(cells, feature, bool(used), unseen)
-        for feature, used in zip(encoder.features, np.asarray(uses))
-    ]
+    found = [cells.table.column(feature.name, "/table") for feature in encoder.features]
     with Workers(request.threads) as workers:
+        # Converting numbers is most of a small model's time, so skip those that no split reads.
+        is_read = np.greater(uses, 0) | encoder.is_text
+        convert_ahead(cells, list(compress(found, is_read & ~encoder.is_text)), workers)
+        columns = [
+            _read(cells, column, feature, unseen) if wanted else None
+            for column, feature, wanted in zip(found, encoder.features, is_read)
+        ]
         outputs = model.predict(encoder.encode(columns, rows, workers), workers)
 
     numbers: Any = _lists_by_row(outputs) if len(outputs) > 1 else outputs[0].tolist()
@@ -79,13 +85,10 @@ def _lists_by_row(outputs: Outputs) -> list[list[float]]:
 
 
 def _read(
-    cells: Cells, feature: Feature, is_used: bool, unseen: list[UnseenLevels]
-) -> Floats | Words | None:
-    """The feature's column. Levels that training never saw are added to `unseen`."""
-    column = cells.table.column(feature.name, "/table")
+    cells: Cells, column: Column, feature: Feature, unseen: list[UnseenLevels]
+) -> Floats | Words:
+    """Levels that training never saw are added to `unseen`."""
     if feature.kind != "text":
-        if not is_used:  # converting numbers is most of a small model's time
-            return None
         read = (cells.dates if feature.kind == "date" else cells.numbers)(column, feature.spelling)
         problem = f"but the model needs a {feature.kind} there"
         refuse_strays(cells, column, read, problem, "Correct it, or list it in {missing}.")

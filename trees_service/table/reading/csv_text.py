@@ -22,7 +22,9 @@ _BLOCK_BYTES = 1 << 20  # small enough to stay in the cache
 _GLANCE = 16  # cells tried as numbers before all are, because failing on many is slow
 
 
-def read_csv(text: str, delimiter: str | None, missing: Sequence[str]) -> Table:
+def read_csv(
+    text: str, delimiter: str | None, missing: Sequence[str], threads: int | None = None
+) -> Table:
     """`missing` are the request's own words for a missing cell."""
     text = text.removeprefix("\ufeff")
     if "\0" in text[:1000]:
@@ -33,7 +35,8 @@ def read_csv(text: str, delimiter: str | None, missing: Sequence[str]) -> Table:
     body = _tidied(text[header.end - 1 :].encode(), delimiter.encode())
     if header.end == len(text) or body.isspace():
         raise InvalidTable("The table has a header but no rows.", "/table")
-    cells = _cut(body, text, layout)
+    # Arrow has one pool for the whole process, so it is all its threads or none.
+    cells = _cut(body, text, layout, (threads or arrow.cpu_count()) >= arrow.cpu_count())
 
     def place(row: int) -> str:
         below = (record for record in records(text, layout.delimiter) if record.line > header.line)
@@ -68,15 +71,15 @@ def _tidied(body: bytes, delimiter: bytes) -> bytes:
     return body
 
 
-def _cut(body: bytes, text: str, layout: Layout) -> Any:
+def _cut(body: bytes, text: str, layout: Layout, threaded: bool) -> Any:
     """An Arrow table of strings, null where a cell is empty."""
     has_quotes, width = b'"' in body, len(layout.header.cells)
     body = body if body.endswith(b"\n") else body + b"\n"
     try:
         try:
-            cells = _strings(body, width, layout.delimiter, has_quotes, _BLOCK_BYTES)
+            cells = _strings(body, width, layout.delimiter, has_quotes, _BLOCK_BYTES, threaded)
         except arrow.ArrowInvalid:  # perhaps a row is longer than a block
-            cells = _strings(body, width, layout.delimiter, has_quotes, len(body) + 1)
+            cells = _strings(body, width, layout.delimiter, has_quotes, len(body) + 1, False)
     except arrow.ArrowInvalid as error:
         _name_the_fault(text, layout)
         raise InvalidTable(f"The table is not valid CSV: {str(error)[:200]}", "/table") from None
@@ -87,11 +90,15 @@ def _cut(body: bytes, text: str, layout: Layout) -> Any:
     return cells
 
 
-def _strings(body: bytes, width: int, delimiter: str, has_quotes: bool, block: int) -> Any:
+def _strings(
+    body: bytes, width: int, delimiter: str, has_quotes: bool, block: int, threaded: bool
+) -> Any:
     keys = [str(number) for number in range(width)]
     return arrow_csv.read_csv(
         arrow.py_buffer(body),
-        arrow_csv.ReadOptions(column_names=keys, use_threads=False, block_size=block),
+        arrow_csv.ReadOptions(
+            column_names=keys, use_threads=threaded and len(body) > block, block_size=block
+        ),
         arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=has_quotes),
         arrow_csv.ConvertOptions(
             column_types=dict.fromkeys(keys, arrow.string()),
@@ -128,8 +135,14 @@ class _CsvColumn(Column):
         super().__init__(name)
         self._cells = cells
         self._gap = gap
+        self._numbers: tuple[Floats | None, str] | None = None
 
     def plain_numbers(self) -> tuple[Floats | None, str]:
+        if self._numbers is None:
+            self._numbers = self._converted()
+        return self._numbers
+
+    def _converted(self) -> tuple[Floats | None, str]:
         numbers, mark = _as_numbers(self._cells)
         if (
             numbers is None
