@@ -19,7 +19,7 @@ from trees_service.table.data.partition import PARTS, partition
 from trees_service.table.data.selection import select_features
 from trees_service.table.data.target import Target, read_target
 from trees_service.table.reading.cells import Cells
-from trees_service.table.reading.source import convert_ahead, open_cells
+from trees_service.table.reading.source import convert_ahead, give_back_memory, open_cells
 from trees_service.table.reading.totals import refuse_totals
 from trees_service.table.workers import Workers
 
@@ -54,11 +54,14 @@ class Dataset:
             convert_ahead(cells, cells.table.columns, workers)
         columns, self._left_out = select_features(request, cells, target_column, train)
         del cells, target_column  # the text of a large table takes more memory than its bins
+        give_back_memory(request)
         self._warnings = [column.warning for column in columns if column.warning]
         self.encoder = Encoder.learn(
             columns, train, request.binning, request.max_thresholds, workers
         )
         self.bins = self.encoder.encode([column.cells for column in columns], rows, workers)
+        del columns
+        give_back_memory(request)
         if len(train) < rows:
             self.bins = self.bins.take(order, axis=1)
         if np.ptp(self.targets[self.parts["train"]]) == 0:

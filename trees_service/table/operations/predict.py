@@ -19,7 +19,7 @@ from trees_service.table.data.roles import refuse_strays
 from trees_service.table.model import storage
 from trees_service.table.model.models import likeliest_class
 from trees_service.table.reading.cells import Cells, Words
-from trees_service.table.reading.source import convert_ahead, open_cells
+from trees_service.table.reading.source import convert_ahead, give_back_memory, open_cells
 from trees_service.table.reading.table import Column
 from trees_service.table.workers import Workers
 
@@ -51,7 +51,10 @@ def predict(call: Call) -> PredictReply:
             _read(cells, column, feature, unseen) if wanted else None
             for column, feature, wanted in zip(found, encoder.features, is_read)
         ]
-        outputs = model.predict(encoder.encode(columns, rows, workers), workers)
+        bins = encoder.encode(columns, rows, workers)
+        del cells, found, columns
+        give_back_memory(request)
+        outputs = model.predict(bins, workers)
 
     numbers: Any = _lists_by_row(outputs) if len(outputs) > 1 else outputs[0].tolist()
     reply: PredictReply = {

@@ -10,6 +10,7 @@ from trees_service.table.workers import Workers
 
 _LONG = 10_000
 _STEPS_PER_CELL = 20
+_LARGE_TEXT = 1 << 26
 
 
 def open_cells(request: TableRequest, missing: Sequence[str] = ()) -> Cells:
@@ -28,3 +29,11 @@ def convert_ahead(cells: Cells, columns: Sequence[Column], workers: Workers) -> 
     if cells.table.delimiter and cells.table.rows > _LONG:
         work = _STEPS_PER_CELL * cells.table.rows * len(columns)
         list(workers.map(lambda column: column.plain_numbers(), columns, work))
+
+
+def give_back_memory(request: TableRequest) -> None:
+    """Call on dropping a large table's cells. Arrow keeps what it frees, out of NumPy's reach."""
+    if len(request.table.csv or "") > _LARGE_TEXT:
+        import pyarrow
+
+        pyarrow.default_memory_pool().release_unused()
