@@ -108,7 +108,7 @@ SLOW = {
     "work": lambda over: on(
         digits(200_000, 100),
         "tune",
-        model={"trees": 1000 if over else 1, "features": 99},
+        model={"trees": 2000 if over else 1, "features": 99},
         grid={"seed": [*range(4)]},
     ),
 }
