@@ -29,8 +29,10 @@ def train_tree(problem: Problem, spec: TreeSpec) -> Trained:
         tree = tree._replace(values=tree.values[:, -problem.loss.outputs :] + centre)
         return pruning.best_first(tree, spec.max_leaves) if spec.max_leaves else tree
 
-    folds = dealt_folds(problem.targets, problem.loss.classes, budget.PRUNING_FOLDS)
-    jobs = [np.arange(0), *(folds if spec.prune else [])]
+    folds = []
+    if spec.prune:
+        folds = dealt_folds(problem.targets, problem.loss.classes, budget.PRUNING_FOLDS)
+    jobs = [np.arange(0), *folds]
     work, trees = budget.tree_work(spec, problem.size) * len(jobs), []
     for tree in problem.workers.map(grown_without, jobs, work):
         trees.append(tree)

@@ -10,6 +10,7 @@ import numpy as np
 
 from trees_service.protocol import limits
 from trees_service.table.arrays import Bins, Flags, Floats, Outputs
+from trees_service.table.contract.stored import LARGEST
 from trees_service.table.model.links import link, normalised
 from trees_service.table.model.trees import Trees
 from trees_service.table.model.walking import BLOCK, Totals, add_trees
@@ -17,7 +18,6 @@ from trees_service.table.workers import Workers
 
 _MASK_BYTES = 1 << 24  # made at once
 _LEAST_CHANCE = 1e-3  # a member's 0 or 1 would have endless odds
-_LARGEST = 1e150  # far beyond any target; it keeps the square of a wild output finite
 
 
 class Model(ABC):
@@ -126,7 +126,7 @@ class Layer(NamedTuple):
         margins = self.bias[:, None].repeat(members[0].shape[1], axis=1)
         for weight, outputs in zip(self.weights, members):
             margins += weight * (log_odds(outputs) if self.on_log_odds else outputs)
-        return link(margins.clip(-_LARGEST, _LARGEST), classes)
+        return link(margins.clip(-LARGEST, LARGEST), classes)  # so that squares stay finite
 
 
 def log_odds(probabilities: Outputs) -> Outputs:

@@ -77,6 +77,10 @@ class Trees(NamedTuple):
         flags: Flags = (self.nodes["rule"] != LEAF) & (self.nodes["depth"] < depth)
         return flags
 
+    def split_counts(self, features: int) -> Integers:
+        """How many nodes split on each feature."""
+        return np.bincount(self.nodes["feature"][self.splits()], minlength=features)
+
     def picked(self, trees: Integers) -> "Trees":
         """These trees, in this order."""
         sizes = np.diff(self.starts)[trees]

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from trees_service.protocol import codec, limits
 from trees_service.protocol.call import Call
 from trees_service.protocol.errors import InvalidRequest, LimitExceeded
@@ -89,7 +87,7 @@ def _frame_room(data: Dataset, problem: Problem, roster: Roster) -> int:
 
 def _summary(member: Ensemble, features: int) -> MemberSummary:
     trees = member.trees
-    uses = np.bincount(trees.nodes["feature"][trees.splits()], minlength=features)
+    uses = trees.split_counts(features)
     summary: MemberSummary = {"kind": member.kind, "trees": trees.size, "splits": uses.tolist()}
     if member.kind == "boosting":
         summary["rounds"] = trees.size // member.trees_per_round

@@ -40,7 +40,7 @@ def predict(call: Call) -> PredictReply:
     steps = sum(t.size * (int(t.nodes["depth"].max()) + t.values.shape[1]) for t in forests)
     budget.refuse_over(rows * steps, limits.TABLE_WORK, "steps of work (rows × depth × trees)")
 
-    uses = sum(np.bincount(t.nodes["feature"], t.splits(), len(record.features)) for t in forests)
+    uses = sum(trees.split_counts(len(record.features)) for trees in forests)
     unseen: list[UnseenLevels] = []
     found = [cells.table.column(feature.name, "/table") for feature in encoder.features]
     with Workers(request.threads) as workers:
