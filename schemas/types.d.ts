@@ -7,6 +7,7 @@ export interface Operations {
   bootstrap: {request: BootstrapRequest; reply: BootstrapReply};
   compare: {request: CompareRequest; reply: CompareReply};
   describe: {request: DescribeRequest; reply: DescribeReply};
+  evaluate: {request: EvaluateRequest; reply: EvaluateReply};
   fit: {request: FitRequest; reply: FitReply};
   predict: {request: PredictRequest; reply: PredictReply};
   shutdown: {request: ShutdownRequest; reply: ShutdownReply};
@@ -14,6 +15,28 @@ export interface Operations {
   stability: {request: StabilityRequest; reply: StabilityReply};
   tree: {request: TreeRequest; reply: TreeReply};
   tune: {request: TuneRequest; reply: TuneReply};
+}
+
+/**
+ * The verdict, question by question.
+ */
+export interface Answers {
+  /**
+   * Is there anything to learn?
+   */
+  learnable: string;
+  /**
+   * Which model should be used?
+   */
+  use: string;
+  /**
+   * What is to be expected on new rows?
+   */
+  expect: string;
+  /**
+   * What might make that untrue?
+   */
+  caveats: string[];
 }
 
 /**
@@ -195,13 +218,17 @@ export interface BaggingRequest {
 }
 
 /**
- * Predicting the training rows' commonest class, or their mean, for every row.
+ * Predicting the training rows' class shares or their mean (for MAE, median) for every row.
  */
 export interface Baseline {
   /**
    * The score on each part.
    */
   scores: Scores;
+  /**
+   * The scores that decide.
+   */
+  metricScores: MetricScores;
   /**
    * The scores that flatter, because the model was fitted or chosen on their rows.
    */
@@ -213,7 +240,7 @@ export interface Baseline {
    */
   outOfBag?: Coverage;
   /**
-   * The low and high end of the test score's 95% interval.
+   * The test score's entry in `metrics.intervals`.
    */
   interval: number[] | null;
   /**
@@ -221,7 +248,7 @@ export interface Baseline {
    */
   metrics: Metrics;
   /**
-   * That class or mean.
+   * The commonest class, or that number; in the first fold, if there are several.
    */
   prediction: string | boolean | number;
 }
@@ -451,6 +478,24 @@ export interface BootstrapRequest {
 }
 
 /**
+ * Rows with like predictions.
+ */
+export interface CalibrationBin {
+  /**
+   * Their mean number, or probability: of the positive class, or with more of the predicted.
+   */
+  predicted: number;
+  /**
+   * Their mean target, or the share of them in that class.
+   */
+  observed: number;
+  /**
+   * Their number.
+   */
+  rows: number;
+}
+
+/**
  * One cell of the grid. It has a test score only if chosen, or with `revealTest`.
  */
 export interface Candidate {
@@ -458,6 +503,10 @@ export interface Candidate {
    * The score on each part.
    */
   scores: Scores;
+  /**
+   * The scores that decide.
+   */
+  metricScores: MetricScores;
   /**
    * The scores that flatter, because the model was fitted or chosen on their rows.
    */
@@ -481,15 +530,77 @@ export interface Candidate {
 }
 
 /**
+ * A column that may make the score lie, and the comparison run again to see.
+ */
+export interface Check {
+  /**
+   * Its rows were kept together; later rows were tested; or all such columns were left out.
+   */
+  kind: "group" | "time" | "leak";
+  /**
+   * Its name.
+   */
+  column: string;
+  /**
+   * What `chosen.test` then is.
+   */
+  test: number | null;
+  /**
+   * The same in the request's `metric`.
+   */
+  metricTest: number | null;
+  /**
+   * What `beatsBaseline` then is.
+   */
+  beatsBaseline: boolean | null;
+  /**
+   * Whether the score is then worse beyond noise.
+   */
+  changesAnswer: boolean;
+  /**
+   * Why it was not measured.
+   */
+  skipped: string | null;
+}
+
+/**
  * The first best on validation, of the models that were not fitted on those rows.
+ *
+ * Under cross-validation its test figures are those of choosing so within each fold.
  */
 export interface Choice {
+  /**
+   * The test score's entry in `metrics.intervals`.
+   */
+  interval: number[] | null;
+  /**
+   * What the test score hides.
+   */
+  metrics: Metrics;
+  /**
+   * By rising prediction.
+   */
+  calibration: CalibrationBin[];
+  /**
+   * With two classes, ascending.
+   */
+  thresholds?: ThresholdResult[];
   /**
    * Its name.
    */
   name: string;
   /**
-   * The score that chose it.
+   * All its settings, ready for `fit`.
+   */
+  model: {
+    [k: string]: unknown;
+  };
+  /**
+   * The choice in each split.
+   */
+  byFold: string[];
+  /**
+   * Its validation score.
    */
   validation: number;
   /**
@@ -500,16 +611,28 @@ export interface Choice {
    * Validation minus test.
    */
   inflation: number;
+  /**
+   * The validation score that chose it, and the test score that the verdict rests on.
+   */
+  metricScores: MetricScores;
+  /**
+   * Against the baseline.
+   */
+  versusBaseline: PairedTest;
 }
 
 /**
- * The first best candidate.
+ * The first best candidate. Its test scores are those of choosing so within each fold.
  */
 export interface ChosenCandidate {
   /**
    * The score on each part.
    */
   scores: Scores;
+  /**
+   * The scores that decide.
+   */
+  metricScores: MetricScores;
   /**
    * The scores that flatter, because the model was fitted or chosen on their rows.
    */
@@ -535,7 +658,11 @@ export interface ChosenCandidate {
    */
   index: number;
   /**
-   * The score that chose it, minus its test score.
+   * The place of each split's own choice.
+   */
+  byFold: number[];
+  /**
+   * Its score on the rows that chose it, minus its test score.
    */
   inflation: number;
   /**
@@ -579,7 +706,7 @@ export interface ChunkPosition {
 }
 
 /**
- * Several models on one split.
+ * Several models on the same splits.
  */
 export interface CompareReply {
   /**
@@ -597,17 +724,29 @@ export interface CompareReply {
     [k: string]: unknown;
   };
   /**
-   * The result in one sentence.
+   * The `answers` as one text.
    */
   verdict: string;
   /**
-   * Whether any model beats the baseline by more than noise.
+   * The result in plain words.
+   */
+  answers: Answers;
+  /**
+   * Whether any model beats the baseline by more than noise, in the request's `metric`.
    */
   beatsBaseline: boolean;
   /**
    * The model to use.
    */
   chosen: Choice;
+  /**
+   * One for each suspect column.
+   */
+  checks: Check[];
+  /**
+   * If there are any.
+   */
+  outliers?: Outliers;
   /**
    * What no model at all would score.
    */
@@ -623,7 +762,7 @@ export interface CompareReply {
 }
 
 /**
- * Fit several models, choose one on validation rows, and judge all on test rows.
+ * Fit several models, choose one without the test rows, and judge all on those.
  */
 export interface CompareRequest {
   /**
@@ -679,13 +818,17 @@ export interface CompareRequest {
    */
   progress?: boolean;
   /**
-   * Defaults to a shuffle into 60%, 20% and 20%.
+   * Defaults to cross-validation, or on a large table to one shuffle.
    */
   split?: SplitSettings;
   /**
-   * What the scores measure, which the task sets.
+   * What decides the choice and the verdict: `logLoss` for classes, `rmse` for numbers.
    */
-  metric?: "accuracy" | "rmse";
+  metric?: "logLoss" | "accuracy" | "balancedAccuracy" | "auc" | "averagePrecision" | "rmse" | "mae";
+  /**
+   * Measure suspected groups, times and leaks.
+   */
+  checks?: boolean;
   /**
    * Defaults to a tree, a forest, boosting, and a stack of the three.
    */
@@ -693,13 +836,17 @@ export interface CompareRequest {
 }
 
 /**
- * One model's results.
+ * One model's results. Its `cost`, `rounds`, `weights` and `bias` are the first fold's.
  */
 export interface ComparedModel {
   /**
    * The score on each part.
    */
   scores: Scores;
+  /**
+   * The scores that decide.
+   */
+  metricScores: MetricScores;
   /**
    * The scores that flatter, because the model was fitted or chosen on their rows.
    */
@@ -711,7 +858,7 @@ export interface ComparedModel {
    */
   outOfBag?: Coverage;
   /**
-   * The low and high end of the test score's 95% interval.
+   * The test score's entry in `metrics.intervals`.
    */
   interval: number[] | null;
   /**
@@ -743,7 +890,7 @@ export interface ComparedModel {
    */
   versusChosen: PairedTest;
   /**
-   * Most important first. A stack's blends its bases' by the sizes of their weights.
+   * Most important first.
    */
   importance: Share[];
   /**
@@ -823,7 +970,7 @@ export interface Coverage {
 }
 
 /**
- * One size of forest, over all the seeds.
+ * One size of forest, over all the seeds, in the request's `metric`.
  */
 export interface CurvePoint {
   /**
@@ -849,7 +996,7 @@ export interface DataSummary {
    */
   task: "classification" | "regression";
   /**
-   * What every score measures.
+   * What `scores` measure. `settings.metric` is the one that decides.
    */
   metric: "accuracy" | "rmse";
   /**
@@ -873,11 +1020,19 @@ export interface DataSummary {
    */
   coded?: boolean;
   /**
-   * The rows in train, validation and test.
+   * The rows in train, validation and test. With `folds`, the first two are the first fold's.
    */
   rows: {
     [k: string]: number;
   };
+  /**
+   * Under cross-validation: their number.
+   */
+  folds?: number;
+  /**
+   * Whether the validation rows are the training rows, each scored by trees that never saw it.
+   */
+  outOfFold?: boolean;
   /**
    * The rows that had no target.
    */
@@ -1031,6 +1186,102 @@ export interface ErrorReply {
 }
 
 /**
+ * A fitted model's scores on a labelled table, whose rows are taken to be independent.
+ */
+export interface EvaluateReply {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * By rising prediction.
+   */
+  calibration: CalibrationBin[];
+  /**
+   * With two classes, ascending.
+   */
+  thresholds?: ThresholdResult[];
+  /**
+   * The name of what is predicted.
+   */
+  target: string;
+  /**
+   * The model's task.
+   */
+  task: "classification" | "regression";
+  /**
+   * The rows that were scored.
+   */
+  rows: number;
+  /**
+   * The rows that had no target.
+   */
+  droppedRows: number;
+  /**
+   * The model's figures.
+   */
+  metrics: Metrics;
+  /**
+   * Those of predicting this table's own class shares, or mean, for every row.
+   */
+  baseline: Metrics;
+  /**
+   * With two classes: the positive one.
+   */
+  positive?: string | boolean | number;
+  /**
+   * With two classes: the other one.
+   */
+  negative?: string | boolean | number;
+  /**
+   * With two classes: the one that `metrics` use.
+   */
+  threshold?: number;
+  /**
+   * With more than two: all of them.
+   */
+  classes?: (string | boolean | number)[];
+  /**
+   * One entry for each column that has any.
+   */
+  unseenLevels: UnseenLevels[];
+}
+
+/**
+ * Score a fitted model on a table that has its target.
+ */
+export interface EvaluateRequest {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What to do.
+   */
+  operation: "evaluate";
+  /**
+   * The data.
+   */
+  table: TableSource;
+  /**
+   * More words to read as a missing cell.
+   */
+  missing?: string[];
+  /**
+   * The most threads to use; all usable cores by default. No reply depends on it.
+   */
+  threads?: number;
+  /**
+   * The `model` of a `fit` reply.
+   */
+  model: FittedModel | Format1Model;
+  /**
+   * With two classes: predict the positive one above this probability; 0.5 by default.
+   */
+  threshold?: number;
+}
+
+/**
  * Why the model looks as it does.
  */
 export interface Explanation {
@@ -1176,6 +1427,24 @@ export interface FitRequest {
    * Defaults to a forest.
    */
   model?: TreeSpec | ForestSpec | BoostingSpec | StackSpec;
+  /**
+   * For the folds by which a model finds its size or its weights.
+   */
+  split?: FitSplit;
+}
+
+/**
+ * How rows depend on one another, which every fold and split respects.
+ */
+export interface FitSplit {
+  /**
+   * Keep rows together by this column, which is then no feature.
+   */
+  group?: string;
+  /**
+   * Train on earlier rows by this column, and score on later ones.
+   */
+  time?: string;
 }
 
 /**
@@ -1421,7 +1690,7 @@ export interface MemberSummary {
 }
 
 /**
- * The first seed's trees, taken one by one.
+ * The first seed's trees in the first split, one by one, by accuracy or RMSE.
  */
 export interface Members {
   /**
@@ -1455,15 +1724,49 @@ export interface Members {
 }
 
 /**
+ * In the request's `metric`. Null where the rows hold too few classes for it.
+ */
+export interface MetricScores {
+  /**
+   * On the validation rows.
+   */
+  validation?: number | null;
+  /**
+   * On the test rows.
+   */
+  test?: number | null;
+  /**
+   * For a forest.
+   */
+  outOfBag?: number | null;
+}
+
+/**
  * More figures from the test rows. With over two classes, each is the classes' mean.
  */
 export interface Metrics {
+  /**
+   * In nats. No probability counts as less than a thousandth of its class's share.
+   */
+  logLoss?: number;
+  /**
+   * The share of rows that are classified rightly.
+   */
+  accuracy?: number;
+  /**
+   * The mean of the classes' recalls.
+   */
+  balancedAccuracy?: number;
+  /**
+   * The area under the precision–recall curve.
+   */
+  averagePrecision?: number | null;
   /**
    * With two classes: the four counts.
    */
   confusion?: Confusion;
   /**
-   * With more: the rows by true class and then by predicted class.
+   * The rows by true class and then by predicted class. Of two, the negative is first.
    */
   confusionMatrix?: number[][];
   /**
@@ -1479,6 +1782,10 @@ export interface Metrics {
    */
   auc?: number | null;
   /**
+   * The root of the mean squared error.
+   */
+  rmse?: number;
+  /**
    * The mean absolute error.
    */
   mae?: number;
@@ -1486,6 +1793,16 @@ export interface Metrics {
    * The share of the targets' variance that is explained.
    */
   r2?: number | null;
+  /**
+   * For each figure that can be a `metric`: its 95% interval, unless it is in `rough`.
+   */
+  intervals: {
+    [k: string]: number[];
+  };
+  /**
+   * Intervals that may cover less: errors are heavy-tailed, rows too few, or time may tell.
+   */
+  rough: string[];
   /**
    * For each figure that is null, why.
    */
@@ -1603,6 +1920,28 @@ export interface Options {
 }
 
 /**
+ * A few test rows that carry most of the squared error.
+ */
+export interface Outliers {
+  /**
+   * Whose error.
+   */
+  of: "chosen" | "baseline";
+  /**
+   * Their numbers in the table, from 1; the worst first.
+   */
+  rows: number[];
+  /**
+   * The first three in words, with their lines in a file.
+   */
+  places: string[];
+  /**
+   * Of that error.
+   */
+  share: number;
+}
+
+/**
  * Two models on the same test rows.
  */
 export interface PairedTest {
@@ -1611,13 +1950,21 @@ export interface PairedTest {
    */
   difference: number;
   /**
-   * Two-sided: McNemar's exact test, or a paired t test on squared errors.
+   * By how much it is ahead in the request's `metric`, which the rest follows too.
+   */
+  gain: number;
+  /**
+   * Two-sided.
    */
   p: number;
   /**
    * Whether p is 0.05 or more.
    */
   withinNoise: boolean;
+  /**
+   * Whether this model is ahead beyond noise.
+   */
+  better: boolean;
 }
 
 /**
@@ -1704,6 +2051,10 @@ export interface PredictRequest {
    * The `model` of a `fit` reply.
    */
   model: FittedModel | Format1Model;
+  /**
+   * With two classes: predict the positive one above this probability; 0.5 by default.
+   */
+  threshold?: number;
 }
 
 /**
@@ -1931,7 +2282,7 @@ export interface RunnerUp {
 }
 
 /**
- * Accuracy, or RMSE for regression, on each part.
+ * Accuracy, or RMSE for regression, on each part; over all folds, if there are several.
  */
 export interface Scores {
   /**
@@ -1953,7 +2304,7 @@ export interface Scores {
 }
 
 /**
- * A feature's importance.
+ * What a model loses on the test rows when a feature is shuffled.
  */
 export interface Share {
   /**
@@ -1961,9 +2312,17 @@ export interface Share {
    */
   feature: string;
   /**
-   * Its share of the gain of all splits, on the training rows.
+   * Of all features' losses; 0 if the loss is within its spread.
    */
   share: number;
+  /**
+   * In the request's `metric`.
+   */
+  loss: number;
+  /**
+   * The loss's standard error.
+   */
+  spread: number;
 }
 
 /**
@@ -1983,7 +2342,7 @@ export interface SharedErrors {
    */
   patterns?: number;
   /**
-   * The best accuracy that any rule over their answers could reach, knowing the labels.
+   * The best accuracy of any table from their predicted classes to a class, in hindsight.
    */
   ceiling?: number;
   /**
@@ -2179,15 +2538,27 @@ export interface SplitRequest {
 }
 
 /**
- * How rows are divided into train, validation and test: by a shuffle, or by a column.
+ * How rows are divided. By default they are cross-validated, or if many, held out once.
  */
 export interface SplitSettings {
   /**
-   * The share of rows to choose with.
+   * Keep rows together by this column, which is then no feature.
+   */
+  group?: string;
+  /**
+   * Train on earlier rows by this column, and score on later ones.
+   */
+  time?: string;
+  /**
+   * Cross-validate with this many folds.
+   */
+  folds?: number;
+  /**
+   * Hold out once, with this share of the rows to choose with; 0.2 if only `test` is given.
    */
   validation?: number;
   /**
-   * The share of rows to judge with.
+   * Hold out once, with this share of the rows to judge with; 0.2 if only `validation` is.
    */
   test?: number;
   /**
@@ -2303,13 +2674,13 @@ export interface StabilityRequest {
    */
   progress?: boolean;
   /**
-   * Defaults to a shuffle into 60%, 20% and 20%.
+   * Defaults to cross-validation, or on a large table to one shuffle.
    */
   split?: SplitSettings;
   /**
-   * What the scores measure, which the task sets.
+   * What decides the choice and the verdict: `logLoss` for classes, `rmse` for numbers.
    */
-  metric?: "accuracy" | "rmse";
+  metric?: "logLoss" | "accuracy" | "balancedAccuracy" | "auc" | "averagePrecision" | "rmse" | "mae";
   /**
    * The forest.
    */
@@ -2612,6 +2983,44 @@ export interface TableSource {
    * For dates like 01/02/2024. Found if left out.
    */
   dateOrder?: "dmy" | "mdy" | "ymd";
+}
+
+/**
+ * Predicting the positive class wherever its probability is above a threshold.
+ */
+export interface ThresholdResult {
+  /**
+   * Predicted positive, and rightly.
+   */
+  truePositive: number;
+  /**
+   * Predicted positive, but negative.
+   */
+  falsePositive: number;
+  /**
+   * Predicted negative, but positive.
+   */
+  falseNegative: number;
+  /**
+   * Predicted negative, and rightly.
+   */
+  trueNegative: number;
+  /**
+   * That probability.
+   */
+  threshold: number;
+  /**
+   * Null if no row is predicted positive.
+   */
+  precision: number | null;
+  /**
+   * Null if no row is positive.
+   */
+  recall: number | null;
+  /**
+   * The share of rows that are classified rightly.
+   */
+  accuracy: number;
 }
 
 /**
@@ -2921,13 +3330,13 @@ export interface TuneRequest {
    */
   progress?: boolean;
   /**
-   * Defaults to a shuffle into 60%, 20% and 20%.
+   * Defaults to cross-validation, or on a large table to one shuffle.
    */
   split?: SplitSettings;
   /**
-   * What the scores measure, which the task sets.
+   * What decides the choice and the verdict: `logLoss` for classes, `rmse` for numbers.
    */
-  metric?: "accuracy" | "rmse";
+  metric?: "logLoss" | "accuracy" | "balancedAccuracy" | "auc" | "averagePrecision" | "rmse" | "mae";
   /**
    * The settings that do not vary.
    */

@@ -1,6 +1,6 @@
 """Decision trees, bagged ensembles and boosted models that show their working."""
 
-from trees_service.api import compare, fit, predict, stability, tune
+from trees_service.api import compare, evaluate, fit, predict, stability, tune
 from trees_service.protocol.errors import (
     InvalidJson,
     InvalidRequest,
@@ -26,6 +26,7 @@ __all__ = [
     "__version__",
     "compare",
     "dispatch",
+    "evaluate",
     "fit",
     "predict",
     "stability",

@@ -16,7 +16,7 @@ Reply = dict[str, Any]
 
 
 def compare(table: Any, target: str, **settings: Any) -> Reply:
-    """Fit several models, choose one on validation rows, and judge all on test rows."""
+    """Fit several models, choose one without the test rows, and judge all on those."""
     return _ask("compare", table, {"target": str(target)}, settings)
 
 
@@ -38,6 +38,11 @@ def fit(table: Any, target: str, **settings: Any) -> Reply:
 def predict(model: Mapping[str, Any], table: Any, **settings: Any) -> Reply:
     """Apply a fitted model, or the `fit` reply that holds one, to a table."""
     return _ask("predict", table, {"model": fitted_model(model)}, settings)
+
+
+def evaluate(model: Mapping[str, Any], table: Any, **settings: Any) -> Reply:
+    """Score a fitted model, or the `fit` reply that holds one, on a table that has its target."""
+    return _ask("evaluate", table, {"model": fitted_model(model)}, settings)
 
 
 def fitted_model(stored: Any) -> Any:

@@ -77,6 +77,7 @@ OPERATIONS = {
     "tune": Operation(_tables, on_tables=True),
     "fit": Operation(_tables, on_tables=True),
     "predict": Operation(_tables, on_tables=True),
+    "evaluate": Operation(_tables, on_tables=True),
     "describe": Operation(_about),
     "shutdown": Operation(_about),
 }

@@ -5,6 +5,7 @@ import html
 import io
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -337,3 +338,32 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
         with open(controller, "rb") as screen:
             assert screen.read(2) == b"\r["
             process.kill()
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["compare", "--group", "picked", "--ignore", "price", "--missing=-9"],
+        ["compare", "--models", "stack:base=tree", "--positive", "No"],
+        ["tune", "--model", "tree", "--time", "picked"],
+    ],
+)
+def test_the_printed_command_fits_the_chosen_model(command, tmp_path, flags):
+    (tmp_path / "it's $HOME.csv").write_text(TEXT, "utf-8")
+    arguments = [flags[0], "it's $HOME.csv", "--target", "sold", *flags[1:]]
+    (asked,) = replies_of(command(*arguments, "--json"))
+    program, *printed = shlex.split(command(*arguments).stdout.decode().splitlines()[-1])
+    (fitted,) = replies_of(command(*printed, "--json"))
+    assert (program, fitted["model"]["kind"]) == ("trees-service", asked["chosen"]["model"]["kind"])
+    for key in ("positive", "leftOut"):
+        assert fitted["data"][key] == asked["data"][key]
+    assert fitted["settings"].get("split", {}).items() <= asked["settings"]["split"].items()
+
+
+def test_evaluate_scores_a_model_file_and_never_overwrites_it(command):
+    command("fit", "data.csv", "--target", "sold", "-o", "m.json")
+    shown = command("evaluate", "m.json", "data.csv", "--threshold", "0.3", "--html", "page.html")
+    assert b"At the threshold 0.3" in shown.stdout
+    assert command("evaluate", "m.json", "data.csv", "-o", "m.json").returncode == 2
+    said = command("predict", "m.json", "data.csv", "--threshold", "1", "--keep", "colour").stdout
+    assert b"Yes," not in said

@@ -91,6 +91,7 @@ def every_operation(name):
         {"operation": "tune", **prices, "model": QUICK[1], "chooseBy": "outOfBag"},
         fit,
         {"operation": "predict", "model": answer(fit)["model"], "table": {"columns": unseen}},
+        {"operation": "evaluate", "model": answer(fit)["model"], "table": {"columns": unseen}},
         {"operation": "describe", "requestId": name},
         {"operation": "shutdown", "requestId": name},
         {"operation": "describe", name: 1},

@@ -33,20 +33,21 @@ def test_compare_starts_with_the_verdict_and_marks_scores_that_flatter():
     assert text.startswith('Nothing beats the baseline: "bagging", chosen on validation')
     assert "bagging 81.7%* 78.8% 84.1%† 79.0% 73.5% to 83.5% within noise" in text
     assert "stacking 83.3%* 82.5%* 77.8%" in text
-    assert "is 1 says 1 11 50 is 0 says 0 3 188" in page
+    assert "is 1, says 0: 50" in page and "is 0, says 1: 3" in page
     assert "All 3 base models are wrong on 45 test rows." in page
 
 
 def test_no_row_claims_more_than_the_verdict():
     request = asking("compare", orchard(), "sold", models=[TREE])
     reply = answer(request)
-    assert "% better" in rendered(request, reply)[0]
-    assert "% perhaps better" in rendered(request, reply | {"beatsBaseline": False})[0]
+    assert " better" in rendered(request, reply)[0]
+    assert "perhaps" not in rendered(request, reply)[0]
+    assert " perhaps better" in rendered(request, reply | {"beatsBaseline": False})[0]
 
 
 @pytest.mark.parametrize("operation", ["compare", "stability", "tune", "fit"])
 def test_a_report_says_how_the_table_was_read(operation):
-    columns = orchard() | {"same": [1] * 150, "sold": ["Yes"] * 9 + ["No"] * 139 + [None] * 2}
+    columns = orchard() | {"same": [1] * 150, "sold": ["Yes"] * 4 + ["No"] * 144 + [None] * 2}
     models = {"models": [TREE]} if operation == "compare" else {"model": FOREST}
     for words in both(asking(operation, columns, "sold", **models)):
         assert 'the positive class is "Yes"' in words

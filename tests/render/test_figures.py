@@ -33,13 +33,12 @@ def sums():
 
 def test_a_lower_error_than_the_baseline_is_called_better():
     for words in both(comparing(sums(), STUMP)):
-        assert "0.5 better" in words and "worse" not in words
+        assert "0.5 to 0.5~ better" in words.replace(" ~", "~") and "worse" not in words
 
 
 def test_the_summary_is_of_the_chosen_model():
     for words in both(comparing(sums(), STUMP, TREE)):
-        assert '"tree" on the test rows:' in words
-        assert "It leans most on big (90.0%), small (10.0%)." in words
+        assert '"tree" leans most on big (76.6%), small (23.4%).' in words
 
 
 def test_each_confusion_count_is_in_its_own_column():
@@ -47,7 +46,9 @@ def test_each_confusion_count_is_in_its_own_column():
     tested = [(1, 1)] * 4 + [(1, 0)] * 1 + [(0, 1)] * 2 + [(0, 0)] * 3
     rows = seen + [("test", x, y) for x, y in tested]
     _, page = both(comparing(dict(zip(("part", "x", "y"), map(list, zip(*rows)))), STUMP))
-    assert "true + false + false − true − stump 80.0% 66.7% 0.708 4 1 2 3" in page
+    assert "is 0, says 0: 3 3 is 0, says 1: 1 1" in page and "is 1, says 0: 2 2" in page
+    assert "above found false alarms missed precision recall accuracy" in page
+    assert "0.5 4 1 2 80.0% 66.7% 70.0%" in page
 
 
 def test_predictions_are_summed_up_by_their_mean_and_extremes():

@@ -3,14 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn import datasets, metrics
+from sklearn import datasets
 
 from tests.render.pages import both
 from tests.support import run, validator
 from tests.table.samples import as_csv, orchard
 from trees_service import LimitExceeded, compare, dispatch, fit, predict
 from trees_service.render.text import as_text
-from trees_service.table.evaluation.figures import figures
 
 EXACT_TREE = {"kind": "tree", "minLeaf": 1, "prune": False}
 IRIS = datasets.load_iris(as_frame=True).frame
@@ -121,8 +120,9 @@ def test_the_page_shows_confusions_of_few_classes_and_of_many():
             {"operation": "compare", "table": {"columns": table}, "target": "y", "models": models}
         )[1]
 
-    assert "says c0 says c1 says c2 is c0 40 0 0 is c1 40 0 0 is c2 0 0 40" in page(3)
-    assert 'The commonest mistakes of "tree" is says test rows c1 c0 6' in page(20)
+    assert "says c0 says c1 says c2 is c0 200 0 0 is c1 200 0 0 is c2 0 0 200" in page(3)
+    assert "The commonest mistakes is says rows c1 c0 30" in page(20)
+    assert "is c1, says c0: 20" in page(30)
 
 
 def test_the_command_writes_a_probability_for_each_class(tmp_path):
@@ -133,20 +133,6 @@ def test_the_command_writes_a_probability_for_each_class(tmp_path):
     )
     assert header == "predicted colour,probability of blue,probability of grün,probability of red"
     assert sum(map(float, first.split(",")[1:])) == pytest.approx(1)
-
-
-def test_means_over_classes_agree_with_scikit_learn():
-    random = np.random.default_rng(0)
-    chances, truth = random.dirichlet([1] * 4, 200), random.integers(0, 4, 200)
-    found, guesses = figures(chances.T, truth * 1.0, 4), chances.argmax(axis=1)
-    assert found["confusionMatrix"] == metrics.confusion_matrix(truth, guesses).tolist()
-    assert [found[key] for key in ("precision", "recall", "auc")] == pytest.approx(
-        [
-            metrics.precision_score(truth, guesses, average="macro"),
-            metrics.recall_score(truth, guesses, average="macro"),
-            metrics.roc_auc_score(truth, chances, multi_class="ovr"),
-        ]
-    )
 
 
 def test_rare_classes_are_named_once():

@@ -4,14 +4,10 @@ import json
 
 import numpy as np
 import pytest
-from scipy import stats
-from sklearn import metrics
 
 from tests.support import serve, validator
 from tests.table.samples import QUICK, SUBSCRIBERS, orchard
 from trees_service import ServiceError, compare, dispatch, fit, stability, tune
-from trees_service.table.evaluation.figures import figures
-from trees_service.table.evaluation.metrics import Accuracy, Rmse
 
 TABLE = orchard(300)
 PARTS = {"part": ["train", "train", "train", "Validation", "test"] * 60}
@@ -55,14 +51,14 @@ def test_columns_that_cannot_help_are_named():
         "size": "numbers mixed",
     }
     assert [f["kind"] for f in data["features"]] == ["text", "number", "date", "text", "number"]
-    assert (data["droppedRows"], data["positive"], sum(data["rows"].values())) == (2, "Yes", 298)
+    assert (data["droppedRows"], data["positive"], data["rows"]["test"]) == (2, "Yes", 298)
     chosen = compare(table, "sold", features=["n", "weight"], models=QUICK[:1])["data"]
     assert [feature["name"] for feature in chosen["features"]] == ["n", "weight"]
 
 
 def without_test_figures(reply):
     return [reply["chosen"]["name"], reply["settings"], reply["data"]["leftOut"]] + [
-        [model.get(key) for key in ("cost", "importance", "weights", "rounds")]
+        [model.get(key) for key in ("cost", "weights", "rounds")]
         + [model["scores"].get(part) for part in ("train", "validation", "outOfBag")]
         for model in reply["models"]
     ]
@@ -122,7 +118,9 @@ def test_rows_that_were_never_out_of_bag_are_not_scored():
 
 
 def test_a_rare_class_gets_an_answer_and_a_warning():
-    reply = compare({"x": [n * 7 % 40 for n in range(40)], "y": [1, 1] + [0] * 38}, "y")
+    table = {"x": [n * 7 % 40 for n in range(40)], "y": [1, 1] + [0] * 38}
+    assert "rare" in compare(table, "y")["data"]["warnings"][0]
+    reply = compare(table, "y", split={"test": 0.2})
     validator("compare.reply").validate(reply)
     assert "rare" in reply["data"]["warnings"][0]
     found = reply["models"][0]["metrics"]
@@ -135,12 +133,6 @@ def test_numbers_used_as_text_get_a_warning():
     (warning,) = compare(TABLE | {"age": ages}, "price", models=QUICK[:1])["data"]["warnings"]
     assert '"age" is used as text' in warning
     assert '"unknown"' in warning
-
-
-def test_copied_rows_get_a_warning():
-    table = {name: cells + cells[:90] for name, cells in TABLE.items()}
-    assert "copies" in compare(table, "price", models=QUICK[:1])["data"]["warnings"][0]
-    assert compare(TABLE, "price", models=QUICK[:1])["data"]["warnings"] == []
 
 
 @pytest.mark.parametrize(
@@ -160,8 +152,10 @@ def test_a_grid_cell_is_the_model_fitted_alone(model, grid):
 
 
 def test_stability_for_regression():
-    reply = stability(TABLE, "price", seeds=[3], counts=[1, 4])
-    (alone,) = compare(TABLE, "price", models=[{"trees": 4, "seed": 3}])["models"]
+    reply = stability(TABLE, "price", seeds=[3], counts=[1, 4], split={"test": 0.2})
+    (alone,) = compare(TABLE, "price", models=[{"trees": 4, "seed": 3}], split={"test": 0.2})[
+        "models"
+    ]
     assert reply["curve"][1]["test"] == {"mean": alone["scores"]["test"], "spread": 0}
     assert reply["members"]["disagreement"]["lowest"] > 0
     assert stability(TABLE, "price", counts=[1])["members"]["disagreement"] is None
@@ -177,38 +171,6 @@ def test_progress_comes_before_the_reply(operation):
     done = [message["progress"]["done"] for message in messages]
     assert done == sorted(set(done))
     assert messages[-1] == {"requestId": 4, "progress": {"done": done[-1], "total": done[-1]}}
-
-
-@pytest.mark.parametrize("rows", [2, 3, 4, 31, 400])
-def test_statistics_agree_with_scipy(rows):
-    random = np.random.default_rng(rows)
-    ours, theirs = random.normal(size=(2, rows)) ** 2
-    assert Rmse().paired_p(ours, theirs) == pytest.approx(stats.ttest_rel(ours, theirs).pvalue)
-    low, high = Rmse().interval(ours)
-    assert np.log(high / low) == pytest.approx(
-        stats.t.ppf(0.975, rows - 1) * stats.sem(ours) / ours.mean()
-    )
-    ours, theirs = (np.arange(rows) % 3 == 0) * 1.0, random.integers(0, 2, rows) * 1.0
-    wilson = stats.binomtest(int(rows - ours.sum()), rows).proportion_ci(method="wilson")
-    assert Accuracy().interval(ours) == pytest.approx(wilson)
-    if differ := int((ours != theirs).sum()):
-        exact = stats.binomtest(int((ours > theirs).sum()), differ).pvalue
-        assert Accuracy().paired_p(ours, theirs) == pytest.approx(exact)
-
-
-def test_metrics_agree_with_scikit_learn():
-    random = np.random.default_rng(0)
-    outputs, truth = random.random(200).round(1), random.integers(0, 2, 200) * 1.0
-    found = figures(outputs[None], truth, 2) | figures(outputs[None], truth, 0)
-    assert [found[key] for key in ("precision", "recall", "auc", "mae", "r2")] == pytest.approx(
-        [
-            metrics.precision_score(truth, outputs > 0.5),
-            metrics.recall_score(truth, outputs > 0.5),
-            metrics.roc_auc_score(truth, outputs),
-            metrics.mean_absolute_error(truth, outputs),
-            metrics.r2_score(truth, outputs),
-        ]
-    )
 
 
 def test_one_class_against_the_rest():
@@ -231,7 +193,7 @@ def columns(**cells):
             "for classes",
         ),
         ({"models": [{"maxLeaves": 3}]}, "invalid_request", "/models/0/maxLeaves", "kind tree"),
-        ({"metric": "rmse"}, "invalid_request", "/metric", 'Use "accuracy"'),
+        ({"metric": "rmse"}, "invalid_request", "/metric", 'Use "logLoss", "accuracy"'),
         (
             {"models": [{"kind": "boosting", "rounds": 3, "folds": 2}]},
             "invalid_request",

@@ -254,10 +254,10 @@ def test_boosting_that_would_outgrow_a_frame_stops_in_the_loop_alone_and_says_so
     request["model"] = {"kind": "boosting", "rate": 0.02, "folds": 1}
     one, many = (service.answer(request | {"threads": n}, size=1)[0] for n in (1, 2))
     assert one == many and len(json.dumps(one["model"])) <= 300_000
-    assert "still improving" in one["data"]["warnings"][0]
+    assert "still improving" in one["data"]["warnings"][-1]
     free = service.dispatch(request)
     assert free["members"][0]["rounds"] > one["members"][0]["rounds"] > 30
-    assert free["data"]["warnings"] == []
+    assert free["data"]["warnings"] == one["data"]["warnings"][:-1]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from tests.table.naive import Naive
 from trees_service.protocol import lcg
+from trees_service.table.data.folds import Fold
 from trees_service.table.draws import scrambled
 from trees_service.table.growing.inputs import GrowthRules, as_gradients, binned_table
 from trees_service.table.learners.bagging import Bags, grow_bagged, grow_one
@@ -75,7 +76,7 @@ def test_a_forests_trees_on_their_own_rows_and_features(seed, rows, rules, class
 
 def booster_for(table, targets, classes, rules, row_share=1.0):
     problem = Problem(table, targets, Loss(classes), True, WORKERS)
-    return Booster(problem, rules, 0.5, row_share, 0, np.arange(0))
+    return Booster(problem, rules, 0.5, row_share, 0, Fold(np.arange(len(targets)), np.arange(0)))
 
 
 @settings(max_examples=60)

@@ -36,10 +36,10 @@ def compared(*models, **shape):
     ],
     ids=lambda model: model["kind"],
 )
-def test_importance_ranks_features_by_the_variance_they_explain(model):
+def test_importance_ranks_features_by_what_shuffling_them_costs(model):
     importance = compared(model)["models"][0]["importance"]
     assert [entry["feature"] for entry in importance] == ["big", "small", "idle"]
-    assert [entry["share"] for entry in importance] == pytest.approx([0.9, 0.1, 0], abs=0.03)
+    assert [entry["share"] for entry in importance] == pytest.approx([0.75, 0.25, 0], abs=0.03)
 
 
 def test_the_baseline_is_the_mean_of_the_training_rows_alone():
@@ -52,7 +52,13 @@ def test_each_model_is_set_against_the_baseline_and_against_the_chosen_one():
     assert reply["chosen"]["name"] == "tree"
     assert stump["versusBaseline"]["difference"] == pytest.approx(0.5 - sqrt(2.5), abs=1e-4)
     assert stump["versusChosen"]["difference"] == pytest.approx(0.5, abs=1e-4)
-    assert tree["versusChosen"] == {"difference": 0, "p": 1, "withinNoise": True}
+    assert tree["versusChosen"] == {
+        "difference": 0,
+        "gain": 0,
+        "p": 1,
+        "withinNoise": True,
+        "better": False,
+    }
 
 
 def test_a_stack_fitted_on_the_validation_rows_is_not_chosen_on_them():

@@ -1,70 +1,196 @@
-"""The verdict says what the paired tests support, and no more."""
+"""The verdict says what the rows support, and names what might make it untrue."""
 
+import numpy as np
 import pytest
 
-from trees_service.table.evaluation.metrics import Accuracy, Rmse
-from trees_service.table.evaluation.verdict import verdict
+from tests.support import validator
+from tests.table.samples import QUICK, SUBSCRIBERS
+from trees_service import compare, fit
+from trees_service.table.evaluation.judging import stands_out
+
+FOREST = [{"kind": "forest", "trees": 30}]
 
 
-def paired(gain, p):
-    return {"difference": gain, "p": p, "withinNoise": p >= 0.05}
+def causes(rows=400, seed=0):
+    random = np.random.default_rng(seed)
+    x = {name: random.normal(size=rows) for name in ("cause", "minor", "random")}
+    return x | {"y": 2 * x["cause"] + x["minor"] + random.normal(size=rows)}
 
 
-AHEAD, BEHIND, LEVEL = paired(0.1, 0.001), paired(-0.1, 0.001), paired(0.01, 0.6)
+def subjects(name="who", spell="s{}".format):
+    """A coin flip for each of 60 subjects, whose features are nearly the same in all their rows."""
+    random, subject = np.random.default_rng(0), np.arange(480) // 8
+    traits = {f: random.normal(size=60)[subject] + random.normal(0, 0.01, 480) for f in "ab"}
+    return traits | {name: list(map(spell, subject)), "y": random.integers(0, 2, 60)[subject]}
 
 
-def model(name, baseline, chosen=LEVEL):
-    return {
-        "name": name,
-        "scores": {"test": 0.8},
-        "versusBaseline": baseline,
-        "versusChosen": chosen,
-    }
+def drifting():
+    random = np.random.default_rng(0)
+    days = np.datetime64("2020-01-01") + np.arange(300)
+    return {"day": days, "x": random.random(300), "y": np.arange(300) + random.normal(0, 20, 300)}
 
 
-def judged(chosen, *others, metric=Accuracy):
-    return verdict([chosen, *others], chosen, {"scores": {"test": 0.7}}, metric(), 200)
+def check_of(reply, kind):
+    validator("compare.reply").validate(reply)
+    (check,) = (check for check in reply["checks"] if check["kind"] == kind)
+    return check
+
+
+def test_accuracy_does_not_hide_a_useful_model():
+    reply = compare(SUBSCRIBERS, "suspicious")
+    assert reply["beatsBaseline"] and reply["settings"]["metric"] == "logLoss"
+    assert reply["verdict"].startswith("There is something to learn")
+    assert reply["checks"] == [] and "No column looks like" in reply["verdict"]
+    by_accuracy = compare(SUBSCRIBERS, "suspicious", metric="accuracy", split={"test": 0.1})
+    assert by_accuracy["verdict"].startswith("Nothing beats the baseline")
+
+
+def test_a_model_with_good_classes_and_bad_probabilities_is_said_to_be_so():
+    table = causes(2000)
+    sure = {"kind": "tree", "maxDepth": 16, "minLeaf": 1}
+    reply = compare(table | {"y": table["y"] > 0}, "y", models=[sure])
+    assert not reply["beatsBaseline"]
+    assert "its accuracy beats the baseline's" in reply["answers"]["use"]
+
+
+def test_a_small_table_gets_a_steady_figure():
+    table = causes(208)
+    table["y"] = table["y"] > 0
+
+    def span(**split):
+        replies = (compare(table, "y", models=FOREST, split=split | {"seed": n}) for n in range(10))
+        return np.ptp([reply["chosen"]["test"] for reply in replies])
+
+    assert span() < 0.05 < 0.1 < span(test=0.2)
 
 
 @pytest.mark.parametrize(
-    ("rival", "ending"),
+    ("name", "spell", "keys"),
     [
-        (LEVEL, 'its difference from "b" is within noise'),
-        (AHEAD, '"b" did better still'),
-        (BEHIND, "it also beats every other model"),
+        ("who", "s{}".format, {}),
+        ("who", int, {}),
+        ("patient", int, {"ignore": ["patient"]}),
+        ("who", "s{}".format, {"features": ["a", "b"]}),
     ],
 )
-def test_a_rival_is_within_noise_only_if_its_test_says_so(rival, ending):
-    assert judged(model("a", AHEAD), model("b", AHEAD, rival)) == (
-        True,
-        '"a", chosen on validation, beats the baseline '
-        f"(accuracy 80.0% against 70.0% on 200 test rows); {ending}.",
+def test_rows_of_one_subject_are_kept_together(name, spell, keys):
+    table = subjects(name, spell)
+    reply = compare(table, "y", models=FOREST, **keys)
+    check = check_of(reply, "group")
+    assert reply["chosen"]["test"] > 0.9 and check["test"] < 0.7
+    assert (check["column"], check["beatsBaseline"], check["changesAnswer"]) == (name, False, True)
+    assert reply["verdict"].startswith("There may be nothing to learn")
+    assert f'"{name}"' in reply["verdict"] and f"{check['test']:.1%}" in reply["verdict"]
+    asked = compare(table, "y", models=FOREST, split={"group": name}, **keys)
+    assert asked["chosen"]["test"] == check["test"]
+    assert "group" not in [check["kind"] for check in asked["checks"]]
+
+
+def test_a_category_with_a_few_levels_is_no_group():
+    table = causes() | {"region": [f"r{n % 8}" for n in range(400)]}
+    table["y"] += np.arange(400) % 8
+    assert compare(table, "y", models=FOREST)["checks"] == []
+
+
+@pytest.mark.parametrize("column", ["day", "year"])
+def test_later_rows_are_tested(column):
+    table = drifting()
+    if column == "year":
+        table["year"] = 1950 + np.arange(len(table.pop("day"))) // 5
+    reply = compare(table, "y", models=FOREST)
+    check = check_of(reply, "time")
+    assert check["column"] == column and check["test"] > 1.5 * reply["chosen"]["test"]
+    assert f'in "{column}". On later rows, expect RMSE' in reply["verdict"]
+    asked = compare(table, "y", models=FOREST, split={"time": column})
+    assert asked["chosen"]["test"] == check["test"]
+    assert "95%" not in asked["verdict"]
+
+
+@pytest.mark.parametrize("classes", [True, False])
+def test_columns_that_give_the_answer_away_are_named(classes):
+    table = causes()
+    table |= {"after": table["y"] * 3, "later": np.exp(table["y"])}
+    table["y"] = table["y"] > 0 if classes else table["y"]
+    reply = compare(table, "y", models=FOREST)
+    assert [(c["kind"], c["column"]) for c in reply["checks"]] == [
+        ("leak", "after"),
+        ("leak", "later"),
+    ]
+    assert 'given away by "after" and "later"' in reply["verdict"]
+    clean = compare(table, "y", models=FOREST, ignore=["after", "later"])
+    assert reply["checks"][0]["test"] == clean["chosen"]["test"]
+    assert '"after", "later"' in fit(table, "y")["data"]["warnings"][0]
+    assert fit(table, "y", ignore=["after", "later"])["data"]["warnings"] == []
+
+
+def test_a_check_says_if_it_was_skipped():
+    reply = compare(subjects(), "y", models=FOREST, checks=False)
+    assert (check_of(reply, "group")["test"], "Not checked" in reply["verdict"]) == (None, True)
+    table = causes() | {"day": ["2020-01-01", "2021-01-01"] * 200}
+    assert "needs 3 different values" in check_of(compare(table, "y"), "time")["skipped"]
+
+
+def test_a_random_column_has_no_importance():
+    for model in compare(causes(), "y")["models"]:
+        cause, minor, random = model["importance"]
+        assert [e["feature"] for e in model["importance"]] == ["cause", "minor", "random"]
+        assert random["share"] < 0.02 and minor["loss"] > 3 * minor["spread"] > 0
+        assert cause["share"] + minor["share"] + random["share"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("split", [{"seed": 1}, {"seed": 1, "test": 0.2}])
+def test_heavy_tails_do_not_blunt_the_verdict(split):
+    random = np.random.default_rng(1)
+    size = random.lognormal(0, 2, 400)
+    reply = compare({"size": size, "y": size * random.lognormal(0, 0.05, 400)}, "y", split=split)
+    assert reply["beatsBaseline"] and reply["chosen"]["versusBaseline"]["p"] < 1e-6
+    assert "MAE" in reply["answers"]["learnable"] and "95%" not in reply["verdict"]
+    assert size[reply["outliers"]["rows"][0] - 1] > np.quantile(size, 0.95)
+
+
+def test_one_wild_target_is_named():
+    table = causes(3000)
+    table["y"][1234] = 999999
+    reply = compare(table, "y", models=QUICK[2:3])
+    assert reply["outliers"]["rows"] == [1235] and "row 1235 carries" in reply["verdict"]
+    assert "row 1235 holds 999999" in fit(table, "y", model=QUICK[2])["data"]["warnings"][0]
+
+
+def test_only_copies_beyond_chance_get_a_warning():
+    random = np.random.default_rng(0)
+
+    def warnings(table):
+        return compare(table, "y", models=QUICK[:1])["data"]["warnings"]
+
+    mood = random.normal(size=1000)
+    survey = {name: (mood + random.normal(0, 0.5, 1000)).round().clip(-2, 2) for name in "abcdey"}
+    assert warnings(survey) == []
+    assert warnings({"a": random.integers(0, 40, 400), "y": random.integers(0, 30, 400)}) == []
+    table = causes()
+    assert warnings(table) == []
+    copied = {name: np.append(cells, cells[:50]) for name, cells in table.items()}
+    assert warnings(copied)[0].startswith("50 rows match an earlier row")
+
+
+@pytest.mark.parametrize(("tries", "p", "stands"), [(1, 0.04, True), (4, 0.013, False)])
+def test_models_that_were_not_chosen_share_five_per_cent(tries, p, stands):
+    assert stands_out({"better": True, "p": p}, tries) == stands
+
+
+def test_the_verdict_says_which_models_the_chosen_one_beats():
+    stump = {"kind": "tree", "maxDepth": 1}
+    twins = [{"name": name, "kind": "boosting", "rounds": 40} for name in "ab"]
+    assert compare(causes(), "y", models=[stump, twins[0]])["answers"]["use"] == (
+        'Use "a"; it beats every other model.'
+    )
+    assert compare(causes(), "y", models=[stump, *twins])["answers"]["use"] == (
+        'Use "a"; its difference from "b" is within noise.'
     )
 
 
 @pytest.mark.parametrize(
-    ("test", "words"), [(LEVEL, "is within noise of it"), (BEHIND, "is worse")]
+    "models", [None, [QUICK[1], {"kind": "stack", "base": ["forest", {"kind": "boosting"}]}]]
 )
-def test_a_model_that_does_not_win_is_level_or_worse(test, words):
-    beats, sentence = judged(model("a", test))
-    assert not beats
-    assert sentence.startswith(f'Nothing beats the baseline: "a", chosen on validation, {words} (')
-
-
-@pytest.mark.parametrize(
-    ("others", "p", "beats"), [(1, 0.04, True), (4, 0.013, False), (4, 0.012, True)]
-)
-def test_the_models_that_were_not_chosen_share_five_per_cent(others, p, beats):
-    rest = [model(f"c{n}", LEVEL) for n in range(others - 1)]
-    found, sentence = judged(model("a", LEVEL), model("b", paired(0.1, p)), *rest)
-    assert found == sentence.endswith('but "b" does.') == beats
-
-
-def test_the_chosen_model_has_five_per_cent_to_itself():
-    others = [model(name, LEVEL) for name in "bcde"]
-    assert judged(model("a", paired(0.1, 0.04)), *others)[0]
-
-
-def test_a_lower_error_wins_a_regression():
-    assert judged(model("a", paired(-1, 0.001)), metric=Rmse)[0]
-    assert not judged(model("a", paired(1, 0.001)), metric=Rmse)[0]
+def test_the_chosen_model_is_ready_for_fit(models):
+    chosen = compare(causes(), "y", models=models)["chosen"]
+    assert fit(causes(), "y", model=chosen["model"])["model"]["kind"] == chosen["name"]

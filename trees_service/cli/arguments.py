@@ -5,7 +5,16 @@ import io
 from pathlib import Path
 from typing import NoReturn
 
-from trees_service.cli.commands import compare, fit, host, predict, small_models, stability, tune
+from trees_service.cli.commands import (
+    compare,
+    evaluate,
+    fit,
+    host,
+    predict,
+    small_models,
+    stability,
+    tune,
+)
 from trees_service.cli.commands.serve import serve
 from trees_service.cli.flags import flag_for
 from trees_service.cli.terminal import FAILURE, complain
@@ -110,6 +119,6 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.set_defaults(handler=_loop)
     commands = parser.add_subparsers(dest="command", title="commands", metavar="[COMMAND]")
-    for command in (compare, stability, tune, fit, predict, small_models, host):
+    for command in (compare, stability, tune, fit, predict, evaluate, small_models, host):
         command.add(commands)
     return parser

@@ -10,7 +10,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from trees_service.api import fitted_model
 from trees_service.cli import values
+from trees_service.protocol import codec
+from trees_service.protocol.errors import InvalidJson
 from trees_service.protocol.extra import require_tables
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -31,6 +34,14 @@ def read_file(path: Path) -> str:
     from trees_service.table.reading.files import read_text
 
     return read_text(path)
+
+
+def read_model(path: Path) -> Any:
+    try:
+        stored = codec.decode(read_file(path).encode())
+    except InvalidJson as error:
+        raise InvalidJson(f"{path} is not a model file. {error.message}") from None
+    return fitted_model(stored)
 
 
 def keys_from(options: argparse.Namespace) -> dict[str, Any]:
@@ -77,9 +88,9 @@ def add_file(command: argparse.ArgumentParser) -> None:
 
 
 def add_learner(
-    commands: Commands, name: str, handler: Handler, summary: str
+    commands: Commands, name: str, handler: Handler, summary: str, to_file: bool = True
 ) -> argparse.ArgumentParser:
-    """A command that learns a target from a file."""
+    """A command that learns a target from a file. `to_file` lets -o take its summary."""
     command = add_command(commands, name, handler, summary)
     flag(command, "--target", "/target", "the column to predict", required=True, metavar="COLUMN")
     flag(command, "--features", "/features", "use only these columns", metavar="COLUMN", **SEVERAL)
@@ -88,15 +99,32 @@ def add_learner(
     flag(command, "--task", "/task", "default: by the target", choices=tasks)
     flag(command, "--positive", "/positive", "the class to detect", metavar="LABEL")
     add_file(command)
+    add_output(command, to_file)
+    return command
+
+
+def add_model_user(
+    commands: Commands, name: str, handler: Handler, summary: str
+) -> argparse.ArgumentParser:
+    """A command that applies a fitted model to a file."""
+    command = add_command(commands, name, handler, summary)
+    command.add_argument("model", type=Path, metavar="MODEL", help="the file that fit wrote")
+    add_file(command)
+    summary = "of two classes, predict the positive above this probability (0.5)"
+    flag(command, "--threshold", "/threshold", summary, type=values.number)
+    add_threads(command)
+    return command
+
+
+def add_output(command: argparse.ArgumentParser, to_file: bool = True) -> None:
     output = command.add_argument_group("output")
     output.add_argument("--html", type=Path, metavar="FILE", help="also write a page with pictures")
-    if name != "fit":  # whose -o is the model file
+    if to_file:
         summary = "write here, not to stdout"
         output.add_argument("-o", "--output", dest="into", type=Path, metavar="FILE", help=summary)
     instead = output.add_mutually_exclusive_group()
     instead.add_argument("--json", action="store_true", help="print the reply as JSON")
     instead.add_argument("--request", action="store_true", help="print the request; do not run it")
-    return command
 
 
 def add_threads(group: Any) -> None:
@@ -132,12 +160,22 @@ def add_one_model(command: argparse.ArgumentParser, any_kind: bool = True) -> An
     return group
 
 
+def add_dependence(command: argparse.ArgumentParser) -> Any:
+    group = command.add_argument_group("the split")
+    flag(group, "--group", "/split/group", "keep rows together by this", metavar="COLUMN")
+    flag(group, "--time", "/split/time", "train on the past by this", metavar="COLUMN")
+    return group
+
+
 def add_split(command: argparse.ArgumentParser) -> None:
-    group, share = command.add_argument_group("the split"), values.number
-    flag(group, "--validation", "/split/validation", "share to choose with (0.2)", type=share)
-    flag(group, "--test", "/split/test", "share to judge with (0.2)", type=share)
+    group, share = add_dependence(command), values.number
+    summary = "cross-validate (default, unless the table is large)"
+    flag(group, "--folds", "/split/folds", summary, type=int)
+    flag(group, "--validation", "/split/validation", "or hold out this share to choose", type=share)
+    flag(group, "--test", "/split/test", "and this share to judge (0.2 each)", type=share)
     flag(group, "--seed", "/split/seed", "seeds the shuffle (0)", type=int)
     flag(group, "--no-stratify", "/split/stratify", "a plain shuffle", **ON | {"const": False})
     summary = "holds train, validation or test"
     flag(group, "--split-column", "/split/column", summary, metavar="COLUMN")
-    flag(group, "--metric", "/metric", "default: by the task", choices=["accuracy", "rmse"])
+    metrics = ["logLoss", "accuracy", "balancedAccuracy", "auc", "averagePrecision", "rmse", "mae"]
+    flag(group, "--metric", "/metric", "what decides (default: logLoss or rmse)", choices=metrics)

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from trees_service import service
+from trees_service.cli.next_step import fit_command
 from trees_service.cli.streams import STDERR
 from trees_service.cli.writing import check_destinations, write_file, write_stdout
 from trees_service.protocol import codec
@@ -25,9 +26,8 @@ def answer_and_show(
     """Do with `request` what the output flags say. `notes` are for the text and the page."""
     model_file, into = getattr(options, "output", None), getattr(options, "into", None)
     write = partial(write_file, into) if into else write_stdout
-    check_destinations(
-        [into] if options.request else [options.html, model_file, into], [options.file]
-    )
+    inputs = [options.file, *filter(None, [getattr(options, "model", None)])]
+    check_destinations([into] if options.request else [options.html, model_file, into], inputs)
     if options.request:
         write(_encoded(request) + b"\n")
         return 0
@@ -47,7 +47,13 @@ def answer_and_show(
     from trees_service.render.text import as_text
 
     written = [f"Wrote {path}" for path in (model_file, options.html) if path]
-    extras = ["\n".join(map(printable, lines)) for lines in (notes, written) if lines]
+    following = []
+    if "chosen" in reply:
+        following = [
+            "To fit it on all rows:",
+            "  " + fit_command(options, reply["chosen"]["model"]),
+        ]
+    extras = ["\n".join(map(printable, lines)) for lines in (notes, following, written) if lines]
     text = "\n\n".join([as_text(request, reply), *extras])
     write(text.encode() + b"\n")
     return 0

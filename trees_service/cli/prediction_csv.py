@@ -32,7 +32,7 @@ def as_csv(kept: Columns, reply: dict[str, Any], on_screen: bool) -> str:
 def kept_columns(reading: dict[str, Any], names: list[str]) -> Columns:
     if not names:
         return []
-    table = open_cells(parse(TableRequest, reading)).table
+    table = open_cells(parse(TableRequest, {"table": reading["table"]})).table
     columns = [table.column(name, "") for name in names]
     found = [(column.name, *column.distinct()) for column in columns]
     return [(name, [cells[code] for code in codes.tolist()]) for name, codes, cells in found]

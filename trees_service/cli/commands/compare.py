@@ -19,6 +19,8 @@ def add(commands: flags.Commands) -> None:
         **flags.SEVERAL,
     )
     flags.add_split(command)
+    summary = "do not measure suspected groups, times and leaks"
+    flags.flag(command, "--no-checks", "/checks", summary, **flags.ON | {"const": False})
 
 
 def run(options: Namespace) -> int:

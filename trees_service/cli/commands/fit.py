@@ -8,13 +8,15 @@ from trees_service.cli.output import answer_and_show
 
 
 def add(commands: flags.Commands) -> None:
-    command = flags.add_learner(commands, "fit", run, "train a model on all rows and save it")
+    summary = "train a model on all rows and save it"
+    command = flags.add_learner(commands, "fit", run, summary, to_file=False)
     command.add_argument(
         "-o", "--output", type=Path, metavar="FILE", required=True, help="the model file"
     )
     group = flags.add_one_model(command)
     summary = "for a stack: gradient steps, as the lessons take"
     flags.flag(group, "--layer-steps", "/model/layerSteps", summary, type=int)
+    flags.add_dependence(command)
 
 
 def run(options: Namespace) -> int:

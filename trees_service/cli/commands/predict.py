@@ -3,23 +3,17 @@
 import os
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
 
 from trees_service import service
-from trees_service.api import fitted_model
 from trees_service.cli import flags
 from trees_service.cli.streams import STDOUT
 from trees_service.cli.terminal import complain
 from trees_service.cli.writing import check_destinations, write_file, write_stdout
-from trees_service.protocol import codec
-from trees_service.protocol.errors import InvalidJson, quoted
+from trees_service.protocol.errors import quoted
 
 
 def add(commands: flags.Commands) -> None:
-    command = flags.add_command(commands, "predict", run, "apply a fitted model; writes CSV")
-    command.add_argument("model", type=Path, metavar="MODEL", help="the file that fit wrote")
-    flags.add_file(command)
-    flags.add_threads(command)
+    command = flags.add_model_user(commands, "predict", run, "apply a fitted model; writes CSV")
     command.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="write here, not to stdout"
     )
@@ -29,7 +23,7 @@ def add(commands: flags.Commands) -> None:
 
 def run(options: Namespace) -> int:
     check_destinations([options.output], [options.model, options.file])
-    model, reading = _stored_model(options.model), flags.keys_from(options)
+    model, reading = flags.read_model(options.model), flags.keys_from(options)
     from trees_service.cli.prediction_csv import as_csv, kept_columns  # needs the tables extra
 
     kept = kept_columns(reading, options.keep)
@@ -44,11 +38,3 @@ def run(options: Namespace) -> int:
             f"in {unseen['rows']:,} of the rows: {', '.join(map(quoted, unseen['examples']))}"
         )
     return 0
-
-
-def _stored_model(path: Path) -> Any:
-    try:
-        stored = codec.decode(flags.read_file(path).encode())
-    except InvalidJson as error:
-        raise InvalidJson(f"{path} is not a model file. {error.message}") from None
-    return fitted_model(stored)

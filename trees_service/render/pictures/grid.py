@@ -61,6 +61,6 @@ def _best_by_cell(
     places = [(choice[across], choice.get(down, 0)) for choice in choices]
     cells: dict[tuple[int, int], float] = {}
     for place, candidate in zip(places, reply["candidates"]):
-        if (score := candidate["scores"][reply["settings"]["chooseBy"]]) is not None:
+        if (score := candidate["metricScores"][reply["settings"]["chooseBy"]]) is not None:
             cells[place] = better(score, cells.get(place, score))
     return cells, places[reply["chosen"]["index"]]

@@ -4,7 +4,6 @@ from math import log
 from typing import TypeVar
 
 from trees_service.protocol.call import Json
-from trees_service.protocol.errors import quoted
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import Axis, Chart, tick_labels
 from trees_service.render.pictures.scale import Scale
@@ -16,11 +15,11 @@ _MOST_POINTS = 150  # on a curve; more would not show
 T = TypeVar("T")
 
 
-def intervals(judged: list[Json], chosen: int, metric: str, shares: bool) -> Figure:
-    """Each test score and its interval. The last of `judged` is the baseline."""
+def intervals(judged: list[Json], chosen: int, key: str, title: str, shares: bool) -> Figure:
+    """Each test score in the metric `key`, and its interval. The last is the baseline's."""
     names = [svg.fitted(model["name"], 120) for model in judged]
-    scores = [model["scores"]["test"] for model in judged]
-    ends = [model["interval"] or [score] for model, score in zip(judged, scores)]
+    scores = [model["metrics"][key] for model in judged]
+    ends = [m["metrics"]["intervals"].get(key, [score]) for m, score in zip(judged, scores)]
     left, bottom = 8 + max(map(svg.label_width, names)), _ROW * len(judged)
     x = Scale([end for pair in ends for end in pair], left + 10, WIDTH - 12)
     ticks = x.ticks(6, "%" * shares)
@@ -37,25 +36,7 @@ def intervals(judged: list[Json], chosen: int, metric: str, shares: bool) -> Fig
             svg.marker(x(score), y, style, judged[index]["name"], 4.5),
         ]
     legend = [svg.dot_key("b", "chosen on validation"), svg.line_key("cut", "baseline")]
-    return Figure(f"Test {metric}, with 95% intervals", shapes, bottom + 20, legend)
-
-
-def confusion(model: Json, labels: list[str]) -> Figure:
-    """The four counts, each shaded by its share of its true class. `labels` starts positive."""
-    counts = model["metrics"]["confusion"]
-    left, top, wide, tall = 108, 20, 115, 52
-    shapes = []
-    keys = ("truePositive", "falseNegative"), ("falsePositive", "trueNegative")
-    for row, (label, pair) in enumerate(zip(labels, keys)):
-        name, y = svg.fitted(label, 80), top + row * tall
-        shapes.append(svg.label(left - 8, y + tall / 2 + 4, f"is {name}", "end title"))
-        shapes.append(svg.label(left + (row + 0.5) * wide, 12, f"says {name}", "middle title"))
-        for column, key in enumerate(pair):
-            x, share = left + column * wide, counts[key] / (sum(counts[k] for k in pair) or 1)
-            outline = svg.corners(x + 1, y + 1, x + wide - 1, y + tall - 1)
-            shapes.append(svg.box(outline, "a" if row == column else "b", shade=share))
-            shapes.append(svg.label(x + wide / 2, y + 31, f"{counts[key]:,}", "middle title big"))
-    return Figure(f"Confusion counts of {quoted(model['name'])}", shapes, top + 2 * tall + 2)
+    return Figure(title, shapes, bottom + 20, legend)
 
 
 def _thinned(points: list[T]) -> list[T]:

@@ -6,6 +6,7 @@ from trees_service.render.reports import (  # noqa: F401 (each adds its own to R
     about,
     boosting,
     comparison,
+    evaluation,
     models,
     sampling,
     stability,

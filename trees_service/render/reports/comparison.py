@@ -6,8 +6,16 @@ from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Cell, Paragraph, Report, Row, Section, Table, picture
 from trees_service.render.pictures import scores as drawn
-from trees_service.render.reports import experiments
+from trees_service.render.reports import experiments, judged
 from trees_service.render.reports.by_name import reports
+from trees_service.render.reports.metrics import (
+    METRICS,
+    Intervals,
+    Scores,
+    deciding_metric,
+    plain_metric,
+    score_notes,
+)
 from trees_service.render.wording import (
     UNDEFINED,
     clipped,
@@ -18,140 +26,144 @@ from trees_service.render.wording import (
     spelled,
 )
 
-_METRICS = {"precision": "precision", "recall": "recall", "auc": "AUC", "mae": "MAE", "r2": "R²"}
-_MOST_IN_MATRIX = 12
-
 
 @reports
 def compare(request: Json, reply: Json) -> Report:
-    data, models = reply["data"], reply["models"]
+    data, models, answers = reply["data"], reply["models"], reply["answers"]
     index = [model["name"] for model in models].index(reply["chosen"]["name"])
-    judged = [*models, {**reply["baseline"], "name": "baseline"}]
+    rows, plain = [*models, {**reply["baseline"], "name": "baseline"}], plain_metric(reply)
+    whose = quoted(models[index]["name"])
+    whose = whose if len(set(reply["chosen"]["byFold"])) == 1 else "Each fold's choice"
+    first_fold = ", in the first fold" * ("folds" in data)
     details: dict[str, list[Block]] = {
-        "On the test rows": list(_test_rows(data, judged, index)),
+        "Checks": list(_checks(reply)),
+        f"{whose} on the test rows": list(_chosen_on_test_rows(reply)),
+        "All metrics on the test rows": list(_all_metrics(data, rows, index)),
+        "Importance": list(_importance(reply, models[index])),
         "Shared errors": list(_shared_errors(reply["errors"])),
-        "Importance": list(_importance(models, models[index])),
-        "Boosting, round by round": [
-            picture(
-                drawn.rounds, model, experiments.metric_name(data), experiments.classifies(data)
-            )
+        f"Boosting, round by round{first_fold}": [
+            picture(drawn.rounds, model, plain.title, plain.is_percentage)
             for model in models
             if len(model.get("rounds", ())) > 1
         ],
-        "Models": [_settings(models, reply["settings"]["models"])],
+        f"Models{first_fold}": [_settings(models, reply["settings"]["models"])],
     }
+    # The caveats that change the answer come first.
+    grave = len({(c["kind"], c["test"]) for c in reply["checks"] if c["changesAnswer"]})
+    grave += "outliers" in reply
     return Report(
         f"Models for {quoted(data['target'])}",
         [
             *experiments.task_note(request, data),
-            Paragraph(reply["verdict"], "lead"),
+            Paragraph(answers["learnable"], "lead"),
+            Paragraph(answers["use"]),
+            Paragraph(answers["expect"]),
+            *(
+                Paragraph(caveat, "warning" if place < grave else "plain")
+                for place, caveat in enumerate(answers["caveats"])
+            ),
             *experiments.warnings(data),
-            Section("", list(_scores(data, judged, index, reply["beatsBaseline"]))),
-            Section("", list(_about_chosen(models[index]))),
+            Section("", list(_scores(reply, rows, index))),
+            Section("", list(_leanings(models[index]))),
             experiments.data_section(data),
             *(Section(title, blocks, in_text=False) for title, blocks in details.items() if blocks),
         ],
     )
 
 
-def _scores(data: Json, judged: list[Json], chosen: int, any_wins: bool) -> Iterator[Block]:
-    scores, classifies = experiments.Scores(data, judged), experiments.classifies(data)
-    metric = experiments.metric_name(data)
+def _scores(reply: Json, models: list[Json], chosen: int) -> Iterator[Block]:
+    """The last of `models` is the baseline."""
+    metric, plain = deciding_metric(reply), plain_metric(reply)
+    intervals = Intervals([(model["metrics"], metric.key) for model in models])
+    scores = Scores(metric, models, "scores" if metric is plain else "metricScores")
 
     def standing(test: Json | None) -> str:
-        if test is None:
-            return ""
-        if test["withinNoise"]:
-            return "within noise"
-        if (test["difference"] > 0) != classifies:
-            return "worse"
+        if test is None or not test["better"]:
+            return "" if test is None else "within noise" if test["withinNoise"] else "worse"
         # The verdict allows for several models having had a try; one model's own test does not.
-        return "better" if any_wins else "perhaps better"
+        return "better" if reply["beatsBaseline"] else "perhaps better"
 
     rows: list[Row] = [
         [
             model["name"],
             *scores.cells(model),
-            " to ".join(map(scores.format, model["interval"] or ())) or UNDEFINED,
+            intervals.cell(model["metrics"], metric.key, scores.format),
             standing(model.get("versusBaseline")),
         ]
-        for model in judged
+        for model in models
     ]
-    head = [metric, *scores.head, "95% interval", "vs baseline"]
-    yield picture(drawn.intervals, judged, chosen, metric, classifies)
+    head = [metric.title, *scores.head, intervals.head, "vs baseline"]
+    title = f"Test {metric.title}, with {intervals.head}s"
+    yield picture(drawn.intervals, models, chosen, metric.key, title, metric.is_percentage)
     yield Table(head, rows, words=(0, len(head) - 1), strong=chosen)
-    yield from scores.notes()
-    guess = judged[-1]["prediction"]
-    always = quoted(spelled(guess)) if classifies else f"the training mean, {scores.format(guess)}"
-    lower = "" if classifies else " A lower RMSE is better."
+    if metric is not plain:
+        scores = Scores(plain, models)
+        rows = [[model["name"], *scores.cells(model)] for model in models]
+        yield Table([plain.title, *scores.head], rows, strong=chosen)
+    yield from score_notes(models)
+    yield from intervals.notes
+    guess = models[-1]["prediction"]
+    if experiments.classifies(reply["data"]):
+        always = f"the classes' shares, and so {quoted(spelled(guess))}"
+    else:
+        centre = "median" if metric.key == "mae" else "mean"
+        always = f"the training {centre}, {scores.format(guess)}"
+    lower = "" if metric.higher_is_better else f" A lower {metric.title} is better."
     yield Paragraph(f"The baseline always predicts {always}.{lower}", "note")
+    if len(set(choices := reply["chosen"]["byFold"])) > 1:
+        counts = [f"{quoted(name)} in {choices.count(name)}" for name in dict.fromkeys(choices)]
+        yield Paragraph(f"Each fold chose without its test rows: {listed(counts)}.", "note")
 
 
-def _metric(key: str, value: float | None) -> str:
-    if key in ("precision", "recall"):
-        return percent(value)
-    return number(value) if value is None or key == "mae" or value < -10 else f"{value:.3f}"
-
-
-def _metrics(model: Json) -> dict[str, str]:
-    metrics = model["metrics"]
-    return {title: _metric(key, metrics[key]) for key, title in _METRICS.items() if key in metrics}
-
-
-def _about_chosen(model: Json) -> Iterator[Block]:
-    figures = listed([f"{title} {value}" for title, value in _metrics(model).items()])
-    means = ", as means over the classes" * ("confusionMatrix" in model["metrics"])
-    yield Paragraph(f"{quoted(model['name'])} on the test rows{means}: {figures}.")
-    top = [entry for entry in model["importance"][:3] if entry["share"]]
-    if top:
+def _leanings(model: Json) -> Iterator[Block]:
+    if top := [entry for entry in model["importance"][:3] if entry["share"]]:
         shares = listed([f"{clipped(e['feature'], 40)} ({percent(e['share'])})" for e in top])
-        yield Paragraph(f"It leans most on {shares}.")
+        yield Paragraph(f"{quoted(model['name'])} leans most on {shares}.")
 
 
-def _test_rows(data: Json, judged: list[Json], chosen: int) -> Iterator[Block]:
-    head, rows = (
-        ["model", *_metrics(judged[0])],
-        [[m["name"], *_metrics(m).values()] for m in judged],
-    )
+def _checks(reply: Json) -> Iterator[Block]:
+    ways = {"group": "kept together", "time": "later rows tested", "leak": "left out"}
+    checks, plain = reply["checks"], plain_metric(reply)
+    shown = plain.format([reply["chosen"]["test"], *(check["test"] for check in checks)])
+
+    def beats(flag: bool | None) -> str:
+        return UNDEFINED if flag is None else "yes" if flag else "no"
+
+    rows = [["", "as asked", shown(reply["chosen"]["test"]), beats(reply["beatsBaseline"]), ""]]
+    for check in checks:
+        outcome = "changes the answer" if check["changesAnswer"] else "little change"
+        outcome = f"skipped: {check['skipped']}" if check["skipped"] else outcome
+        figures = shown(check["test"]), beats(check["beatsBaseline"])
+        rows.append([check["column"], ways[check["kind"]], *figures, outcome])
+    if checks:
+        yield Table(["column", "how", plain.title, "beats the baseline", ""], rows, (0, 1, 3, 4))
+
+
+def _chosen_on_test_rows(reply: Json) -> Iterator[Block]:
+    chosen, labels = reply["chosen"], judged.labels_of(reply["data"])
+    yield from judged.pictures(chosen, labels)
+    if len(labels) == 2:
+        table = judged.thresholds_table(chosen["thresholds"])
+        yield Section("What each threshold would give", [table], folded=True)
+    elif labels:
+        table = judged.confusion_table(chosen["metrics"]["confusionMatrix"], labels)
+        yield Section("The confusion matrix as a table", [table], folded=True)
+
+
+def _all_metrics(data: Json, models: list[Json], chosen: int) -> Iterator[Block]:
+    metrics = [metric for key, metric in METRICS.items() if key in models[0]["metrics"]]
+    columns = [[model["name"] for model in models]]
+    for metric in metrics:
+        scores = [model["metrics"][metric.key] for model in models]
+        columns.append(list(map(metric.format(scores), scores)))
+    yield Table(["model", *(m.title for m in metrics)], list(zip(*columns)), strong=chosen)
     if "classes" in data:
-        yield _confusion_table(data["classes"], judged[chosen])
-    elif experiments.classifies(data):
-        labels = [spelled(data["positive"]), spelled(data["negative"])]
-        yield picture(drawn.confusion, judged[chosen], labels)
-        head += ["true +", "false +", "false −", "true −"]
-        for row, model in zip(rows, judged):
-            counts = model["metrics"]["confusion"]
-            keys = "truePositive", "falsePositive", "falseNegative", "trueNegative"
-            row += [f"{counts[key]:,}" for key in keys]
-    yield Table(head, rows, strong=chosen)
-    if "classes" in data:
-        yield Paragraph("Precision, recall and AUC are means over the classes.", "note")
-    undefined = {item: None for model in judged for item in model["metrics"]["undefined"].items()}
+        text = "Precision, recall, AUC and average precision are means over the classes."
+        yield Paragraph(text, "note")
+    undefined = {item: None for model in models for item in model["metrics"]["undefined"].items()}
     for key, reason in undefined:
-        yield Paragraph(f"{UNDEFINED} under {_METRICS[key]}: {reason}", "note")
-
-
-def _confusion_table(classes: list[object], model: Json) -> Table:
-    """Every count; or of many classes, the commonest mistakes."""
-    names = [clipped(spelled(label), 24) for label in classes]
-    matrix, whose = model["metrics"]["confusionMatrix"], quoted(model["name"])
-    if len(names) <= _MOST_IN_MATRIX:
-        rows: list[Row] = [
-            [f"is {name}", *(Cell(f"{n:,}", shade=n / (sum(counts) or 1)) for n in counts)]
-            for name, counts in zip(names, matrix)
-        ]
-        head = ["", *(f"says {name}" for name in names)]
-        return Table(head, rows, caption=f"Confusion counts of {whose}")
-    mistakes = [
-        (count, truth, guess)
-        for truth, counts in enumerate(matrix)
-        for guess, count in enumerate(counts)
-        if count and truth != guess
-    ]
-    mistakes.sort(key=lambda mistake: -mistake[0])
-    rows = [[names[truth], names[guess], f"{count:,}"] for count, truth, guess in mistakes[:15]]
-    caption = f"The commonest mistakes of {whose}" if mistakes else f"{whose} makes no mistake"
-    return Table(["is", "says", "test rows"], rows, (0, 1), len(mistakes), caption=caption)
+        title = METRICS[key].title if key in METRICS else key
+        yield Paragraph(f"{UNDEFINED} under {title}: {reason}", "note")
 
 
 def _shared_errors(errors: Json) -> Iterator[Block]:
@@ -165,9 +177,16 @@ def _shared_errors(errors: Json) -> Iterator[Block]:
         yield Table(["pair", "correlation of errors"], rows)
         return
     counts = errors["wrongCounts"]
+    lost = round((1 - errors["ceiling"]) * sum(counts))
+    why = (
+        f" That leaves {lost:,} wrong, not {counts[-1]:,}, because rows that get the same answers "
+        "must get the same class, whether or not some model is right about each."
+    )
     yield Paragraph(
         f"All {len(errors['models'])} base models are wrong on {counted(counts[-1], 'test row')}. "
-        f"No rule over their answers could score above {percent(errors['ceiling'])}."
+        "The best rule from their predicted classes to a class, picked in hindsight, would score "
+        f"{percent(errors['ceiling'])}.{why * (lost != counts[-1])} A stack sees their "
+        "probabilities, so it can pass that ceiling."
     )
     yield Table(
         ["models wrong", "test rows"],
@@ -179,21 +198,27 @@ def _shared_errors(errors: Json) -> Iterator[Block]:
     )
 
 
-def _importance(models: list[Json], chosen: Json) -> Iterator[Block]:
-    ordered = [chosen, *(model for model in models if model is not chosen)]
+def _importance(reply: Json, chosen: Json) -> Iterator[Block]:
+    ordered = [chosen, *(model for model in reply["models"] if model is not chosen)]
     shares = [{entry["feature"]: entry["share"] for entry in m["importance"]} for m in ordered]
     most = max(share for column in shares for share in column.values())
     if not most:
         return
     rows: list[Row] = [
         [
-            feature,
-            *(Cell(percent(column[feature]), bar=column[feature] / most) for column in shares),
+            entry["feature"],
+            f"{number(entry['loss'], 2)} ± {number(entry['spread'], 2)}",
+            *(Cell(percent(s[entry["feature"]]), bar=s[entry["feature"]] / most) for s in shares),
         ]
-        for feature in list(shares[0])[: experiments.TOP_FEATURES]
+        for entry in chosen["importance"][: experiments.TOP_FEATURES]
     ]
-    yield Paragraph("Each feature's share of the gain of all splits, on the training rows.")
-    yield Table(["feature", *(model["name"] for model in ordered)], rows, total=len(shares[0]))
+    yield Paragraph(
+        f"What {quoted(chosen['name'])} loses in {deciding_metric(reply).title} on the test rows "
+        "when a column is shuffled, and each model's losses as shares. Columns that can stand in "
+        "for one another split the credit."
+    )
+    head = ["feature", "loss", *(model["name"] for model in ordered)]
+    yield Table(head, rows, total=len(shares[0]))
 
 
 def _settings(models: list[Json], specs: list[Json]) -> Table:
@@ -201,7 +226,7 @@ def _settings(models: list[Json], specs: list[Json]) -> Table:
     for model, spec in zip(models, specs):
         text = experiments.settings_text(spec)
         if "rounds" in model and "rounds" not in spec:
-            text += f"; stopped after {len(model['rounds']):,} rounds"
+            text += f"; stopped after {counted(len(model['rounds']), 'round')}"
         if "weights" in model:
             text += f"; weights {listed([number(weight, 3) for weight in model['weights']])}"
         rows.append([model["name"], model["kind"], f"{model['cost']:,}", text])

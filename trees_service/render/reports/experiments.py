@@ -1,62 +1,17 @@
-"""What the reports on tables share: how the table was read, and how scores are written."""
+"""What the reports on tables share: how the table was read, and with what settings."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
 
 from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
-from trees_service.render.blocks import Block, Cell, Paragraph, Section, Table
-from trees_service.render.wording import Format, counted, listed, number, percent, spelled
+from trees_service.render.blocks import Block, Paragraph, Section, Table
+from trees_service.render.wording import counted, listed, spelled
 
-PARTS = {"train": "train", "outOfBag": "out of bag", "validation": "validation", "test": "test"}
 TOP_FEATURES = 15  # in a table that ranks them
-_MARKS = {"fitted": "*", "chosen": "†"}
 
 
 def classifies(data: Json) -> bool:
     return bool(data["task"] == "classification")
-
-
-def metric_name(data: Json) -> str:
-    return "accuracy" if classifies(data) else "RMSE"
-
-
-def score_format(data: Json, scores: Iterable[float | None]) -> Format:
-    """Percentages; or errors, with the digits that it takes to see these scores differ."""
-    if classifies(data):
-        return percent
-    known = [score for score in scores if score is not None]
-    top, span = max(known), max(known) - min(known)
-    digits = next((d for d in range(4, 12) if not span or span * 10 ** (d - 2) >= top), 12)
-    return lambda score: number(score, digits)
-
-
-class Scores:
-    """The columns of scores for some models, with a mark on each score that flatters."""
-
-    def __init__(self, data: Json, models: Sequence[Json]) -> None:
-        self._models = models
-        self._parts = [part for part in PARTS if any(part in m["scores"] for m in models)]
-        self.head = [PARTS[part] for part in self._parts]
-        self.format = score_format(data, (s for m in models for s in m["scores"].values()))
-
-    def cells(self, model: Json) -> list[Cell]:
-        scores, seen = model["scores"], model["seen"]
-        return [
-            Cell(
-                self.format(scores[part]) if part in scores else "", _MARKS.get(seen.get(part), "")
-            )
-            for part in self._parts
-        ]
-
-    def notes(self) -> Iterator[Paragraph]:
-        used = {how for model in self._models for how in model["seen"].values()}
-        marks = [f"{mark} {how} on these rows" for how, mark in _MARKS.items() if how in used]
-        yield Paragraph(f"Scores that flatter: {'; '.join(marks)}.", "note")
-        least = min((m["outOfBag"]["coverage"] for m in self._models if "outOfBag" in m), default=1)
-        if least < 0.999:
-            text = f"Out-of-bag scores cover as little as {percent(least)} of the training rows."
-            yield Paragraph(text, "note")
 
 
 def settings_text(settings: Json) -> str:
@@ -97,6 +52,13 @@ def data_section(data: Json) -> Section:
         target += f"; the positive class is {positive}, against {negative}"
     features = data["features"]
     rows = ", ".join(f"{count:,} {part}" for part, count in data["rows"].items())
+    if "folds" in data:
+        rows = (
+            f"{data['rows']['test']:,} tested in {data['folds']} folds, "
+            f"the first of which trains on {data['rows']['train']:,}"
+        )
+    elif data.get("outOfFold"):
+        rows = f"{data['rows']['train']:,} to train and choose on, {data['rows']['test']:,} test"
     if data["droppedRows"]:
         rows += f"; {data['droppedRows']:,} dropped for having no target"
     lines = [f"{target}.", f"Rows: {rows}. Features: {len(features):,}."]

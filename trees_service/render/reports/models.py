@@ -80,7 +80,13 @@ def predict(request: Json, reply: Json) -> Report:
             picture(curves.histogram, charted, title, chances is not None),
             Table(["row", *head], rows, () if chances is None else (1,), total=len(values)),
         ]
-    unseen = [
+    lead = Paragraph(f"{summary}.", "lead")
+    return Report(f"Predictions of {target}", [lead, *input_warnings(reply), Section("", blocks)])
+
+
+def input_warnings(reply: Json) -> list[Paragraph]:
+    """About the table that a fitted model was given."""
+    return [
         Paragraph(
             f"{quoted(entry['column'])} has text that training never saw in "
             f"{counted(entry['rows'], 'row')}: {listed([quoted(e) for e in entry['examples']])}.",
@@ -88,5 +94,3 @@ def predict(request: Json, reply: Json) -> Report:
         )
         for entry in reply["unseenLevels"]
     ]
-    lead = Paragraph(f"{summary}.", "lead")
-    return Report(f"Predictions of {target}", [lead, *unseen, Section("", blocks)])

@@ -8,7 +8,8 @@ from trees_service.render.blocks import Block, Paragraph, Report, Section, Table
 from trees_service.render.pictures import scores as drawn
 from trees_service.render.reports import experiments
 from trees_service.render.reports.by_name import reports
-from trees_service.render.wording import Format, counted, number, percent
+from trees_service.render.reports.metrics import deciding_metric, plain_metric
+from trees_service.render.wording import counted, number, percent
 
 _PARTS = ("validation", "test")
 
@@ -16,11 +17,11 @@ _PARTS = ("validation", "test")
 @reports
 def stability(request: Json, reply: Json) -> Report:
     data, curve, settings = reply["data"], reply["curve"], reply["settings"]
-    classifies, metric = experiments.classifies(data), experiments.metric_name(data)
-    score = experiments.score_format(data, (p[part]["mean"] for p in curve for part in _PARTS))
+    metric = deciding_metric(reply)
+    score = metric.format(point[part]["mean"] for point in curve for part in _PARTS)
 
     def spread(figure: Json) -> str:
-        return percent(figure["spread"]) if classifies else number(figure["spread"], 2)
+        return percent(figure["spread"]) if metric.is_percentage else number(figure["spread"], 2)
 
     def result(point: Json) -> str:
         test = point["test"]
@@ -34,7 +35,7 @@ def stability(request: Json, reply: Json) -> Report:
     ]
     seeds = counted(len(settings["seeds"]), "seed")
     blocks: list[Block] = [
-        picture(drawn.spread, curve, metric, classifies),
+        picture(drawn.spread, curve, metric.title, metric.is_percentage),
         Table(["trees", "validation", "±", "test", "±"], rows, words=()),
         Paragraph("± is the standard deviation over the seeds.", "note"),
         Paragraph(f"Forest: {experiments.settings_text(settings['model'])}.", "note"),
@@ -43,21 +44,22 @@ def stability(request: Json, reply: Json) -> Report:
         f"Stability of a forest for {quoted(data['target'])}",
         [
             *experiments.task_note(request, data),
-            Paragraph(f"Over {seeds}, test {metric} is {ends}.", "lead"),
+            Paragraph(f"Over {seeds}, test {metric.title} is {ends}.", "lead"),
             *experiments.warnings(data),
             Section("", blocks),
-            Section("The first seed's trees, one by one", list(_members(reply, score))),
+            Section("The first seed's trees, one by one", list(_members(reply))),
             experiments.data_section(data),
         ],
     )
 
 
-def _members(reply: Json, score: Format) -> Iterator[Block]:
+def _members(reply: Json) -> Iterator[Block]:
     members, data = reply["members"], reply["data"]
     keys = "mean", "lowest", "highest"
+    metric = plain_metric(reply)
+    score = metric.format(members[part][key] for part in _PARTS for key in keys)
     rows = [
-        [f"{part} {experiments.metric_name(data)}", *(score(members[part][key]) for key in keys)]
-        for part in _PARTS
+        [f"{part} {metric.title}", *(score(members[part][key]) for key in keys)] for part in _PARTS
     ]
     if pairs := members["disagreement"]:
         what = "rows that two disagree on" if experiments.classifies(data) else "RMS gap of two"

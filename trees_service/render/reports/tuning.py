@@ -6,6 +6,13 @@ from trees_service.render.blocks import Block, Paragraph, Report, Row, Section, 
 from trees_service.render.pictures import grid
 from trees_service.render.reports import experiments
 from trees_service.render.reports.by_name import reports
+from trees_service.render.reports.metrics import (
+    PARTS,
+    Scores,
+    deciding_metric,
+    plain_metric,
+    score_notes,
+)
 from trees_service.render.wording import counted, spelled
 
 _BEST = 10
@@ -14,19 +21,23 @@ _BEST = 10
 @reports
 def tune(request: Json, reply: Json) -> Report:
     data, chosen, settings = reply["data"], reply["chosen"], reply["settings"]
-    by, metric = settings["chooseBy"], experiments.metric_name(data)
-    sign = -1 if experiments.classifies(data) else 1
+    by, metric, plain = settings["chooseBy"], deciding_metric(reply), plain_metric(reply)
+    sign = -1 if metric.higher_is_better else 1
     # The sort is stable, so the chosen candidate, being the first best, comes first.
     ranked = sorted(
-        reply["candidates"], key=lambda c: (c["scores"][by] is None, sign * (c["scores"][by] or 0))
+        reply["candidates"],
+        key=lambda c: (c["metricScores"][by] is None, sign * (c["metricScores"][by] or 0)),
     )
-    scores = experiments.Scores(data, ranked)
-    deciding = experiments.PARTS[by]
+    scores = Scores(metric, ranked, "scores" if metric is plain else "metricScores")
+    deciding = PARTS[by]
     choice = experiments.settings_text(chosen["settings"]) or "the model as given"
+    subject = "Choosing so in each fold gives" if "folds" in data else "It gives"
+    accuracy = plain.format([])(chosen["scores"]["test"])
     summary = (
-        f"Best of {counted(reply['tried'], 'candidate')}: {choice}. Its test {metric} is "
-        f"{scores.format(chosen['scores']['test'])}; the {deciding} score that chose it was "
-        f"{scores.format(chosen['scores'][by])}."
+        f"Best of {counted(reply['tried'], 'candidate')}: {choice}. {subject} a test "
+        f"{metric.title} of {scores.format(chosen['metricScores']['test'])}"
+        + f" ({plain.title} {accuracy})" * (metric is not plain)
+        + f"; the {deciding} score that chose it was {scores.format(chosen['metricScores'][by])}."
     )
     head = [*settings["grid"], *scores.head, "splits"]
     rows: list[Row] = [
@@ -34,14 +45,14 @@ def tune(request: Json, reply: Json) -> Report:
         for entry in ranked
     ]
     model = chosen["model"]
-    best = Table(head, rows[:_BEST], (), strong=0, caption=f"Best by {deciding} {metric}")
+    best = Table(head, rows[:_BEST], (), strong=0, caption=f"Best by {deciding} {metric.title}")
     blocks: list[Block] = [
         best,
-        *scores.notes(),
+        *score_notes(ranked),
         Paragraph(f"Chosen {model['kind']}: {experiments.settings_text(model)}.", "note"),
     ]
     if len(ranked) > 1:
-        title = f"{deciding.capitalize()} {metric}"
+        title = f"{deciding.capitalize()} {metric.title}"
         blocks.insert(0, picture(grid.heat_map, reply, title, scores.format, sign < 0))
     if len(ranked) > _BEST:
         rest = Table(head, rows[_BEST:], ())

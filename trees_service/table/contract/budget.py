@@ -37,11 +37,13 @@ def trees_grown(spec: BaseSpec, size: Size) -> int:
     return spec.trees if isinstance(spec, ForestSpec) else 1 + PRUNING_FOLDS * spec.prune
 
 
-def check_work(specs: Iterable[BaseSpec], size: Size, layer_steps: int = 0) -> None:
+def check_work(
+    specs: Iterable[BaseSpec], size: Size, layer_steps: int = 0, repeats: int = 1
+) -> None:
     """Refuse to fit all these models if it is too much work. Layer steps count for each member."""
     work = sum(trees_grown(spec, size) * tree_work(spec, size) for spec in specs)
     work += layer_steps * size.rows * size.outputs * _LAYER_STEP
-    refuse_over(work, limits.TABLE_WORK, _WORK)
+    refuse_over(work * repeats, limits.TABLE_WORK, _WORK)
 
 
 class Footprint(NamedTuple):

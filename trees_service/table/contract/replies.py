@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 from trees_service.table.contract.format2 import FittedModel
 
 Label = str | bool | float
+Ends = Annotated[list[float], Field(min_length=2, max_length=2)]
 
 
 class FeatureSummary(TypedDict):
@@ -43,7 +44,7 @@ class DataSummary(TypedDict):
     task: Literal["classification", "regression"]
     """What the target asks for."""
     metric: Literal["accuracy", "rmse"]
-    """What every score measures."""
+    """What `scores` measure. `settings.metric` is the one that decides."""
     target: str
     """The target column's own name."""
     positive: NotRequired[Label]
@@ -55,7 +56,11 @@ class DataSummary(TypedDict):
     coded: NotRequired[bool]
     """With more than two: whether they are numbers, which `task` could have regressed."""
     rows: dict[str, int]
-    """The rows in train, validation and test."""
+    """The rows in train, validation and test. With `folds`, the first two are the first fold's."""
+    folds: NotRequired[int]
+    """Under cross-validation: their number."""
+    outOfFold: NotRequired[bool]
+    """Whether the validation rows are the training rows, each scored by trees that never saw it."""
     droppedRows: int
     """The rows that had no target."""
     features: list[FeatureSummary]
@@ -67,7 +72,7 @@ class DataSummary(TypedDict):
 
 
 class Scores(TypedDict, total=False):
-    """Accuracy, or RMSE for regression, on each part."""
+    """Accuracy, or RMSE for regression, on each part; over all folds, if there are several."""
 
     train: float
     """On the training rows."""
@@ -77,6 +82,17 @@ class Scores(TypedDict, total=False):
     """On the test rows."""
     outOfBag: float | None
     """For a forest: on training rows, each judged by the trees that did not draw it."""
+
+
+class MetricScores(TypedDict, total=False):
+    """In the request's `metric`. Null where the rows hold too few classes for it."""
+
+    validation: float | None
+    """On the validation rows."""
+    test: float | None
+    """On the test rows."""
+    outOfBag: float | None
+    """For a forest."""
 
 
 class Coverage(TypedDict):
@@ -93,6 +109,8 @@ class Coverage(TypedDict):
 class Scored(TypedDict):
     scores: Scores
     """The score on each part."""
+    metricScores: MetricScores
+    """The scores that decide."""
     seen: dict[str, Literal["fitted", "chosen"]]
     """The scores that flatter, because the model was fitted or chosen on their rows."""
     outOfBag: NotRequired[Coverage]
@@ -115,36 +133,50 @@ class Confusion(TypedDict):
 class Metrics(TypedDict):
     """More figures from the test rows. With over two classes, each is the classes' mean."""
 
+    logLoss: NotRequired[float]
+    """In nats. No probability counts as less than a thousandth of its class's share."""
+    accuracy: NotRequired[float]
+    """The share of rows that are classified rightly."""
+    balancedAccuracy: NotRequired[float]
+    """The mean of the classes' recalls."""
+    averagePrecision: NotRequired[float | None]
+    """The area under the precision–recall curve."""
     confusion: NotRequired[Confusion]
     """With two classes: the four counts."""
     confusionMatrix: NotRequired[list[list[int]]]
-    """With more: the rows by true class and then by predicted class."""
+    """The rows by true class and then by predicted class. Of two, the negative is first."""
     precision: NotRequired[float | None]
     """The share of predicted positives that are positive."""
     recall: NotRequired[float | None]
     """The share of positives that are found."""
     auc: NotRequired[float | None]
     """The area under the ROC curve."""
+    rmse: NotRequired[float]
+    """The root of the mean squared error."""
     mae: NotRequired[float]
     """The mean absolute error."""
     r2: NotRequired[float | None]
     """The share of the targets' variance that is explained."""
+    intervals: dict[str, Ends]
+    """For each figure that can be a `metric`: its 95% interval, unless it is in `rough`."""
+    rough: list[str]
+    """Intervals that may cover less: errors are heavy-tailed, rows too few, or time may tell."""
     undefined: dict[str, str]
     """For each figure that is null, why."""
 
 
 class Judged(TypedDict):
-    interval: Annotated[list[float], Field(min_length=2, max_length=2)] | None
-    """The low and high end of the test score's 95% interval."""
+    interval: Ends | None
+    """The test score's entry in `metrics.intervals`."""
     metrics: Metrics
     """What the test score hides."""
 
 
 class Baseline(Scored, Judged):
-    """Predicting the training rows' commonest class, or their mean, for every row."""
+    """Predicting the training rows' class shares or their mean (for MAE, median) for every row."""
 
     prediction: Label
-    """That class or mean."""
+    """The commonest class, or that number; in the first fold, if there are several."""
 
 
 class PairedTest(TypedDict):
@@ -152,23 +184,62 @@ class PairedTest(TypedDict):
 
     difference: float
     """This model's test score minus the other's."""
+    gain: float
+    """By how much it is ahead in the request's `metric`, which the rest follows too."""
     p: float
-    """Two-sided: McNemar's exact test, or a paired t test on squared errors."""
+    """Two-sided."""
     withinNoise: bool
     """Whether p is 0.05 or more."""
+    better: bool
+    """Whether this model is ahead beyond noise."""
 
 
 class Share(TypedDict):
-    """A feature's importance."""
+    """What a model loses on the test rows when a feature is shuffled."""
 
     feature: str
     """The column's name."""
     share: float
-    """Its share of the gain of all splits, on the training rows."""
+    """Of all features' losses; 0 if the loss is within its spread."""
+    loss: float
+    """In the request's `metric`."""
+    spread: float
+    """The loss's standard error."""
+
+
+class CalibrationBin(TypedDict):
+    """Rows with like predictions."""
+
+    predicted: float
+    """Their mean number, or probability: of the positive class, or with more of the predicted."""
+    observed: float
+    """Their mean target, or the share of them in that class."""
+    rows: int
+    """Their number."""
+
+
+class ThresholdResult(Confusion):
+    """Predicting the positive class wherever its probability is above a threshold."""
+
+    threshold: float
+    """That probability."""
+    precision: float | None
+    """Null if no row is predicted positive."""
+    recall: float | None
+    """Null if no row is positive."""
+    accuracy: float
+    """The share of rows that are classified rightly."""
+
+
+class Curves(TypedDict):
+    calibration: list[CalibrationBin]
+    """By rising prediction."""
+    thresholds: NotRequired[list[ThresholdResult]]
+    """With two classes, ascending."""
 
 
 class ComparedModel(Scored, Judged):
-    """One model's results."""
+    """One model's results. Its `cost`, `rounds`, `weights` and `bias` are the first fold's."""
 
     name: str
     """As in the request."""
@@ -183,7 +254,7 @@ class ComparedModel(Scored, Judged):
     versusChosen: PairedTest
     """Against the chosen model."""
     importance: list[Share]
-    """Most important first. A stack's blends its bases' by the sizes of their weights."""
+    """Most important first."""
     rounds: NotRequired[list[Scores]]
     """For boosting: the train and validation scores after each round."""
     base: NotRequired[list[str]]
@@ -219,22 +290,78 @@ class SharedErrors(TypedDict):
     patterns: NotRequired[int]
     """The distinct combinations of their answers."""
     ceiling: NotRequired[float]
-    """The best accuracy that any rule over their answers could reach, knowing the labels."""
+    """The best accuracy of any table from their predicted classes to a class, in hindsight."""
     pairs: list[ModelPair]
     """Each pair of them."""
 
 
-class Choice(TypedDict):
-    """The first best on validation, of the models that were not fitted on those rows."""
+class Choice(Judged, Curves):
+    """The first best on validation, of the models that were not fitted on those rows.
+
+    Under cross-validation its test figures are those of choosing so within each fold.
+    """
 
     name: str
     """Its name."""
+    model: dict[str, Any]
+    """All its settings, ready for `fit`."""
+    byFold: list[str]
+    """The choice in each split."""
     validation: float
-    """The score that chose it."""
+    """Its validation score."""
     test: float
     """The score to report."""
     inflation: float
     """Validation minus test."""
+    metricScores: MetricScores
+    """The validation score that chose it, and the test score that the verdict rests on."""
+    versusBaseline: PairedTest
+    """Against the baseline."""
+
+
+class Check(TypedDict):
+    """A column that may make the score lie, and the comparison run again to see."""
+
+    kind: Literal["group", "time", "leak"]
+    """Its rows were kept together; later rows were tested; or all such columns were left out."""
+    column: str
+    """Its name."""
+    test: float | None
+    """What `chosen.test` then is."""
+    metricTest: float | None
+    """The same in the request's `metric`."""
+    beatsBaseline: bool | None
+    """What `beatsBaseline` then is."""
+    changesAnswer: bool
+    """Whether the score is then worse beyond noise."""
+    skipped: str | None
+    """Why it was not measured."""
+
+
+class Outliers(TypedDict):
+    """A few test rows that carry most of the squared error."""
+
+    of: Literal["chosen", "baseline"]
+    """Whose error."""
+    rows: list[int]
+    """Their numbers in the table, from 1; the worst first."""
+    places: list[str]
+    """The first three in words, with their lines in a file."""
+    share: float
+    """Of that error."""
+
+
+class Answers(TypedDict):
+    """The verdict, question by question."""
+
+    learnable: str
+    """Is there anything to learn?"""
+    use: str
+    """Which model should be used?"""
+    expect: str
+    """What is to be expected on new rows?"""
+    caveats: list[str]
+    """What might make that untrue?"""
 
 
 class Experiment(TypedDict):
@@ -245,14 +372,20 @@ class Experiment(TypedDict):
 
 
 class CompareReply(Experiment):
-    """Several models on one split."""
+    """Several models on the same splits."""
 
     verdict: str
-    """The result in one sentence."""
+    """The `answers` as one text."""
+    answers: Answers
+    """The result in plain words."""
     beatsBaseline: bool
-    """Whether any model beats the baseline by more than noise."""
+    """Whether any model beats the baseline by more than noise, in the request's `metric`."""
     chosen: Choice
     """The model to use."""
+    checks: list[Check]
+    """One for each suspect column."""
+    outliers: NotRequired[Outliers]
+    """If there are any."""
     baseline: Baseline
     """What no model at all would score."""
     models: list[ComparedModel]
@@ -280,7 +413,7 @@ class Range(Spread):
 
 
 class CurvePoint(TypedDict):
-    """One size of forest, over all the seeds."""
+    """One size of forest, over all the seeds, in the request's `metric`."""
 
     trees: int
     """The number of trees."""
@@ -291,7 +424,7 @@ class CurvePoint(TypedDict):
 
 
 class Members(TypedDict):
-    """The first seed's trees, taken one by one."""
+    """The first seed's trees in the first split, one by one, by accuracy or RMSE."""
 
     trees: int
     """Their number."""
@@ -328,12 +461,14 @@ class Candidate(Scored):
 
 
 class ChosenCandidate(Candidate):
-    """The first best candidate."""
+    """The first best candidate. Its test scores are those of choosing so within each fold."""
 
     index: int
     """Its place in `candidates`."""
+    byFold: list[int]
+    """The place of each split's own choice."""
     inflation: float
-    """The score that chose it, minus its test score."""
+    """Its score on the rows that chose it, minus its test score."""
     model: dict[str, Any]
     """All its settings, ready for `fit` or `compare`."""
 
@@ -395,6 +530,33 @@ class PredictReply(TypedDict):
     """Of the positive class, or a list in the order of `classes`; null for regression."""
     positive: NotRequired[Label]
     """With two classes: the positive one."""
+    classes: NotRequired[list[Label]]
+    """With more than two: all of them."""
+    unseenLevels: list[UnseenLevels]
+    """One entry for each column that has any."""
+
+
+class EvaluateReply(Curves):
+    """A fitted model's scores on a labelled table, whose rows are taken to be independent."""
+
+    target: str
+    """The name of what is predicted."""
+    task: Literal["classification", "regression"]
+    """The model's task."""
+    rows: int
+    """The rows that were scored."""
+    droppedRows: int
+    """The rows that had no target."""
+    metrics: Metrics
+    """The model's figures."""
+    baseline: Metrics
+    """Those of predicting this table's own class shares, or mean, for every row."""
+    positive: NotRequired[Label]
+    """With two classes: the positive one."""
+    negative: NotRequired[Label]
+    """With two classes: the other one."""
+    threshold: NotRequired[float]
+    """With two classes: the one that `metrics` use."""
     classes: NotRequired[list[Label]]
     """With more than two: all of them."""
     unseenLevels: list[UnseenLevels]

@@ -20,8 +20,12 @@ from trees_service.table.contract.fields import Seed, TreeCount, Whole, count_up
 from trees_service.table.contract.format1 import Format1Model
 from trees_service.table.contract.format2 import FittedModel
 from trees_service.table.contract.specs import AnyBase, AnySpec, ForestSpec
+from trees_service.table.contract.splits import FitSplit, SplitSettings
 
 Names = Annotated[list[str], limited("names", limits.TABLE_COLUMNS)]
+MetricName = Literal[
+    "logLoss", "accuracy", "balancedAccuracy", "auc", "averagePrecision", "rmse", "mae"
+]
 
 
 class TableSource(ClosedModel):
@@ -41,24 +45,6 @@ class TableSource(ClosedModel):
     def _one_form(self) -> Self:
         if (self.csv is None) == (self.columns is None):
             raise Refusal('The table needs either "csv" or "columns".')
-        return self
-
-
-class SplitSettings(ClosedModel):
-    """How rows are divided into train, validation and test: by a shuffle, or by a column."""
-
-    validation: float = Field(0.2, ge=0, lt=1, description="The share of rows to choose with.")
-    test: float = Field(0.2, gt=0, lt=1, description="The share of rows to judge with.")
-    seed: Seed = Field(0, description="Seeds the shuffle.")
-    stratify: bool = optional("Keep the classes' shares in each part. True for classification.")
-    column: str = optional("A column of train, validation and test, in place of the shuffle.")
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.column is not None and len(self.model_fields_set) > 1:
-            raise Refusal('A split by "column" takes no other setting.')
-        if self.validation + self.test >= 1:
-            raise Refusal("validation and test together must leave rows to train on.")
         return self
 
 
@@ -103,14 +89,17 @@ class LearningRequest(TableRequest):
 class ExperimentRequest(LearningRequest):
     split: SplitSettings = Field(
         default_factory=lambda: SplitSettings.model_validate({}),
-        description="Defaults to a shuffle into 60%, 20% and 20%.",
+        description="Defaults to cross-validation, or on a large table to one shuffle.",
     )
-    metric: Literal["accuracy", "rmse"] = optional("What the scores measure, which the task sets.")
+    metric: MetricName = optional(
+        "What decides the choice and the verdict: `logLoss` for classes, `rmse` for numbers."
+    )
 
 
 class CompareRequest(ExperimentRequest):
-    """Fit several models, choose one on validation rows, and judge all on test rows."""
+    """Fit several models, choose one without the test rows, and judge all on those."""
 
+    checks: bool = Field(True, description="Measure suspected groups, times and leaks.")
     models: Annotated[
         list[AnySpec], Field(min_length=1), limited("models", limits.TABLE_MODELS)
     ] = optional("Defaults to a tree, a forest, boosting, and a stack of the three.")
@@ -149,6 +138,10 @@ class FitRequest(LearningRequest):
     """Train one model on all the rows, and return it as plain JSON."""
 
     model: AnySpec = Field(default_factory=_forest, description="Defaults to a forest.")
+    split: FitSplit = Field(
+        default_factory=lambda: FitSplit.model_validate({}),
+        description="For the folds by which a model finds its size or its weights.",
+    )
 
 
 def _known_format(model: Any) -> Any:
@@ -173,3 +166,10 @@ class PredictRequest(TableRequest):
         Discriminator(lambda model: f"{UNION_TAG}{model['format']}"),
         BeforeValidator(_known_format),
     ] = Field(description="The `model` of a `fit` reply.")
+    threshold: Annotated[float, Field(ge=0, le=1)] = optional(
+        "With two classes: predict the positive one above this probability; 0.5 by default."
+    )
+
+
+class EvaluateRequest(PredictRequest):
+    """Score a fitted model on a table that has its target."""

@@ -2,7 +2,7 @@
 which takes the model's path in the request for its errors.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from math import ceil, isqrt
 from typing import Annotated, Any, Literal, NamedTuple, Self
@@ -239,3 +239,17 @@ _keys_of = cache(wire_keys)
 
 def one_of_each() -> list[BaseSpec]:
     return [TreeSpec(kind="tree"), ForestSpec(kind="forest"), BoostingSpec(kind="boosting")]
+
+
+def agreed(versions: Sequence[Any]) -> Any:
+    """Settings as each split filled them in, without those on which the splits differ."""
+    first = versions[0]
+    if isinstance(first, list):
+        return [agreed(entries) for entries in zip(*versions)]
+    if not isinstance(first, dict):
+        return first
+    return {
+        key: agreed([version[key] for version in versions])
+        for key, value in first.items()
+        if isinstance(value, list) or all(version[key] == value for version in versions)
+    }

@@ -54,6 +54,8 @@ class Encoder:
             seen = column.cells.take(train)
             seen.sort()
             seen = seen[: seen.searchsorted(np.inf)]  # NaN sorts last
+            if not len(seen):  # a fold can lack the few cells that a column has
+                return Feature(column.name, column.kind)
             return Feature(
                 column.name,
                 column.kind,

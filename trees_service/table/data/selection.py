@@ -1,15 +1,17 @@
 """Which columns a request's models learn from."""
 
+from contextlib import suppress
+
 from trees_service.protocol.errors import InvalidRequest, InvalidTable, pointer, quoted
 from trees_service.table.arrays import Integers
-from trees_service.table.contract.requests import ExperimentRequest, LearningRequest
+from trees_service.table.contract.requests import ExperimentRequest, FitRequest
 from trees_service.table.data.roles import ID_NAME, ROW_COUNTER, FeatureColumn, as_feature
 from trees_service.table.reading.cells import Cells
 from trees_service.table.reading.table import Column, folded
 
 
 def select_features(
-    request: LearningRequest, cells: Cells, target: Column, train: Integers
+    request: ExperimentRequest | FitRequest, cells: Cells, target: Column, train: Integers
 ) -> tuple[list[FeatureColumn], dict[str, str]]:
     """The features, and why each other column is left out.
 
@@ -22,8 +24,9 @@ def select_features(
 
     asked, ignored = named("features", request.features or []), named("ignore", request.ignore)
     roles = {target: "the target"}
-    if isinstance(request, ExperimentRequest) and request.split.column is not None:
-        roles[table.column(request.split.column, "/split/column")] = "the split"
+    for key, role in ("column", "the split"), ("group", "the split's group"):
+        if (name := getattr(request.split, key, None)) is not None:
+            roles[table.column(name, f"/split/{key}")] = role
     for index, column in enumerate(asked):
         if column in roles:
             message = f"{quoted(column.name)} is {roles[column]}, so it cannot be a feature."
@@ -51,3 +54,15 @@ def select_features(
         reasons = [f"{quoted(name)} is {why}" for name, why in left_out.items()][:8]
         raise InvalidTable("; ".join(["No column is left to learn from", *reasons]) + ".", "/table")
     return usable, left_out
+
+
+def other_columns(cells: Cells, used: list[str], rows: Integers) -> list[FeatureColumn]:
+    """Those that can be read. One that was left out may still say who was measured, or when."""
+    found = []
+    for column in cells.table.columns:
+        with suppress(InvalidTable):
+            if column.name not in used and not isinstance(
+                read := as_feature(cells, column, rows), str
+            ):
+                found.append(read)
+    return found

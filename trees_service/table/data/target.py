@@ -11,7 +11,7 @@ from trees_service.protocol import limits
 from trees_service.protocol.digits import whole
 from trees_service.protocol.errors import InvalidRequest, InvalidTable, LimitExceeded, quoted
 from trees_service.table.arrays import Floats, Integers
-from trees_service.table.data.roles import holds_stray_words
+from trees_service.table.data.roles import holds_stray_words, refuse_strays
 from trees_service.table.reading.cells import Cells
 from trees_service.table.reading.numbers import read_number
 from trees_service.table.reading.table import Column, check_length, folded, listed
@@ -76,7 +76,7 @@ def read_target(
 
     keys = [folded(str(label)) for label in labels]
     evident = [keys.index(word) for word in _AFFIRMATIVE if word in keys]
-    chosen = _find(positive, labels, keys) if positive is not None else (evident or [1])[0]
+    chosen = _find(positive, labels) if positive is not None else (evident or [1])[0]
     check_length(labels[:2] + labels[chosen:][:1], limits.TABLE_LABEL_LENGTH, what)
     negative = labels[1 - chosen] if len(labels) == 2 else f"not {labels[chosen]}"
     open_choice = positive is None and strays is not None and not evident
@@ -174,16 +174,44 @@ def _same_as_json(cell: Any) -> int | float | None:
     return spelled.get(text) if abs(number) < 2**53 else None
 
 
-def _find(positive: Any, labels: list[Any], keys: list[str]) -> int:
-    if isinstance(positive, str) and positive in labels:
-        return labels.index(positive)
-    key = folded(str(whole(positive)))
+def _find(positive: Any, labels: list[Any]) -> int:
+    if (place := _place_among(positive, labels)) is None:
+        problem = f"The target has no class {quoted(whole(positive))}. It has {listed(labels)}."
+        raise InvalidTable(problem, "/positive")
+    return place
+
+
+def _place_among(label: Any, labels: list[Any]) -> int | None:
+    """Of the label that is written so; or else so but for case; or else has that value."""
+    if isinstance(label, str) and label in labels:
+        return labels.index(label)
+    key, keys = folded(str(whole(label))), [folded(str(other)) for other in labels]
     if key in keys:
         return keys.index(key)
     number = read_number(key, ".")
     equal = [index for index, other in enumerate(keys) if read_number(other, ".") == number]
-    if len(equal) == 1:
-        return equal[0]
-    raise InvalidTable(
-        f"The target has no class {quoted(whole(positive))}. It has {listed(labels)}.", "/positive"
-    )
+    return equal[0] if len(equal) == 1 else None
+
+
+def targets_for_labels(cells: Cells, column: Column, labels: list[Any]) -> Floats:
+    """A new table's target, by a fitted model's labels: see `Target.values`."""
+    if not labels:
+        read = cells.numbers(column)
+        advice = "Correct it, or list it in {missing}."
+        refuse_strays(cells, column, read, "which is not a number", advice)
+        if (sizes := np.nan_to_num(abs(read.values))).max() > limits.TABLE_TARGET:
+            problem = f"but a target can be {limits.TABLE_TARGET} at most"
+            raise cells.fault(column, int(sizes.argmax()), problem)
+        return read.values
+    codes, given, keys = cells.words(column)
+    against_rest = labels[0] == f"not {labels[-1]}"
+    places = np.full(len(keys), np.nan)
+    for index in np.unique(codes).tolist():
+        cell = given[index].strip() if isinstance(given[index], str) else given[index]
+        if keys[index] or (isinstance(cell, str) and cell in labels):
+            place = _place_among(cell, labels)
+            if place is None and not against_rest:
+                problem = f"which is none of the model's classes: {listed(labels)}"
+                raise cells.fault(column, int((codes == index).argmax()), problem)
+            places[index] = place or 0
+    return places.take(codes)

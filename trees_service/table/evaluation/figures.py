@@ -3,66 +3,71 @@
 from __future__ import annotations
 
 from math import inf, isfinite
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from trees_service.table.arrays import Flags, Floats, Outputs
+from trees_service.table.arrays import Floats, Outputs
+from trees_service.table.evaluation.metrics import Metric, metrics_for
+from trees_service.table.evaluation.uncertainty import Sampling
 from trees_service.table.model.models import likeliest_class
 
 if TYPE_CHECKING:
-    from trees_service.table.contract.replies import Metrics
+    from trees_service.table.contract.replies import Confusion, Metrics
 
 
-def figures(outputs: Outputs, targets: Floats, classes: int) -> Metrics:
-    reasons: dict[str, str] = {}
+def terms_of(metric: Metric, outputs: Outputs, targets: Floats, is_guess: bool = False) -> Floats:
+    """A guess ranks no row above another, though it differs a little from fold to fold."""
+    return metric.terms(np.zeros_like(outputs) if is_guess and metric.ranks else outputs, targets)
 
-    def ratio(name: str, part: float, whole: float, reason: str) -> float | None:
+
+def figures(
+    outputs: Outputs,
+    targets: Floats,
+    classes: int,
+    sampling: Sampling,
+    threshold: float = 0.5,
+    is_guess: bool = False,
+) -> Metrics:
+    found: Any = {}
+    intervals, rough, reasons = {}, [], {}
+    for metric in metrics_for(classes, threshold):
+        terms = terms_of(metric, outputs, targets, is_guess)
+        found[metric.name] = None if np.isnan(terms[0]) else metric.score(terms)
+        if found[metric.name] is None:
+            reasons[metric.name] = "The test rows hold only one class."
+        elif sampling.units < 2:
+            reasons["interval"] = f"There is only one test {'group' if len(terms) > 1 else 'row'}."
+        else:
+            *intervals[metric.name], holds = metric.interval(terms, targets, sampling)
+            rough += [metric.name] * (not holds)
+
+    def ratio(name: str, part: float, whole: float, reason: str) -> None:
         value = float(part) / float(whole) if whole else inf
+        found[name] = value if isfinite(value) else None
         if not isfinite(value):
             reasons[name] = reason
-        return value if isfinite(value) else None
 
     if not classes:
         errors = outputs[0] - targets
         spread = ((targets - targets.mean()) ** 2).sum() if targets.min() < targets.max() else 0
-        r2 = ratio("r2", spread - float(errors @ errors), spread, "The test targets do not vary.")
-        return {"mae": float(abs(errors).mean()), "r2": r2, "undefined": reasons}
-
-    cells = (classes * targets + likeliest_class(outputs)).astype(np.int64)
-    counts = np.bincount(cells, minlength=classes**2).reshape(classes, classes)
-    if classes == 2:
-        (tn, fp), (fn, tp) = counts.tolist()
-        wins, pairs = _wins(outputs[0], targets == 1)
-        return {
-            "confusion": {
-                "truePositive": tp,
-                "falsePositive": fp,
-                "falseNegative": fn,
-                "trueNegative": tn,
-            },
-            "precision": ratio("precision", tp, tp + fp, "No test row is predicted positive."),
-            "recall": ratio("recall", tp, tp + fn, "No test row is positive."),
-            "auc": ratio("auc", wins, pairs, "The test rows lack a class."),
-            "undefined": reasons,
-        }
-
-    # Means over the classes that the test rows hold. One that is never predicted has precision 0.
-    held = counts.sum(axis=1).nonzero()[0]
-    right = counts.diagonal()[held]
-    ranked = [_wins(outputs[label], targets == label) for label in held]
-    areas = [wins / pairs for wins, pairs in ranked if pairs]
-    return {
-        "confusionMatrix": counts.tolist(),
-        "precision": float((right / counts.sum(axis=0)[held].clip(1)).mean()),
-        "recall": float((right / counts.sum(axis=1)[held]).mean()),
-        "auc": ratio("auc", sum(areas), len(areas), "The test rows hold one class."),
-        "undefined": reasons,
-    }
+        ratio("r2", spread - float((errors**2).sum()), spread, "The test targets do not vary.")
+    else:
+        cells = (classes * targets + likeliest_class(outputs, threshold)).astype(np.int64)
+        counts = np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+        found["confusionMatrix"] = counts.tolist()
+        if classes == 2:
+            (tn, fp), (fn, tp) = counts.tolist()
+            found["confusion"] = confusion(tp, fp, fn, tn)
+            ratio("precision", tp, tp + fp, "No test row is predicted positive.")
+            ratio("recall", tp, tp + fn, "No test row is positive.")
+        else:  # means over the classes that the rows hold; one never predicted has precision 0
+            held = counts.sum(axis=1).nonzero()[0]
+            precisions = counts.diagonal()[held] / counts.sum(axis=0)[held].clip(1)
+            found |= {"precision": float(precisions.mean()), "recall": found["balancedAccuracy"]}
+    metrics: Metrics = found | {"intervals": intervals, "rough": rough, "undefined": reasons}
+    return metrics
 
 
-def _wins(chances: Floats, is_positive: Flags) -> tuple[float, int]:
-    """The pairs in which the positive row is ranked higher, a tie counting half; and all pairs."""
-    negatives, positives = np.sort(chances[~is_positive]), np.sort(chances[is_positive])
-    twice = negatives.searchsorted(positives) + negatives.searchsorted(positives, "right")
-    return float(twice.sum() / 2), len(negatives) * len(positives)
+def confusion(tp: int, fp: int, fn: int, tn: int) -> Confusion:
+    return {"truePositive": tp, "falsePositive": fp, "falseNegative": fn, "trueNegative": tn}

@@ -1,67 +1,98 @@
-"""A model's scores on the parts of a dataset."""
+"""A model's scores on the parts of a split, and over the splits of a dataset."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from trees_service.protocol.errors import InvalidRequest, quoted
-from trees_service.table.arrays import Floats, Outputs
-from trees_service.table.data.dataset import Dataset
-from trees_service.table.evaluation.figures import figures
-from trees_service.table.evaluation.metrics import Accuracy, Metric, Rmse
-from trees_service.table.evaluation.uncertainty import LEVEL
-from trees_service.table.learners.training import Result
+from trees_service.table.arrays import Flags, Floats, Outputs
+from trees_service.table.data.binned import BinnedSplit
+from trees_service.table.evaluation.figures import terms_of
+from trees_service.table.evaluation.metrics import Metric, plain_metric
+from trees_service.table.learners.results import Result
 
 if TYPE_CHECKING:
-    from trees_service.table.contract.replies import Judged, PairedTest, Scored
+    from trees_service.table.contract.replies import Scored
+
+# By a metric's name and a part: the sum of the rows' terms, and their number.
+Tally = dict[tuple[str, str], Floats]
 
 
-class Judge:
-    """Each method takes outputs for all the dataset's rows."""
+class Scorer:
+    """Without validation rows, the training rows stand in, each with its out-of-fold outputs."""
 
-    def __init__(self, data: Dataset, asked_metric: str | None) -> None:
-        self._data = data
-        self.metric: Metric = Accuracy() if data.classes else Rmse()
-        if asked_metric not in (None, self.metric.name):
-            problem = f"{quoted(asked_metric)} cannot score {data.task}."
-            advice = f'Use "{self.metric.name}", or set {{task}}.'
-            raise InvalidRequest(problem, "/metric", advice=advice)
-        self.test = data.parts["test"]
-        self.test_targets = data.targets[self.test]
+    def __init__(self, data: BinnedSplit, metric: Metric) -> None:
+        self._data, self._metric, self._plain = data, metric, plain_metric(data.classes)
 
-    def part_scores(self, outputs: Outputs) -> Any:
-        losses = self.metric.row_losses(outputs, self._data.targets)
-        return {name: self.metric.score(losses[part]) for name, part in self._data.parts.items()}
+    def tally(self, result: Result, among: Flags | None = None, is_guess: bool = False) -> Tally:
+        """`among` are the training rows that may stand in."""
+        parts, tally = self._parts(result, among), {}
+        for metric in {m.name: m for m in (self._plain, self._metric)}.values():
+            for part, (outputs, targets) in parts.items():
+                if part != "train" or metric.name == self._plain.name:
+                    terms = (
+                        terms_of(metric, outputs, targets, is_guess) if len(targets) else targets
+                    )
+                    tally[metric.name, part] = summed(terms)
+        return tally
 
-    def scored(self, result: Result) -> Scored:
-        """With the training score marked as seen."""
-        record: Scored = {"scores": self.part_scores(result.outputs), "seen": {"train": "fitted"}}
-        if result.out_of_bag and result.out_of_fold is not None:
-            covered = ~np.isnan(result.out_of_fold[0])
-            targets = self._data.targets[: len(covered)]
-            losses = self.metric.row_losses(result.out_of_fold[:, covered], targets[covered])
-            record["scores"]["outOfBag"] = self.metric.score(losses) if len(losses) else None
-            record["outOfBag"] = {
-                "rows": len(losses),
-                "coverage": float(covered.mean()),
-                "reason": None if len(losses) else "Every tree drew every training row.",
-            }
-        return record
+    def round_scores(self, result: Result) -> dict[str, float]:
+        parts = self._parts(result, None)
+        return {
+            part: self._plain.score(self._plain.terms(*parts[part]))
+            for part in ("train", "validation")
+        }
 
-    def on_test_rows(self, outputs: Outputs) -> Judged:
-        metrics = figures(outputs[:, self.test], self.test_targets, self._data.classes)
-        interval = self.metric.interval(self._test_losses(outputs))
-        if interval is None:
-            metrics["undefined"]["interval"] = "There is only one test row."
-        return {"interval": interval, "metrics": metrics}
+    def _parts(self, result: Result, among: Flags | None) -> dict[str, tuple[Outputs, Floats]]:
+        targets = self._data.targets
+        parts = {
+            name: (result.outputs[:, rows], targets[rows])
+            for name, rows in self._data.parts.items()
+        }
 
-    def versus(self, outputs: Outputs, rival: Outputs) -> PairedTest:
-        ours, theirs = self._test_losses(outputs), self._test_losses(rival)
-        p = self.metric.paired_p(ours, theirs)
-        difference = self.metric.score(ours) - self.metric.score(theirs)
-        return {"difference": difference, "p": p, "withinNoise": p >= LEVEL}
+        def covered(outputs: Outputs, rows: Flags | None) -> tuple[Outputs, Floats]:
+            rows = ~np.isnan(outputs[0]) if rows is None else rows
+            return outputs.compress(rows, axis=1), targets[: len(rows)][rows]
 
-    def _test_losses(self, outputs: Outputs) -> Floats:
-        return self.metric.row_losses(outputs[:, self.test], self.test_targets)
+        if "validation" not in parts and result.out_of_fold is not None:
+            parts = {
+                "train": parts["train"],
+                "validation": covered(result.out_of_fold, among),
+            } | parts
+        if result.out_of_bag is not None:
+            parts["outOfBag"] = covered(result.out_of_bag, None)
+        return parts
+
+
+def summed(terms: Floats) -> Floats:
+    """An entry of a tally. Rows that give no score count for nothing."""
+    return np.zeros(2) if np.isnan(terms[:1]).any() else np.array([terms.sum(), len(terms)])
+
+
+def total(tallies: Iterable[Tally]) -> Tally:
+    return reduce(lambda ours, theirs: {key: ours[key] + theirs[key] for key in ours}, tallies)
+
+
+def score_of(tally: Tally, metric: Metric, part: str) -> float | None:
+    amount, rows = tally[metric.name, part].tolist()
+    return metric.from_mean(amount / rows) if rows else None
+
+
+def scored(tallies: list[Tally], metric: Metric, classes: int) -> Scored:
+    """From one tally for each split, with the training score marked as seen."""
+    tally, plain = total(tallies), plain_metric(classes)
+    parts = [part for name, part in tally if name == plain.name]
+    scores: Any = {part: score_of(tally, plain, part) for part in parts}
+    deciding: Any = {part: score_of(tally, metric, part) for part in parts if part != "train"}
+    record: Scored = {"scores": scores, "metricScores": deciding, "seen": {"train": "fitted"}}
+    if "outOfBag" in parts:
+        covered, rows = (float(tally[plain.name, part][1]) for part in ("outOfBag", "train"))
+        record["outOfBag"] = {
+            "rows": round(covered / len(tallies)),
+            "coverage": covered / rows,
+            "reason": None if covered else "Every tree drew every training row.",
+        }
+    return record

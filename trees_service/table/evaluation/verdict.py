@@ -1,61 +1,178 @@
-"""A comparison in one sentence, which claims no more than the paired tests support."""
+"""A comparison in plain words, which claim no more than the paired tests support."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from trees_service.protocol.digits import digits_to_tell_apart, short
-from trees_service.table.evaluation.metrics import Metric
+from trees_service.protocol.errors import quoted
+from trees_service.table.evaluation.judging import stands_out
+from trees_service.table.evaluation.metrics import Metric, plain_metric
 from trees_service.table.evaluation.uncertainty import LEVEL
 
 if TYPE_CHECKING:
-    from trees_service.table.contract.replies import Baseline, ComparedModel
+    from trees_service.table.contract.replies import Answers, Check, CompareReply
+
+_PERCENTAGES = ("accuracy", "balancedAccuracy")
+_CHANGED = {
+    "group": "Rows that share a value of {0} are alike. For new values of it, expect {1}",
+    "time": "The rows follow one another in {0}. On later rows, expect {1}",
+    "leak": "The target is given away by {0} alone. If that is not known in time, expect {1}",
+}
+_UNCHANGED = {
+    "group": "keeping rows together by {}",
+    "time": "testing on later rows by {}",
+    "leak": "leaving out {}",
+}
 
 
-def verdict(
-    models: list[ComparedModel],
-    chosen: ComparedModel,
-    baseline: Baseline,
-    metric: Metric,
-    rows: int,
-) -> tuple[bool, str]:
-    """Whether any model beats the baseline, and the sentence."""
-    others = [model for model in models if model is not chosen]
+class Verdict:
+    """`reply` is whole but for the verdict. `also_beating` are as in `Comparison`."""
 
-    def better(test: Any, level: float) -> bool:
-        return bool(test["p"] < level and (test["difference"] > 0) == metric.higher_is_better)
+    def __init__(
+        self, reply: CompareReply, metric: Metric, also_beating: list[str], is_accurate: bool
+    ) -> None:
+        self._reply, self._metric = reply, metric
+        self._also_beating, self._is_accurate = also_beating, is_accurate
+        self._chosen: Any = reply["chosen"]
+        self._baseline: Any = reply["baseline"]
+        self._plain = plain_metric(reply["data"]["task"] == "classification")
+        self._changes = [check for check in reply["checks"] if check["changesAnswer"]]
 
-    def names(group: list[ComparedModel]) -> str:
-        *most, last = (f'"{model["name"]}"' for model in group)
-        return f"{', '.join(most)} and {last}" if most else last
+    def answers(self) -> Answers:
+        return {
+            "learnable": self._learnable(),
+            "use": self._use(),
+            "expect": self._expect(),
+            "caveats": list(self._caveats()),
+        }
 
-    scores: list[Any] = [chosen["scores"]["test"], baseline["scores"]["test"]]
-    digits = digits_to_tell_apart(scores)
-    ours, theirs = (f"{score:.1%}" if metric.is_share else short(score, digits) for score in scores)
-    figures = f"{metric.title} {ours} against {theirs} on {rows:,} test rows"
-    subject = f"{names([chosen])}, chosen on validation,"
+    def _against_baseline(self, name: str, title: str) -> str:
+        scores = self._chosen["metrics"][name], self._baseline["metrics"][name]
+        ours, theirs = _written(name, scores)
+        return f"{title} {ours} against {theirs}"
 
-    # Only the chosen model's test was planned; the others share one level between them.
-    shared_level = LEVEL / max(len(others), 1)
-    if not better(chosen["versusBaseline"], LEVEL):
-        if winners := [model for model in others if better(model["versusBaseline"], shared_level)]:
-            does = "does" if len(winners) == 1 else "do"
-            return True, (
-                f"{subject} does not beat the baseline beyond noise ({figures}), "
-                f"but {names(winners)} {does}."
+    def _learnable(self) -> str:
+        data, test = self._reply["data"], self._chosen["versusBaseline"]
+        figures = self._against_baseline(self._metric.name, self._metric.title)
+        if self._reply.get("outliers") and self._metric.name != "mae":
+            figures += ", and " + self._against_baseline("mae", "MAE")
+        rows = data["rows"]["test"]
+        where = f"{rows:,} test row" + "s" * (rows != 1)
+        where = f"{rows:,} rows in {data['folds']} folds" if "folds" in data else where
+        figures = f"({figures}, on {where})"
+        subject = "the model chosen in each fold"
+        if "folds" not in data or len(set(self._chosen["byFold"])) == 1:
+            subject = f"{quoted(self._chosen['name'])}, chosen on validation,"
+        if test["better"]:
+            is_doubtful = any(not check["beatsBaseline"] for check in self._changes)
+            lead = "There may be nothing to learn, though" if is_doubtful else ""
+            return (
+                f"{lead or 'There is something to learn:'} {subject} beats the baseline {figures}."
             )
-        standing = (
-            "is within noise of it" if chosen["versusBaseline"]["withinNoise"] else "is worse"
-        )
-        return False, f"Nothing beats the baseline: {subject} {standing} ({figures})."
+        if winners := self._also_beating:
+            does = "does" if len(winners) == 1 else "do"
+            return (
+                f"There is something to learn: {subject} does not beat the baseline beyond noise "
+                f"{figures}, but {_names(winners)} {does}."
+            )
+        standing = "is within noise of it" if test["withinNoise"] else "is worse"
+        return f"Nothing beats the baseline: {subject} {standing} {figures}."
 
-    close = [model for model in others if model["versusChosen"]["withinNoise"]]
-    ahead = [model for model in others if better(model["versusChosen"], LEVEL)]
-    clauses = [f"{subject} beats the baseline ({figures})"]
-    if ahead:
-        clauses.append(f"{names(ahead)} did better still")
-    if close:
-        clauses.append(f"its difference from {names(close)} is within noise")
-    if others and not (close or ahead):
-        clauses.append("it also beats every other model")
-    return True, "; ".join(clauses) + "."
+    def _use(self) -> str:
+        name, models = self._chosen["name"], self._reply["models"]
+        if not self._reply["beatsBaseline"]:
+            if self._is_accurate:
+                return (
+                    f"Use {quoted(name)} for its classes alone: its accuracy beats the baseline's, "
+                    f"though its {self._metric.title} does not."
+                )
+            return "No model has shown that it is worth using; more rows or other columns may help."
+        tests = {model["name"]: model["versusChosen"] for model in models if model["name"] != name}
+        ahead = [other for other, test in tests.items() if stands_out(test, len(tests))]
+        behind = [other for other, test in tests.items() if test["p"] < LEVEL and test["gain"] < 0]
+        close = [other for other in tests if other not in ahead + behind]
+        clauses = [f"Use {quoted(name)}"]
+        if ahead:
+            clauses.append(f"on the test rows {_names(ahead)} did better still")
+        if close:
+            clauses.append(f"its difference from {_names(close)} is within noise")
+        if tests and not (close or ahead):
+            clauses.append("it beats every other model")
+        return "; ".join(clauses) + "."
+
+    def _expect(self) -> str:
+        metrics, name = self._chosen["metrics"], self._plain.name
+        score, guess, *ends = _written(
+            name,
+            [metrics[name], self._baseline["metrics"][name], *(self._chosen["interval"] or ())],
+        )
+        level = "roughly" if name in metrics["rough"] else "95% interval"
+        interval = f" ({level} {ends[0]} to {ends[1]})" if ends else ""
+        auc = f", and AUC {metrics['auc']:.2f}" if metrics.get("auc") is not None else ""
+        split = self._reply["settings"]["split"]
+        rows = "On later rows" if "time" in split else "On new rows like these"
+        rows = f"For new values of {quoted(split['group'])}" if "group" in split else rows
+        return (
+            f"{rows}, expect {self._plain.title} {score}{interval}{auc}; "
+            f"the baseline's {self._plain.title} is {guess}."
+        )
+
+    def _caveats(self) -> Iterator[str]:
+        groups = _by_kind(self._changes)
+        for columns, check in groups:
+            yield self._change(columns, check)
+        if outliers := self._reply.get("outliers"):
+            places, count = outliers["places"], len(outliers["rows"])
+            more = f" and {count - len(places):,} more" * (count > len(places))
+            whose = "the baseline's" if outliers["of"] == "baseline" else "the"
+            yield (
+                f"Only {', '.join(places)}{more} {'carries' if count == 1 else 'carry'} "
+                f"{outliers['share']:.0%} of {whose} squared error, so RMSE is unsteady, and the "
+                "verdict rests on how well the predictions rank the targets."
+            )
+        rest = [check for check in self._reply["checks"] if not check["changesAnswer"]]
+        for is_skipped, lead in (False, "Checked, with little change:"), (True, "Not checked:"):
+            some = _by_kind(check for check in rest if bool(check["skipped"]) == is_skipped)
+            if some:
+                ways = [_UNCHANGED[check["kind"]].format(_names(names)) for names, check in some]
+                yield f"{lead} {', '.join(ways)}."
+        if not self._reply["checks"]:
+            other = " other" * bool({"group", "time"} & set(self._reply["settings"]["split"]))
+            yield f"No{other} column looks like a group, a time order or a leak."
+
+    def _change(self, columns: list[str], check: Check) -> str:
+        scores: Any = check["test"], self._chosen["test"]
+        new, old = _written(self._plain.name, scores)
+        figures = f"{self._plain.title} {new}, not {old}"
+        if self._metric.name != self._plain.name:
+            scores = check["metricTest"], self._chosen["metricScores"]["test"]
+            new, old = _written(self._metric.name, scores)
+            figures += f" ({self._metric.title} {new}, not {old})"
+        end = "." if check["beatsBaseline"] else ", which does not beat the baseline."
+        return _CHANGED[check["kind"]].format(_names(columns), figures) + end
+
+
+def _by_kind(checks: Iterable[Check]) -> list[tuple[list[str], Check]]:
+    """Leaks were measured together, so they are told together."""
+    found: list[tuple[list[str], Check]] = []
+    for check in checks:
+        if found and found[-1][1]["kind"] == check["kind"] == "leak":
+            found[-1][0].append(check["column"])
+        else:
+            found.append(([check["column"]], check))
+    return found
+
+
+def _written(metric: str, scores: Iterable[float]) -> list[str]:
+    scores = list(scores)
+    if metric in _PERCENTAGES:
+        return [f"{score:.1%}" for score in scores]
+    digits = digits_to_tell_apart(scores[:2])
+    return [short(score, digits) for score in scores]
+
+
+def _names(names: Iterable[str]) -> str:
+    *most, last = map(quoted, names)
+    return f"{', '.join(most)} and {last}" if most else last

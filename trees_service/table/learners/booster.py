@@ -5,8 +5,9 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from trees_service.table.arrays import Bytes, Floats, Indices, Integers, Outputs, Records
+from trees_service.table.arrays import Bytes, Floats, Indices, Outputs, Records
 from trees_service.table.compiled import helper, kernel, unsigned
+from trees_service.table.data.folds import Fold
 from trees_service.table.draws import scrambled, step
 from trees_service.table.growing.grower import grow
 from trees_service.table.growing.inputs import PAIR, BinnedTable, GrowthRules, scaled_for
@@ -33,7 +34,7 @@ class _State(NamedTuple):
 
 
 class Booster:
-    """Trains on all rows but those `held`, and notes their loss before each round."""
+    """Trains on a fold, and notes the loss of its held rows before each round."""
 
     def __init__(
         self,
@@ -42,11 +43,11 @@ class Booster:
         rate: float,
         row_share: float,
         seed: int,
-        held: Integers,
+        fold: Fold,
     ) -> None:
         self._problem, self._rules, self._seed = problem, rules, scrambled(seed)
         outputs, rows = problem.loss.outputs, problem.rows
-        trained = np.delete(np.arange(rows, dtype=np.uint32), held)
+        trained = fold.train.astype(np.uint32)
         self.start = problem.loss.start(problem.targets[trained])
         self.batches: list[Trees] = []
         self.held_losses = np.empty(0)
@@ -57,7 +58,7 @@ class Booster:
             np.empty((outputs + 1, rows)),
             np.empty((outputs, rows), PAIR),
             trained,
-            held.astype(np.uint32),
+            fold.held.astype(np.uint32),
             np.empty(0, np.uint8),
             rate,
             row_share,

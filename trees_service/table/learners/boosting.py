@@ -1,7 +1,8 @@
 """Boosting for a given number of rounds, or for as long as it helps on held-out rows.
 
 To find its own length it runs a booster for each fold, side by side. All stop at the round where
-their held-out loss together is least, and the model is the mean of their margins.
+their held-out loss together is least, and the model is the mean of their margins. In time order
+none of them has seen the latest rows, so one more booster runs that long on all.
 """
 
 from functools import partial
@@ -9,14 +10,14 @@ from functools import partial
 import numpy as np
 
 from trees_service.protocol import limits
-from trees_service.table.arrays import Floats, Integers
+from trees_service.table.arrays import Floats
 from trees_service.table.contract import budget
 from trees_service.table.contract.specs import BoostingSpec
-from trees_service.table.data.folds import dealt_folds
+from trees_service.table.data.folds import Fold
 from trees_service.table.growing.inputs import GrowthRules
 from trees_service.table.learners.booster import Booster
 from trees_service.table.learners.pacing import Pace
-from trees_service.table.learners.problem import Problem, Trained, footprint
+from trees_service.table.learners.problem import HeldOut, Problem, Trained, footprint
 from trees_service.table.model.models import Ensemble
 from trees_service.table.model.trees import Trees, joined
 
@@ -38,22 +39,24 @@ def train_boosting(problem: Problem, spec: BoostingSpec) -> Trained:
         problem.middle_cuts,
     )
     booster = partial(Booster, problem, rules, float(spec.rate), float(spec.row_share))
-    if spec.rounds is not None:
-        plain = booster(spec.seed, np.arange(0))
-        pace = Pace(problem, spec)
-        while len(plain.held_losses) < spec.rounds:
-            problem.workers.advance(pace.advance([plain], spec.rounds - len(plain.held_losses)))
-        return Trained(_model(problem, joined(plain.batches), plain.start))
 
-    count = spec.folds if spec.folds > 1 else _LONE_FOLD
-    folds = dealt_folds(problem.targets, problem.loss.classes, count)[: spec.folds]
-    if problem.rows == 1:  # a stack's fold of a tiny table
-        folds = [np.arange(0)]
-    boosters = [booster(spec.seed + 7919 * number, held) for number, held in enumerate(folds)]
+    def plain(rounds: int) -> Ensemble:
+        lone = booster(spec.seed, Fold(np.arange(problem.rows), np.arange(0)))
+        pace = Pace(problem, spec)
+        while len(lone.held_losses) < rounds:
+            problem.workers.advance(pace.advance([lone], rounds - len(lone.held_losses)))
+        return _model(problem, joined(lone.batches), lone.start)
+
+    if spec.rounds is not None:
+        return Trained(plain(spec.rounds))
+    folds = problem.folds(spec.folds if spec.folds > 1 else _LONE_FOLD)
+    folds = folds[-spec.folds :] if problem.is_in_time_order else folds[: spec.folds]
+    boosters = [booster(spec.seed + 7919 * number, fold) for number, fold in enumerate(folds)]
     rounds = _run_until_stale(problem, spec, boosters)
     models = [_model(problem, joined(b.batches).span(0, rounds), b.start) for b in boosters]
     del boosters
-    return Trained(_averaged(problem, models), _out_of_fold(problem, models, folds))
+    model = plain(rounds) if problem.is_in_time_order else _averaged(problem, models)
+    return Trained(model, [HeldOut(one, fold.held) for one, fold in zip(models, folds)])
 
 
 def _model(problem: Problem, trees: Trees, start: Floats, trees_per_round: int = 1) -> Ensemble:
@@ -92,10 +95,3 @@ def _averaged(problem: Problem, models: list[Ensemble]) -> Ensemble:
     trees = trees.picked(np.arange(trees.size).reshape(len(models), -1).T.ravel())
     trees.values[:] /= len(models)
     return _model(problem, trees, np.mean([model.start for model in models], axis=0), len(models))
-
-
-def _out_of_fold(problem: Problem, models: list[Ensemble], folds: list[Integers]) -> Floats:
-    outputs = np.full((problem.loss.outputs, problem.rows), np.nan)
-    for model, held in zip(models, folds):
-        outputs[:, held] = model.predict(problem.bins_of(held), problem.workers)
-    return outputs

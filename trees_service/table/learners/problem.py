@@ -1,5 +1,6 @@
 """What a learner is given, and what it returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import prod
@@ -7,10 +8,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from trees_service.table.arrays import Bins, Floats, Integers, Outputs
+from trees_service.table.arrays import Bins, Floats, Integers
 from trees_service.table.contract.budget import Footprint
 from trees_service.table.contract.specs import BaseSpec, Size
-from trees_service.table.data.dataset import Dataset
+from trees_service.table.data.binned import BinnedSplit
+from trees_service.table.data.folds import Dependence, Fold, dealt_folds
 from trees_service.table.growing.inputs import (
     BinnedTable,
     Gradients,
@@ -33,16 +35,17 @@ class Problem:
     loss: Loss
     middle_cuts: bool
     workers: Workers
+    dependence: Dependence | None = None
     # The stored bytes that boosting may take as it finds its length, if a frame must hold them.
     frame_room: int | None = None
     warnings: list[str] = field(default_factory=list)  # that learners add to
 
     @classmethod
-    def of(cls, data: Dataset, workers: Workers) -> Self:
+    def of(cls, data: BinnedSplit, workers: Workers) -> Self:
         train, encoder = data.parts["train"], data.encoder
         table = binned_table(data.bins[:, train], encoder.bin_counts, encoder.is_text)
-        middle_cuts = data.request.binning != "steps"
-        return cls(table, data.targets[train], Loss(data.classes), middle_cuts, workers)
+        loss, middle_cuts = Loss(data.classes), data.binning != "steps"
+        return cls(table, data.targets[train], loss, middle_cuts, workers, data.dependence)
 
     @cached_property
     def size(self) -> Size:
@@ -62,12 +65,24 @@ class Problem:
     def features(self) -> int:
         return len(self.table.bin_counts)
 
-    def without(self, rows: Integers) -> Self:
-        kept = np.delete(np.arange(self.rows), rows)
+    @property
+    def is_in_time_order(self) -> bool:
+        return self.dependence is not None and self.dependence.kind == "time"
+
+    def folds(self, count: int, rows: Integers | None = None) -> list[Fold]:
+        """Of all the rows, or of positions in `rows`."""
+        rows = np.arange(self.rows) if rows is None else rows
+        if len(rows) == 1:  # a fold of a tiny table, which has nothing to hold out
+            return [Fold(np.arange(1), np.arange(1))]
+        strata = self.targets.take(rows) * (self.loss.classes > 0)
+        return dealt_folds(strata, count, self.dependence and self.dependence.of(rows))
+
+    def only(self, rows: Integers) -> Self:
         table = self.table._replace(
-            by_feature=self.bins_of(kept), by_row=self.table.by_row.take(kept, axis=0)
+            by_feature=self.bins_of(rows), by_row=self.table.by_row.take(rows, axis=0)
         )
-        return replace(self, table=table, targets=self.targets[kept])
+        dependence = self.dependence and self.dependence.of(rows)
+        return replace(self, table=table, targets=self.targets[rows], dependence=dependence)
 
     def bins_of(self, rows: Integers) -> Bins:
         return self.table.by_feature.take(rows, axis=1)
@@ -95,7 +110,13 @@ def footprint(trees: Trees) -> Footprint:
     return Footprint(len(trees.nodes), len(trees.sides) - FIRST_LEVEL_SET)
 
 
+class HeldOut(NamedTuple):
+    """A model like the one trained, and the training rows that it never saw."""
+
+    model: Ensemble
+    rows: Integers
+
+
 class Trained(NamedTuple):
     model: Ensemble
-    # If training gave them for nothing: each row's outputs from trees that never saw it, or NaN.
-    out_of_fold: Outputs | None = None
+    held_out: Sequence[HeldOut] = ()  # if training made them anyway

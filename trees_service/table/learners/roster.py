@@ -2,39 +2,20 @@
 
 from collections.abc import Sequence
 from itertools import count
-from typing import TypeVar
-
-import numpy as np
+from typing import Any, TypeVar
 
 from trees_service.protocol import limits
 from trees_service.protocol.errors import InvalidRequest, LimitExceeded, quoted, suggestion
-from trees_service.table.arrays import Outputs
-from trees_service.table.contract import budget
-from trees_service.table.contract.specs import (
-    BaseSpec,
-    BoostingSpec,
-    ForestSpec,
-    Spec,
-    StackSpec,
-    one_of_each,
-)
-from trees_service.table.data.dataset import Dataset
-from trees_service.table.learners import training
-from trees_service.table.learners.problem import Problem
-from trees_service.table.learners.stacking import fit_layer
-from trees_service.table.model.models import Layer
+from trees_service.table.contract.specs import BaseSpec, Size, Spec, StackSpec, one_of_each
 
 S = TypeVar("S", bound=Spec)
-
-_ENOUGH_TREES = 30  # with fewer, a row's out-of-bag trees are too few to stand for the forest
-_ENOUGH_ROWS = 10_000  # for the tenth that a lone booster holds out to fit a layer
 
 
 class Roster:
     """`bases` are all the models that are not stacks, those given inline included."""
 
-    def __init__(self, problem: Problem, specs: Sequence[Spec], paths: Sequence[str]) -> None:
-        self._problem = problem
+    def __init__(self, size: Size, specs: Sequence[Spec], paths: Sequence[str]) -> None:
+        self._size = size
         self.specs: list[Spec] = []
         self._taken = {spec.name for spec in specs}
         for spec, path in zip(specs, paths):
@@ -52,19 +33,10 @@ class Roster:
         if len(self.bases) > limits.TABLE_MODELS:
             message = f"The limit for models, inline ones included, is {limits.TABLE_MODELS}."
             raise LimitExceeded(message, "/models")
-        # Each base is cross-validated once for each number of folds, however many stacks use it.
-        self._folded = dict.fromkeys(
-            (index, stack.folds)
-            for stack in self.stacks
-            if stack.fit_on == "outOfFold"
-            for index in self.members[stack.name]
-            if not self._holds_out_rows(self.bases[index])
-        )
-        self._out_of_fold: dict[tuple[int, int], Outputs] = {}
 
     def _filled(self, spec: S, path: str) -> S:
         """With its defaults. An unnamed model is named for its kind: tree, tree 2, …"""
-        filled: S = spec.filled(self._problem.size, path)  # type: ignore[assignment]
+        filled: S = spec.filled(self._size, path)  # type: ignore[assignment]
         if spec.name is None:
             names = (f"{spec.kind} {number}".removesuffix(" 1") for number in count(1))
             filled.name = next(name for name in names if name not in self._taken)
@@ -91,33 +63,25 @@ class Roster:
             members.append(self.named[entry] if isinstance(entry, str) else len(self.bases) - 1)
         return members
 
-    def _holds_out_rows(self, spec: BaseSpec) -> bool:
-        """Whether training alone gives enough outputs for rows that their trees never saw."""
-        if isinstance(spec, BoostingSpec) and spec.rounds is None:
-            return spec.folds > 1 or self._problem.rows >= _ENOUGH_ROWS
-        return isinstance(spec, ForestSpec) and spec.trees >= _ENOUGH_TREES
+    def folds(self) -> list[int]:
+        """For each base, the folds that a stack needs of it; 0 if none does."""
+        for_stacks = [0] * len(self.bases)
+        for stack in self.stacks:
+            for index in self.members[stack.name] if stack.fit_on == "outOfFold" else ():
+                for_stacks[index] = max(for_stacks[index], stack.folds)
+        return for_stacks
 
-    def plan(self, fits: list[BaseSpec]) -> None:
-        """Check the work of these fits and of the folds, and expect progress through it."""
-        size = self._problem.size
-        folded = [self.bases[i] for i, folds in self._folded for _ in range(min(folds, size.rows))]
-        steps = {stack.name: stack.layer_steps or 0 for stack in self.stacks if size.classes}
-        member_steps = sum(count * len(self.members[name]) for name, count in steps.items())
-        budget.check_work(fits + folded, size, member_steps)
-        trees = sum(budget.trees_grown(spec, size) for spec in fits + folded)
-        self._problem.workers.expect(trees + sum(steps.values()))
+    @property
+    def layer_steps(self) -> int:
+        """Over all stacks and their members."""
+        steps = sum((s.layer_steps or 0) * len(self.members[s.name]) for s in self.stacks)
+        return steps if self._size.classes else 0
 
-    def layer(self, stack: StackSpec, members: list[training.Result], data: Dataset) -> Layer:
-        """Fit a stack's second layer, given its members' results on all of `data`."""
-        part = data.parts["train" if stack.fit_on == "outOfFold" else stack.fit_on]
-        inputs = np.array([member.outputs[:, part] for member in members])
-        if stack.fit_on == "outOfFold":
-            for place, index in enumerate(self.members[stack.name]):
-                key = index, stack.folds
-                if key in self._folded and key not in self._out_of_fold:
-                    spec = self.bases[index]
-                    self._out_of_fold[key] = training.cross_validated(self._problem, spec, key[1])
-                inputs[place] = self._out_of_fold.get(key, members[place].out_of_fold)
-        known = ~np.isnan(inputs[:, 0]).any(axis=0)
-        targets = data.targets[part][known]
-        return fit_layer(inputs[:, :, known], targets, self._problem, stack.layer_steps)
+    def for_fit(self, name: str) -> dict[str, Any]:
+        """A model's settings, with nothing that needs the other models or validation rows."""
+        spec = next(spec for spec in self.specs if spec.name == name)
+        settings = spec.settings()
+        if isinstance(spec, StackSpec):
+            settings["base"] = [self.bases[index].settings() for index in self.members[name]]
+            settings["fitOn"] = "outOfFold" if spec.fit_on == "validation" else spec.fit_on
+        return settings

@@ -32,8 +32,9 @@ def expected_bytes(problem: Problem, spec: BaseSpec, limit: int, stored: bool) -
     return spec.trees * tree_bytes
 
 
-def check_memory(problem: Problem, specs: list[BaseSpec], together: bool = False) -> None:
-    """Refuse if any of these models, or all `together`, would be too large to hold."""
+def check_memory(problem: Problem, specs: list[BaseSpec], copies: int = 1) -> None:
+    """Refuse if so many copies of all these models would be too large to hold."""
     limit = limits.TABLE_MODEL_BYTES
-    sizes = [expected_bytes(problem, spec, limit // len(specs), False) for spec in specs]
-    budget.refuse_over(sum(sizes) if together else max(sizes), limit, "bytes of trees")
+    share = limit // len(specs) // copies
+    size = copies * sum(expected_bytes(problem, spec, share, False) for spec in specs)
+    budget.refuse_over(size, limit, "bytes of trees")

@@ -2,10 +2,15 @@
 
 import numpy as np
 
-from trees_service.table.arrays import Floats
+from trees_service.table.arrays import Floats, Integers
+from trees_service.table.contract.specs import StackSpec
+from trees_service.table.data.binned import BinnedSplit
 from trees_service.table.learners.losses import Loss
 from trees_service.table.learners.problem import Problem
+from trees_service.table.learners.results import Result
 from trees_service.table.model.models import Layer, log_odds
+
+LAYER_FOLDS = 3
 
 _LESSON_RATE = 2.0
 # The penalty holds weights to about ±0.4 of equal shares, unless the rows say otherwise.
@@ -14,7 +19,46 @@ _BIAS_PENALTY = 1.0
 _NEWTON_STEPS = 50
 
 
-def fit_layer(members: Floats, targets: Floats, problem: Problem, steps: int | None) -> Layer:
+def layer_for(
+    stack: StackSpec, members: list[Result], problem: Problem, data: BinnedSplit
+) -> Layer:
+    """`members` are the bases' results on all of `data`."""
+    if stack.fit_on in data.parts:
+        part = data.parts[stack.fit_on]
+        inputs, targets = np.array([m.outputs[:, part] for m in members]), data.targets[part]
+    else:  # without validation rows, out-of-fold outputs stand in for them
+        inputs, rows = _out_of_fold(members)
+        targets = problem.targets[rows]
+    return _fitted(inputs, targets, problem, stack.layer_steps)
+
+
+def stack_result(
+    stack: StackSpec, members: list[Result], layer: Layer, problem: Problem, out_of_fold: bool
+) -> Result:
+    classes = problem.loss.classes
+    result = Result(layer.combined([member.outputs for member in members], classes))
+    result.cost = sum(member.cost for member in members) + len(members) + len(layer.bias)
+    if shuffled := [member.shuffled for member in members if member.shuffled is not None]:
+        result.shuffled = layer.combined(shuffled, classes)
+    if out_of_fold:
+        inputs, rows = _out_of_fold(members)
+        result.out_of_fold = np.full((problem.loss.outputs, problem.rows), np.nan)
+        for train, held in problem.folds(LAYER_FOLDS, rows):
+            if stack.fit_on == "outOfFold":  # the layer must not have seen these rows either
+                targets = problem.targets[rows[train]]
+                layer = _fitted(inputs[:, :, train], targets, problem, stack.layer_steps)
+            result.out_of_fold[:, rows[held]] = layer.combined(list(inputs[:, :, held]), classes)
+    return result
+
+
+def _out_of_fold(members: list[Result]) -> tuple[Floats, Integers]:
+    """On the training rows for which every member has outputs; and those rows."""
+    inputs = np.array([member.out_of_fold for member in members])
+    rows = (~np.isnan(inputs[:, 0]).any(axis=0)).nonzero()[0]
+    return inputs.take(rows, axis=2), rows
+
+
+def _fitted(members: Floats, targets: Floats, problem: Problem, steps: int | None) -> Layer:
     loss = problem.loss
     if not loss.classes:
         return _linear(members[:, 0], targets, 0.0 if steps else _WEIGHT_PENALTY)

@@ -5,11 +5,10 @@ import numpy as np
 from trees_service.table.arrays import Floats, Integers
 from trees_service.table.contract import budget
 from trees_service.table.contract.specs import TreeSpec
-from trees_service.table.data.folds import dealt_folds
 from trees_service.table.growing.inputs import as_gradients
 from trees_service.table.learners import pruning
 from trees_service.table.learners.bagging import grow_one
-from trees_service.table.learners.problem import Problem, Trained
+from trees_service.table.learners.problem import HeldOut, Problem, Trained
 from trees_service.table.model.models import Ensemble
 from trees_service.table.model.trees import Trees
 from trees_service.table.model.walking import leaves_of
@@ -23,39 +22,43 @@ def train_tree(problem: Problem, spec: TreeSpec) -> Trained:
         rules, outputs = rules._replace(entropy=True), problem.loss.classes
         gradients = as_gradients(problem.targets, by_class=True)
 
-    def grown_without(held: Integers) -> Trees:
-        rows = np.delete(np.arange(problem.rows), held)
+    def grown_on(rows: Integers) -> Trees:
         tree = grow_one(problem.table, gradients, outputs, rules, rows)
         tree = tree._replace(values=tree.values[:, -problem.loss.outputs :] + centre)
         return pruning.best_first(tree, spec.max_leaves) if spec.max_leaves else tree
 
-    folds = []
-    if spec.prune:
-        folds = dealt_folds(problem.targets, problem.loss.classes, budget.PRUNING_FOLDS)
-    jobs = [np.arange(0), *folds]
+    def model_of(tree: Trees) -> Ensemble:
+        return Ensemble("tree", problem.loss.classes, tree, np.zeros(problem.loss.outputs))
+
+    folds = problem.folds(budget.PRUNING_FOLDS) if spec.prune else []
+    jobs = [np.arange(problem.rows), *(fold.train for fold in folds)]
     work, trees = budget.tree_work(spec, problem.size) * len(jobs), []
-    for tree in problem.workers.map(grown_without, jobs, work):
+    for tree in problem.workers.map(grown_on, jobs, work):
         trees.append(tree)
         problem.workers.advance(1)
-    tree = trees[0]
     if spec.prune:
-        problem.workers.advance(budget.PRUNING_FOLDS - len(folds))
-        tree = _pruned(problem, tree, list(zip(trees[1:], folds)))
-    return Trained(Ensemble("tree", problem.loss.classes, tree, np.zeros(problem.loss.outputs)))
+        trees = _pruned(problem, trees, [fold.held for fold in folds])
+    model, *trials = map(model_of, trees)
+    return Trained(model, [HeldOut(trial, fold.held) for trial, fold in zip(trials, folds)])
 
 
-def _pruned(problem: Problem, tree: Trees, trials: list[tuple[Trees, Integers]]) -> Trees:
-    """The smallest tree on the pruning path whose like had the least error on held-out rows."""
-    alphas = pruning.collapsing_alphas(tree)
-    steps = np.unique(np.append(0, alphas))
+def _pruned(problem: Problem, trees: list[Trees], held: list[Integers]) -> list[Trees]:
+    """The first tree at the smallest size at which the others had the least held-out error."""
+    alphas = [pruning.collapsing_alphas(tree) for tree in trees]
+    steps = np.unique(np.append(0, alphas[0]))
     # Each step is tried in the middle of its span of alphas, and the last one, the root, beyond.
     tried = np.append(np.sqrt(steps[:-1]) * np.sqrt(steps[1:]), np.inf)
-    errors = sum(_held_out_errors(problem, trial, held, tried) for trial, held in trials)
+    errors = sum(
+        _held_out_errors(problem, *trial, tried) for trial in zip(trees[1:], alphas[1:], held)
+    )
     best = np.flatnonzero(errors == np.min(errors))[-1]
-    return pruning.with_splits(tree, alphas > steps[best])
+    cuts = [steps[best], *[tried[best]] * len(held)]
+    return [pruning.with_splits(tree, own > cut) for tree, own, cut in zip(trees, alphas, cuts)]
 
 
-def _held_out_errors(problem: Problem, tree: Trees, held: Integers, tried: Floats) -> Floats:
+def _held_out_errors(
+    problem: Problem, tree: Trees, alphas: Floats, held: Integers, tried: Floats
+) -> Floats:
     """The squared error of numbers or class shares at each alpha, less that of the root."""
     ideal, parents = problem.loss.ideal(problem.targets[held]).T, pruning.parents_of(tree)
     nodes = leaves_of(tree, problem.bins_of(held)).astype(np.int64)
@@ -66,7 +69,6 @@ def _held_out_errors(problem: Problem, tree: Trees, held: Integers, tried: Float
         change = (tree.values[nodes] - ideal) ** 2 - (tree.values[above] - ideal) ** 2
         changes += np.bincount(above, change.sum(axis=1), len(changes))
         nodes = above
-    alphas = pruning.collapsing_alphas(tree)
     order = (-alphas).argsort(kind="stable")
     errors: Floats = np.append(0, changes[order].cumsum())[(-alphas[order]).searchsorted(-tried)]
     return errors

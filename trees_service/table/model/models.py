@@ -12,6 +12,7 @@ from trees_service.protocol import limits
 from trees_service.table.arrays import Bins, Flags, Floats, Outputs
 from trees_service.table.contract.stored import LARGEST
 from trees_service.table.model.links import link, normalised
+from trees_service.table.model.shuffling import Shuffle, add_shuffled
 from trees_service.table.model.trees import Trees
 from trees_service.table.model.walking import BLOCK, Totals, add_trees
 from trees_service.table.workers import Workers
@@ -92,14 +93,24 @@ class Ensemble(Model):
         with np.errstate(invalid="ignore"):
             return normalised(totals) if self.classes > 2 else totals / trees
 
-    def splits_and_gains(self, features: int, count: int, depth: int) -> tuple[int, Floats]:
-        """Of a stage: its splits, and each feature's gain."""
-        trees = self.trees.span(0, count)
-        splits = trees.splits(depth)
-        gains: Floats = np.bincount(
-            trees.nodes["feature"], trees.nodes["gain"] * splits, features
-        ).astype(np.float64)
-        return int(splits.sum()), gains
+    def shuffled(self, shuffle: Shuffle, workers: Workers, count: int, depth: int) -> Outputs:
+        """A stage's outputs for the rows with each feature shuffled in turn, and then with none."""
+        rows, features = shuffle.by_row.shape
+        totals, trees = np.zeros((rows, features + 1, len(self.start))), self.trees.span(0, count)
+
+        def walk(some: range) -> None:
+            marks = np.zeros(features, np.int64)
+            add_shuffled(trees, depth, shuffle, some.start, some.stop, totals, marks)
+
+        work = rows * count * 40
+        list(workers.map(walk, workers.shares(rows, work), work))
+        totals[:, -1] += self.start
+        totals[:, :-1] += totals[:, -1:]
+        return self._finished(totals.T.reshape(len(self.start), -1), count)
+
+    def cost(self, count: int, depth: int) -> int:
+        """A stage's splits."""
+        return int(self.trees.span(0, count).splits(depth).sum())
 
 
 def _walk(
@@ -146,7 +157,7 @@ class Stack(Model):
         return self.layer.combined(outputs, self.classes)
 
 
-def likeliest_class(outputs: Outputs) -> Floats:
-    """A tie goes to the first, which of two is the negative one."""
-    classes: Floats = outputs.argmax(axis=0) if len(outputs) > 1 else outputs[0] > 0.5
+def likeliest_class(outputs: Outputs, threshold: float = 0.5) -> Floats:
+    """A tie goes to the first, which of two is the negative one. `threshold` is for two."""
+    classes: Floats = outputs.argmax(axis=0) if len(outputs) > 1 else outputs[0] > threshold
     return classes.astype(np.float64)

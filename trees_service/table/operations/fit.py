@@ -11,12 +11,19 @@ from trees_service.protocol.errors import InvalidRequest, LimitExceeded
 from trees_service.protocol.validation import parse
 from trees_service.table.contract.requests import FitRequest
 from trees_service.table.contract.specs import BoostingSpec, StackSpec
+from trees_service.table.data.binned import BinnedSplit
 from trees_service.table.data.dataset import Dataset
+from trees_service.table.data.encoder import Encoder
+from trees_service.table.data.leaks import leaking_features
 from trees_service.table.learners import sizing, training
 from trees_service.table.learners.problem import Problem
+from trees_service.table.learners.results import results
 from trees_service.table.learners.roster import Roster
+from trees_service.table.learners.stacking import layer_for
 from trees_service.table.model import storage
 from trees_service.table.model.models import Ensemble, Model, Stack
+from trees_service.table.reading.source import give_back_memory
+from trees_service.table.reading.table import listed
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
@@ -29,40 +36,63 @@ def fit(call: Call) -> FitReply:
         message = 'fit trains on all rows, so it has none for validation. Use "outOfFold".'
         raise InvalidRequest(message, "/model/fitOn")
     with Workers(request.threads, call.progress if request.progress else None) as workers:
-        data = Dataset(request, workers)
-        problem = Problem.of(data, workers)
-        roster = Roster(problem, [request.model], ["/model"])
-        roster.plan(roster.bases)
-        sizing.check_memory(problem, roster.bases, together=True)
+        data = Dataset.read(request, workers)
+        binned = BinnedSplit(data, data.splits[0], workers)
+        leaks = _leak_warnings(data, binned)
+        summary = data.summary(binned.encoder, leaks)
+        data.columns.clear()  # a large table's numbers take more memory than its bins
+        give_back_memory(request)
+        problem = Problem.of(binned, workers)
+        roster = Roster(problem.size, [request.model], ["/model"])
+        # Every base is stored whole, so none is read off another.
+        families = [
+            training.families(problem, [spec], [count])[0]
+            for spec, count in zip(roster.bases, roster.folds())
+        ]
+        workers.expect(training.planned_steps(problem, families, 1, roster.layer_steps))
+        sizing.check_memory(problem, roster.bases)
         if call.framed:
-            problem = replace(problem, frame_room=_frame_room(data, problem, roster))
-        trained = [training.train(problem, spec) for spec in roster.bases]
-        members = [entry.model for entry in trained]
+            problem = replace(problem, frame_room=_frame_room(binned.encoder, problem, roster))
+        members, outcomes = [], []
+        for family in families:
+            trained = training.train_family(problem, family)
+            members.append(trained.model)
+            if roster.stacks:
+                outcomes.append(next(results(problem, trained, family, binned.bins))[1])
         model: Model = members[0]
         for stack in roster.stacks:
-            results = [
-                next(training.results(problem, entry, [spec], data.bins))[1]
-                for entry, spec in zip(trained, roster.bases)
-            ]
-            model = Stack(data.classes, members, roster.layer(stack, results, data))
+            model = Stack(data.classes, members, layer_for(stack, outcomes, problem, binned))
+        workers.finish()
 
+    summary["warnings"] += dict.fromkeys(problem.warnings)
     stored: Any = storage.stored(
         model,
-        data.encoder,
+        binned.encoder,
         task=data.task,
         target=data.target.name,
         labels=list(data.target.labels),
         missing=list(request.missing),
     )
     return {
-        "data": data.summary(problem.warnings),
+        "data": summary,
         "settings": data.settings(model=roster.specs[0].settings()),
         "members": [_summary(member, problem.features) for member in members],
         "model": stored,
     }
 
 
-def _frame_room(data: Dataset, problem: Problem, roster: Roster) -> int:
+def _leak_warnings(data: Dataset, binned: BinnedSplit) -> list[str]:
+    features = leaking_features(binned.bins, binned.targets, data.classes)
+    if not 0 < len(features) < len(data.columns):  # with no other feature, it must be meant
+        return []
+    names = listed([data.columns[feature].name for feature in features], 5)
+    return [
+        f"The target is given away by {names} alone. A column that is not known when predicting "
+        'is a leak: put it in "ignore".'
+    ]
+
+
+def _frame_room(encoder: Encoder, problem: Problem, roster: Roster) -> int:
     """A model that leaves in a frame must be able to come back in one.
 
     Returns the bytes that are left for each member that finds its own length.
@@ -70,7 +100,7 @@ def _frame_room(data: Dataset, problem: Problem, roster: Roster) -> int:
     limit = limits.TABLE_REPLY_MODEL_BYTES
     size = sum(
         len(codec.encode([f.name, f.levels, f.rare_levels])) + 25 * len(f.thresholds) + 200
-        for f in data.encoder.features
+        for f in encoder.features
     )
     share = limit // 2 // len(roster.bases)
     size += sum(sizing.expected_bytes(problem, spec, share, True) for spec in roster.bases)

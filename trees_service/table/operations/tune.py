@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from copy import deepcopy
+from functools import partial
 from itertools import product
-from math import ceil, prod
-from typing import TYPE_CHECKING, Any
+from math import ceil, isnan, prod
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from trees_service.protocol import limits
 from trees_service.protocol.call import Call
@@ -19,13 +22,15 @@ from trees_service.protocol.errors import (
     suggestion,
 )
 from trees_service.protocol.validation import parse, wire_keys
-from trees_service.table.contract import budget
+from trees_service.table.arrays import Outputs
 from trees_service.table.contract.requests import TuneRequest
-from trees_service.table.contract.specs import BaseSpec
+from trees_service.table.contract.specs import BaseSpec, agreed
 from trees_service.table.data.dataset import Dataset
-from trees_service.table.evaluation.scoring import Judge
-from trees_service.table.learners import sizing, training
-from trees_service.table.learners.problem import Problem
+from trees_service.table.evaluation.metrics import Metric, deciding_metric, plain_metric
+from trees_service.table.evaluation.scoring import Scorer, Tally, score_of, scored
+from trees_service.table.evaluation.splits import Experiment, Trial
+from trees_service.table.learners import training
+from trees_service.table.learners.results import staged_fits
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
@@ -34,54 +39,108 @@ if TYPE_CHECKING:
 Grid = dict[str, list[Any]]
 
 
+class _Plan(NamedTuple):
+    grid: Grid
+    specs: list[BaseSpec]
+    families: list[training.Family]
+    steps: int
+
+
+class _Search(NamedTuple):
+    """On one split."""
+
+    specs: list[BaseSpec]
+    tallies: list[Tally]
+    costs: list[int]
+    best: int
+    outputs: Outputs  # the best's, on the test rows
+    warnings: list[str]
+
+
 def tune(call: Call) -> TuneReply:
     request = parse(TuneRequest, call.body)
     by = request.choose_by
     if by == "outOfBag" and request.model.kind != "forest":
         raise InvalidRequest("Only a forest has an out-of-bag score.", "/chooseBy")
+    if by == "outOfBag" and (request.split.group or request.split.time):
+        message = "A forest's bags ignore groups and time, so choose by validation."
+        raise InvalidRequest(message, "/chooseBy")
     _check_grid(request.model, request.grid or {})
     with Workers(request.threads, call.progress if request.progress else None) as workers:
-        data = Dataset(request, workers, needs_validation=by == "validation")
-        problem, judge = Problem.of(data, workers), Judge(data, request.metric)
-        grid = request.grid or _usual_grid(request.model, problem.features)
-        choices = [dict(zip(grid, values)) for values in product(*grid.values())]
-        place = "/grid" if "criterion" in grid else "/model"
-        # Filled last, since some defaults depend on which settings are given.
-        specs = [_with(request.model, choice).filled(problem.size, place) for choice in choices]
-        largest = [spec for spec, _ in training.families(specs)]
-        budget.check_work(largest, problem.size)
-        sizing.check_memory(problem, largest)
-        workers.expect(sum(budget.trees_grown(spec, problem.size) for spec in largest))
-        found: dict[int, Candidate] = {
-            index: {"settings": choices[index], **judge.scored(result), "cost": result.cost}
-            for index, result in training.staged_fits(problem, specs, data.bins)
-        }
-    candidates = [found[index] for index in range(len(specs))]
+        data = Dataset.read(request, workers)
+        if by == "validation":
+            data.need_validation()
+        metric = deciding_metric(request.metric, data.classes)
+        experiment = Experiment(data, workers, partial(_plan, request))
+        workers.expect(experiment.plan.steps)
+        searches = experiment.run(partial(_search, metric, by))
+        workers.finish()
 
-    scores = {
-        i: score for i, entry in enumerate(candidates) if (score := entry["scores"][by]) is not None
-    }
-    if not scores:
+    data, grid = experiment.data, experiment.plan.grid
+    candidates: list[Candidate] = [
+        {"settings": choice, **scored(list(tallies), metric, data.classes), "cost": cost}
+        for choice, cost, *tallies in zip(
+            _choices(grid), searches[0].costs, *(search.tallies for search in searches)
+        )
+    ]
+    best = metric.first_best([candidate["metricScores"][by] for candidate in candidates])
+    if candidates[best]["scores"][by] is None:
         raise InvalidTable("No training row was left out of any bag. Use more trees.", "/chooseBy")
-    best = list(scores)[judge.metric.first_best(list(scores.values()))]
     if len(candidates) > 1:
         candidates[best]["seen"][by] = "chosen"
-    for index, candidate in enumerate(candidates):
-        if index != best and not request.reveal_test:
-            del candidate["scores"]["test"]
-    fixed = {key: value for key, value in specs[best].settings().items() if key not in grid}
+    chosen: Any = deepcopy(candidates[best])
+    outputs = np.concatenate([search.outputs for search in searches], axis=1)
+    targets = data.target.values.take(data.tested)
+    for key, measure in ("scores", plain_metric(data.classes)), ("metricScores", metric):
+        score = measure.score(measure.terms(outputs, targets))
+        chosen[key]["test"] = None if isnan(score) else score
+    if not request.reveal_test:
+        for candidate in candidates:
+            del candidate["scores"]["test"], candidate["metricScores"]["test"]
+        candidates[best] = deepcopy(chosen)
+    model = agreed([search.specs[best].settings() for search in searches])
+    warnings = [warning for search in searches for warning in search.warnings]
+    fixed = {key: value for key, value in model.items() if key not in grid}
+    chosen |= {
+        "byFold": [search.best for search in searches],
+        "inflation": chosen["scores"][by] - chosen["scores"]["test"],
+        "model": model,
+    }
     return {
-        "data": data.summary(problem.warnings),
+        "data": data.summary(experiment.first.data.encoder, warnings),
         "tried": len(candidates),
         "candidates": candidates,
-        "chosen": {
-            "index": best,
-            **deepcopy(candidates[best]),
-            "inflation": scores[best] - candidates[best]["scores"]["test"],
-            "model": specs[best].settings(),
-        },
-        "settings": data.settings(model=fixed, grid=deepcopy(grid)),
+        "chosen": {"index": best} | chosen,
+        "settings": data.settings(metric=metric.name, model=fixed, grid=deepcopy(grid)),
     }
+
+
+def _plan(request: TuneRequest, trial: Trial, splits: int) -> _Plan:
+    grid = request.grid or _usual_grid(request.model, trial.size.features)
+    place = "/grid" if "criterion" in grid else "/model"
+    # Filled last, since some defaults depend on which settings are given.
+    specs = [_with(request.model, choice).filled(trial.size, place) for choice in _choices(grid)]
+    folds = training.INNER_FOLDS * (trial.is_nested and request.choose_by == "validation")
+    families = training.families(trial.problem, specs, [folds] * len(specs))
+    return _Plan(grid, specs, families, training.planned_steps(trial.problem, families, splits))
+
+
+def _search(metric: Metric, by: str, trial: Trial, plan: _Plan) -> _Search:
+    scorer, count = Scorer(trial.data, metric), len(plan.specs)
+    tallies, costs, scores = [Tally()] * count, [0] * count, dict[int, float | None]()
+    for index, result in staged_fits(trial.problem, plan.families, trial.data.bins):
+        tallies[index], costs[index] = scorer.tally(result), result.cost
+        scores[index] = score_of(tallies[index], metric, by)
+        rivals = sorted(scores)  # the best so far, and this one
+        best = rivals[metric.first_best([scores[rival] for rival in rivals])]
+        scores = {best: scores[best]}
+        if best == index:
+            outputs = result.outputs[:, trial.data.parts["test"]].copy()
+    return _Search(plan.specs, tallies, costs, best, outputs, trial.problem.warnings)
+
+
+def _choices(grid: Grid) -> list[dict[str, Any]]:
+    return [dict(zip(grid, values)) for values in product(*grid.values())]
 
 
 def _with(model: BaseSpec, settings: dict[str, Any]) -> BaseSpec:

@@ -1,0 +1,34 @@
+"""A short, seeded run of `benchmarks/simulation.py`. Its bounds allow for so few runs."""
+
+import pytest
+
+from benchmarks import simulation
+
+
+def shares(case, runs, **keys):
+    return simulation.shares(case(seed, **keys) for seed in range(runs))
+
+
+@pytest.mark.parametrize("target", ["balanced", "3% positive", "three classes", "lognormal"])
+def test_noise_seldom_beats_the_baseline(target):
+    assert shares(simulation.noise, 40, rows=100, target=target)["beats"][0] <= 0.05
+
+
+def test_a_rare_signal_is_found():
+    assert shares(simulation.signal, 10, informative=2)["beats"][0] >= 0.9
+
+
+def test_equal_models_are_seldom_told_apart():
+    found = shares(simulation.equal, 60, rows=100, target="normal", kind="deep tree")
+    assert found["better"][0] <= 0.05
+
+
+def test_checks_leave_independent_rows_alone():
+    assert shares(simulation.checks, 12, rows=80, target="normal")["changed"][0] == 0
+
+
+@pytest.mark.parametrize("target", ["balanced", "normal", "lognormal"])
+def test_intervals_hold_or_are_called_rough(target):
+    keys = {"models": [{"kind": "boosting", "rounds": 20}]}
+    for covered, runs in shares(simulation.intervals, 30, rows=300, target=target, **keys).values():
+        assert (1 - covered) * runs <= 3.001

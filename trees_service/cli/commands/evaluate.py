@@ -1,0 +1,18 @@
+"""`evaluate` on a file."""
+
+from argparse import Namespace
+
+from trees_service.cli import flags
+from trees_service.cli.output import answer_and_show
+
+
+def add(commands: flags.Commands) -> None:
+    summary = "score a fitted model on rows whose target is known"
+    flags.add_output(flags.add_model_user(commands, "evaluate", run, summary))
+
+
+def run(options: Namespace) -> int:
+    model = flags.read_model(options.model)
+    return answer_and_show(
+        options, {"operation": "evaluate", "model": model} | flags.keys_from(options)
+    )

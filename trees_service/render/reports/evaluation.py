@@ -1,0 +1,47 @@
+"""The report on `evaluate`."""
+
+from trees_service.protocol.call import Json
+from trees_service.protocol.errors import quoted
+from trees_service.render.blocks import Block, Paragraph, Report, Row, Section, Table
+from trees_service.render.reports import judged
+from trees_service.render.reports.by_name import reports
+from trees_service.render.reports.metrics import METRICS, Intervals
+from trees_service.render.reports.models import input_warnings
+from trees_service.render.wording import counted
+
+
+@reports
+def evaluate(request: Json, reply: Json) -> Report:
+    metrics, baseline, labels = reply["metrics"], reply["baseline"], judged.labels_of(reply)
+    keys = [key for key in METRICS if key in metrics]
+    intervals, rows = Intervals([(metrics, key) for key in keys]), list[Row]()
+    figures = {}
+    for key in keys:
+        shown = METRICS[key].format([metrics[key], baseline[key]])
+        ours, theirs = shown(metrics[key]), shown(baseline[key])
+        rows.append([METRICS[key].title, ours, intervals.cell(metrics, key, shown), theirs])
+        figures[key] = f"{METRICS[key].title} is {ours}, against the baseline's {theirs}"
+    leading = [figures[key] for key in (("logLoss", "accuracy") if labels else ("rmse", "mae"))]
+    dropped = f" ({reply['droppedRows']:,} more have no target)" * bool(reply["droppedRows"])
+    guess = "own class shares" if labels else "own mean"
+    notes = [
+        f"The baseline predicts this table's {guess}. Rows that the model trained on flatter it.",
+        *["Precision, recall, AUC and average precision are means over the classes."]
+        * ("classes" in reply),
+        *metrics["undefined"].values(),
+    ]
+    blocks: list[Block] = [
+        Paragraph(f"On {counted(reply['rows'], 'row')}{dropped}, {'; '.join(leading)}.", "lead"),
+        *input_warnings(reply),
+        Table(["", "model", intervals.head, "baseline"], rows),
+        *intervals.notes,
+        *(Paragraph(note, "note") for note in dict.fromkeys(notes)),
+        Section("", list(judged.pictures(reply, labels, reply.get("threshold", 0.5)))),
+    ]
+    if labels:
+        title = f"At the threshold {reply['threshold']:g}" if len(labels) == 2 else "Classes"
+        blocks.append(Section(title, [judged.confusion_table(metrics["confusionMatrix"], labels)]))
+    if len(labels) == 2:
+        title = f"Thresholds on the probability of {quoted(labels[1])}"
+        blocks.append(Section(title, [judged.thresholds_table(reply["thresholds"])]))
+    return Report(f"A model of {quoted(reply['target'])} on labelled rows", blocks)
