@@ -122,7 +122,9 @@ def tune(case):
     keys = {key: LESSON[key] for key in ("model", "grid", "maxThresholds")}
 
     def ours():
-        return trees_service.tune(as_table(case.source), "y", **keys)["chosen"]["scores"]["test"]
+        as_peer = {"split": {"test": 0.2}, "metric": "accuracy"}
+        reply = trees_service.tune(as_table(case.source), "y", **keys, **as_peer)
+        return reply["chosen"]["scores"]["test"]
 
     def theirs():
         return peers.lightgbm_tune(*peers.read(case.source), *keys.values(), usable_cores())

@@ -25,7 +25,7 @@ def pictures(judged: Json, labels: list[str], threshold: float = 0.5) -> Iterato
         yield picture(drawn.confusion, judged["metrics"]["confusionMatrix"], labels)
         across, up = "probability of the predicted class", "share predicted rightly"
     if len(labels) == 2:
-        across, up = f"probability of {quoted(labels[1], 24)}", "share that is"
+        across, up = f"probability of {quoted(labels[1], 24)}", "share of rows in that class"
     yield picture(drawn.calibration, judged["calibration"], across, up, bool(labels))
     if len(labels) == 2:
         yield picture(drawn.precision_recall, judged["thresholds"], threshold, judged["metrics"])

@@ -133,7 +133,7 @@ class Verdict:
                 "verdict rests on how well the predictions rank the targets."
             )
         rest = [check for check in self._reply["checks"] if not check["changesAnswer"]]
-        for is_skipped, lead in (False, "Checked, with little change:"), (True, "Not checked:"):
+        for is_skipped, lead in (False, "Checked, and the answer stands:"), (True, "Not checked:"):
             some = _by_kind(check for check in rest if bool(check["skipped"]) == is_skipped)
             if some:
                 ways = [_UNCHANGED[check["kind"]].format(_names(names)) for names, check in some]
