@@ -24,4 +24,4 @@ with TemporaryDirectory() as folder:
         theirs = [*PEER, str(path), json.dumps(reply["settings"])]
         shape = f"{rows:,} × 20, {'mixed' if mixed else 'numeric'}"
         label = f"{shape}, {'two classes' if classes else 'regression'}"
-        report(label, *whole_process([theirs, ours], repeats=3))
+        report(label, *whole_process([theirs, ours], repeats=3 if rows == 1000 else 1))
