@@ -59,6 +59,17 @@ def noise_by_subject(seed, rows, target):
     return {"beats": compare(cells, split={"group": "who"})["beatsBaseline"]}
 
 
+def noise_that_drifts(seed, rows, target, **keys):
+    """The target drifts with time, which is no feature; the features mean nothing."""
+    random, day = np.random.default_rng(seed), np.arange(rows)
+    cells = features(random, rows) | {
+        "day": day,
+        "y": TARGETS[target](random, 3 * day / rows - 1.5),
+    }
+    reply = compare(cells, split={"time": "day", "folds": 5}, ignore="day", checks=False, **keys)
+    return {"beats": reply["beatsBaseline"]}
+
+
 def signal(seed, informative):
     """5% of 2,000 rows are positive, and the best possible AUC is 0.75."""
     random = np.random.default_rng(seed)
@@ -115,6 +126,8 @@ def cases():
             ),
             partial(noise, rows=300, target="lognormal", metric="mae"),
             *(partial(noise_by_subject, rows=300, target=t) for t in ("balanced", "normal")),
+            partial(noise_that_drifts, rows=300, target="normal"),
+            partial(noise_that_drifts, rows=300, target="balanced", metric="auc"),
         ],
         "signal": [partial(signal, informative=count) for count in (1, 2, 4)],
         "equal": [

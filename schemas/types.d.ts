@@ -251,6 +251,10 @@ export interface Baseline {
    * The commonest class, or that number; in the first fold, if there are several.
    */
   prediction: string | boolean | number;
+  /**
+   * In time order: the test `metric` of guessing from the latest tenth of the training rows.
+   */
+  recent?: number;
 }
 
 /**
@@ -1935,6 +1939,10 @@ export interface Outliers {
    * The first three in words, with their lines in a file.
    */
   places: string[];
+  /**
+   * Whether the choice was tested by how it ranks the targets.
+   */
+  byRanks: boolean;
   /**
    * Of that error.
    */

@@ -367,3 +367,12 @@ def test_evaluate_scores_a_model_file_and_never_overwrites_it(command):
     assert command("evaluate", "m.json", "data.csv", "-o", "m.json").returncode == 2
     said = command("predict", "m.json", "data.csv", "--threshold", "1", "--keep", "colour").stdout
     assert b"Yes," not in said
+
+
+def test_the_printed_commands_leave_out_the_split_and_a_leak(command, tmp_path):
+    table = {"part": ["train", "train", "val", "test"] * 50, "x": range(7, 1407, 7)}
+    table |= {"answer": [n % 3 for n in range(200)], "y": [n % 3 == 0 for n in range(200)]}
+    (tmp_path / "t.csv").write_text(as_csv(table))
+    shown = command("compare", "t.csv", "--target", "y", "--split-column", "part").stdout.decode()
+    assert "compare t.csv --target y --ignore part answer\n" in shown
+    assert "fit t.csv --target y --ignore part --model" in shown

@@ -14,6 +14,11 @@ def test_noise_seldom_beats_the_baseline(target):
     assert shares(simulation.noise, 40, rows=100, target=target)["beats"][0] <= 0.05
 
 
+@pytest.mark.parametrize("keys", [{"target": "normal"}, {"target": "balanced", "metric": "auc"}])
+def test_drift_alone_does_not_beat_the_baseline(keys):
+    assert shares(simulation.noise_that_drifts, 10, rows=200, **keys)["beats"][0] <= 0.1
+
+
 def test_a_rare_signal_is_found():
     assert shares(simulation.signal, 10, informative=2)["beats"][0] >= 0.9
 

@@ -6,7 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests.table.samples import orchard
-from trees_service import LimitExceeded, ServiceError, compare, fit, predict, tune
+from trees_service import LimitExceeded, ServiceError, compare, fit, predict, stability, tune
 from trees_service.protocol import limits
 from trees_service.protocol.validation import parse
 from trees_service.table.contract.requests import CompareRequest
@@ -155,3 +155,12 @@ def test_a_split_that_cannot_be_made_is_named(split, path, words):
     with pytest.raises(ServiceError, match=words) as raised:
         compare(orchard(), "sold", split=split)
     assert raised.value.path == path
+
+
+@pytest.mark.parametrize(
+    ("operation", "split"), [(stability, {"folds": 3}), (compare, {"test": 0.2})]
+)
+def test_one_giant_group_is_named_as_the_cause(operation, split):
+    table = {"x": range(30), "who": ["a"] * 28 + ["b", "c"], "y": np.arange(30) * 1.5}
+    with pytest.raises(ServiceError, match="groups too unequal"):
+        operation(table, "y", split=split | {"group": "who"})

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support import validator
 from tests.table.samples import QUICK, SUBSCRIBERS
-from trees_service import compare, fit
+from trees_service import compare, fit, tune
 from trees_service.table.evaluation.judging import stands_out
 
 FOREST = [{"kind": "forest", "trees": 30}]
@@ -40,7 +40,7 @@ def test_accuracy_does_not_hide_a_useful_model():
     reply = compare(SUBSCRIBERS, "suspicious")
     assert reply["beatsBaseline"] and reply["settings"]["metric"] == "logLoss"
     assert reply["verdict"].startswith("There is something to learn")
-    assert reply["checks"] == [] and "No column looks like" in reply["verdict"]
+    assert reply["checks"] == [] and "No column stands out" in reply["verdict"]
     by_accuracy = compare(SUBSCRIBERS, "suspicious", metric="accuracy", split={"test": 0.1})
     assert by_accuracy["verdict"].startswith("Nothing beats the baseline")
 
@@ -121,6 +121,25 @@ def test_columns_that_give_the_answer_away_are_named(classes):
     assert reply["checks"][0]["test"] == clean["chosen"]["test"]
     assert '"after", "later"' in fit(table, "y")["data"]["warnings"][0]
     assert fit(table, "y", ignore=["after", "later"])["data"]["warnings"] == []
+
+
+def test_the_years_of_a_panel_are_tested_though_a_few_rows_are_huge():
+    firm, year = np.divmod(np.arange(240), 8)
+    noise = np.random.default_rng(0).normal(0, 0.02, 240)
+    table = {"size": firm * 1.5, "year": 1980 + year, "y": np.exp(firm / 6 + year / 3 + noise)}
+    assert check_of(compare(table, "y", models=FOREST), "time")["changesAnswer"]
+
+
+def test_a_leak_is_named_even_if_it_cannot_be_measured():
+    y = causes()["y"]
+    table = {"a": y * 2, "b": y + 1, "y": y}
+    assert 'given away by "a" and "b"' in compare(table, "y", models=FOREST)["verdict"]
+    for operation in (fit, tune):
+        assert "given away" in operation(table, "y")["data"]["warnings"][0]
+
+
+def test_lone_boosters_may_stop_at_different_rounds():
+    assert compare(causes(), "y", models=[{"kind": "boosting", "folds": 1}])["beatsBaseline"]
 
 
 def test_a_check_says_if_it_was_skipped():

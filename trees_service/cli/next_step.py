@@ -1,4 +1,4 @@
-"""The `fit` command that follows an experiment, written so that a shell takes names as text."""
+"""The commands that follow an experiment, written so that a shell takes names as text."""
 
 import os
 import shlex
@@ -16,19 +16,34 @@ _SHARED = {
 }
 
 
-def fit_command(options: Namespace, model: dict[str, Any]) -> str:
-    name = str(options.file)
-    words = ["trees-service", "fit", os.path.join(".", name) if name.startswith("-") else name]
-    for place, value in vars(options).items():
+def next_steps(options: Namespace, reply: dict[str, Any]) -> list[str]:
+    """Comparing again as a check did, if that changed the answer; and fitting the choice."""
+    given, lines = dict(vars(options)), []
+    if column := given.get("/split/column"):
+        given["/ignore"] = [*(given["/ignore"] or ()), column]
+    if changes := [check for check in reply.get("checks", ()) if check["changesAnswer"]]:
+        leaks = [check["column"] for check in changes if check["kind"] == "leak"]
+        again = given | {"/ignore": [*(given["/ignore"] or ()), *leaks] or None}
+        if split := next((check for check in changes if check["kind"] != "leak"), None):
+            again |= {"/split/group": None, "/split/time": None}
+            again[f"/split/{split['kind']}"] = split["column"]
+        lines += ["To compare as the warning suggests:", _command("compare", again)]
+    model = _model_text(reply["chosen"]["model"], options)
+    fit = _command("fit", given, "--model", model, "-o", "model.json")
+    return [*lines, f"To fit it on all rows{' as it is' * bool(changes)}:", fit]
+
+
+def _command(command: str, flags: dict[str, Any], *more: str) -> str:
+    name = str(flags["file"])
+    words = ["trees-service", command, os.path.join(".", name) if name.startswith("-") else name]
+    for place, value in flags.items():
         if value is not None and (place in _SHARED or place.startswith("/table/")):
             flag = flag_for(place.rpartition("/")[2])
             values = [str(one) for one in (value if isinstance(value, list) else [value])]
             values = ["tab" if one == "\t" else one for one in values]
             is_plain = not any(one.startswith("-") for one in values)
             words += [flag, *values] if is_plain else [f"{flag}={one}" for one in values]
-    return " ".join(
-        map(_quoted, [*words, "--model", _model_text(model, options), "-o", "model.json"])
-    )
+    return "  " + " ".join(map(_quoted, [*words, *more]))
 
 
 def _model_text(model: dict[str, Any], options: Namespace) -> str:

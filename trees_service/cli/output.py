@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from trees_service import service
-from trees_service.cli.next_step import fit_command
+from trees_service.cli.next_step import next_steps
 from trees_service.cli.streams import STDERR
 from trees_service.cli.writing import check_destinations, write_file, write_stdout
 from trees_service.protocol import codec
@@ -47,12 +47,7 @@ def answer_and_show(
     from trees_service.render.text import as_text
 
     written = [f"Wrote {path}" for path in (model_file, options.html) if path]
-    following = []
-    if "chosen" in reply:
-        following = [
-            "To fit it on all rows:",
-            "  " + fit_command(options, reply["chosen"]["model"]),
-        ]
+    following = next_steps(options, reply) if "chosen" in reply else []
     extras = ["\n".join(map(printable, lines)) for lines in (notes, following, written) if lines]
     text = "\n\n".join([as_text(request, reply), *extras])
     write(text.encode() + b"\n")

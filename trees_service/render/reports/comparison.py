@@ -131,7 +131,7 @@ def _checks(reply: Json) -> Iterator[Block]:
 
     rows = [["", "as asked", shown(reply["chosen"]["test"]), beats(reply["beatsBaseline"]), ""]]
     for check in checks:
-        outcome = "changes the answer" if check["changesAnswer"] else "the answer stands"
+        outcome = "changes the answer" if check["changesAnswer"] else "not clearly worse"
         outcome = f"skipped: {check['skipped']}" if check["skipped"] else outcome
         figures = shown(check["test"]), beats(check["beatsBaseline"])
         rows.append([check["column"], ways[check["kind"]], *figures, outcome])

@@ -177,6 +177,8 @@ class Baseline(Scored, Judged):
 
     prediction: Label
     """The commonest class, or that number; in the first fold, if there are several."""
+    recent: NotRequired[float]
+    """In time order: the test `metric` of guessing from the latest tenth of the training rows."""
 
 
 class PairedTest(TypedDict):
@@ -347,6 +349,8 @@ class Outliers(TypedDict):
     """Their numbers in the table, from 1; the worst first."""
     places: list[str]
     """The first three in words, with their lines in a file."""
+    byRanks: bool
+    """Whether the choice was tested by how it ranks the targets."""
     share: float
     """Of that error."""
 

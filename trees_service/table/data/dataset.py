@@ -62,6 +62,7 @@ class Dataset:
             convert_ahead(cells, table.columns, workers)
         dependence = named_dependence(cells, request.split, target_column, rows)
         division, splits = _divided(request, cells, target, rows, dependence)
+        _check_splits(splits if division else [], target)
 
         # Every row trains in some fold, so then all of them say what a column is.
         train = np.sort(splits[0].train) if len(splits) == 1 else rows
@@ -72,28 +73,16 @@ class Dataset:
         place = table.place
         del cells, table, target_column  # the text of a large table takes more than its numbers
         give_back_memory(request)
-        data = cls(
+        return cls(
             request, target, rows, place, columns, left_out, others, dependence, division, splits
         )
-        return data._checked()
-
-    def _checked(self) -> Self:
-        for name, rows in zip(PARTS, self.splits[0]) if self.division else ():
-            if not len(rows) and name != "validation":
-                raise InvalidTable(f"Too few rows: the split leaves none for {name}.", "/split")
-        if len(self.splits) == 1 and not np.ptp(self.target.values.take(self.splits[0].train)):
-            raise InvalidTable(
-                f"The target {quoted(self.target.name)} is constant in the training rows: "
-                "its other classes or values are too rare for this split.",
-                "/target",
-            )
-        return self
 
     def divided_by(self, division: SplitSettings, dependence: Dependence | None) -> Self:
         """The same table under another split, whose settings have been filled in."""
         rows = self.rows[dependence.keys.take(self.rows) >= 0] if dependence else self.rows
         splits = partition.partition(self.target, rows, division, dependence)
-        return replace(self, dependence=dependence, division=division, splits=splits)._checked()
+        _check_splits(splits, self.target)
+        return replace(self, dependence=dependence, division=division, splits=splits)
 
     def with_validation_rows(self) -> Self:
         """Each split that has none gives up a fifth of its training rows."""
@@ -106,6 +95,7 @@ class Dataset:
             return Split(rows.take(train), rows.take(held), split.test)
 
         splits = [split if len(split.validation) else narrowed(split) for split in self.splits]
+        _check_splits(splits, self.target)
         return replace(self, splits=splits)
 
     def without(self, names: Iterable[str]) -> Self:
@@ -137,7 +127,8 @@ class Dataset:
 
     def need_validation(self) -> None:
         if self.holds_out_validation and not len(self.splits[0].validation):
-            raise InvalidTable("Too few rows: the split leaves none for validation.", "/split")
+            problem = "The split leaves no rows for validation, and this operation needs some."
+            raise InvalidTable(problem, "/split", advice="Give it a larger share, or set {folds}.")
 
     def settings(self, **own: Any) -> dict[str, Any]:
         """The keys of a request that would repeat this one, with an operation's `own` added."""
@@ -201,6 +192,20 @@ class Dataset:
         if feature.kind == "text":
             summary["levels"], summary["pooled"] = len(feature.levels), len(feature.rare_levels)
         return summary
+
+
+def _check_splits(splits: list[Split], target: Target) -> None:
+    for split in splits:
+        if len(split.train) < 2 or not len(split.test):
+            part = "train on" if len(split.test) else "test"
+            problem = f"Too few rows, or groups too unequal: the split leaves too few to {part}."
+            raise InvalidTable(problem, "/split")
+    if len(splits) == 1 and not np.ptp(target.values.take(splits[0].train)):
+        raise InvalidTable(
+            f"The target {quoted(target.name)} is constant in the training rows: "
+            "its other classes or values are too rare for this split.",
+            "/target",
+        )
 
 
 def _divided(

@@ -21,7 +21,7 @@ _SUBJECT_NAME = re.compile(
 )
 # How many values make a column a group: if its name says so, if its rows lie together, or else.
 _FEWEST_NAMED, _FEWEST_IN_RUNS, _FEWEST_GROUPS = 6, 10, 20
-_YEARS = 1500, 2200
+_YEARS, _YEAR_NAMES = (1500, 2200), ("year", "yr")
 
 
 def named_dependence(
@@ -72,10 +72,11 @@ def suspected_times(columns: Iterable[FeatureColumn], rows: Integers) -> list[De
             continue
         low, high = np.nanmin(column.cells), np.nanmax(column.cells)
         is_date = column.kind == "date" and not 0 <= low <= high < 1  # that is a time of day
-        if is_date or _YEARS[0] <= low <= high <= _YEARS[1]:
+        if is_date or _YEARS[0] <= low <= high <= _YEARS[1] or column.name.lower() in _YEAR_NAMES:
             steps = np.diff(column.cells.take(rows))
             rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
-            is_sorted = max(rises, falls) >= max(20 * min(rises, falls), 2)
+            # In a panel the years start again with each subject.
+            is_sorted = max(rises, falls) >= 3 * min(rises, falls) + (5 if rises and falls else 2)
             if is_date or is_sorted:
                 found.append((is_sorted, Dependence("time", column.name, _time_keys(column.cells))))
     return [times for _, times in sorted(found, key=lambda entry: not entry[0])]

@@ -7,6 +7,7 @@ import numpy as np
 from trees_service.protocol.errors import InvalidRequest, InvalidTable, quoted
 from trees_service.table.arrays import Floats, Integers
 from trees_service.table.contract.splits import SplitSettings
+from trees_service.table.data.counting import uncommon_rows
 from trees_service.table.data.folds import Dependence, dealt_folds, forward_folds, moments
 from trees_service.table.data.target import Target
 from trees_service.table.draws import shuffled
@@ -35,9 +36,8 @@ class Split(NamedTuple):
 
 def usual_folds(target: Target, rows: Integers, columns: int) -> int | None:
     """How many folds a table gets if the request does not say. None is a single split."""
-    uncommon, classes = len(rows), len(target.labels)
-    if classes:
-        uncommon -= int(np.bincount(target.values.take(rows).astype(np.int64)).max())
+    classes = len(target.labels)
+    uncommon = uncommon_rows(target.values.take(rows)) if classes else len(rows)
     steady = len(rows) >= _LARGE_TABLE and uncommon >= _ENOUGH_UNCOMMON
     if steady or len(rows) * columns * max(classes - 1, 1) > _MOST_FOLDED_WORK:
         return None

@@ -7,12 +7,16 @@ from functools import partial
 from math import hypot
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+import numpy as np
+
 from trees_service.protocol.errors import ServiceError
+from trees_service.table.arrays import Floats
 from trees_service.table.contract.splits import SplitSettings
 from trees_service.table.data import dependence, partition
+from trees_service.table.data.counting import midranks
 from trees_service.table.data.dataset import Dataset
 from trees_service.table.data.folds import Dependence
-from trees_service.table.data.leaks import leaking_features
+from trees_service.table.data.leaks import leaking_columns
 from trees_service.table.evaluation.comparison import Comparison
 from trees_service.table.evaluation.uncertainty import Sampling, t_tails
 
@@ -47,12 +51,8 @@ def suspicions(comparison: Comparison, measuring: bool) -> list[Suspicion]:
             found.append(Suspicion(suspect.kind, [suspect.column], dataset))
 
     # A subject's name gives its target away too, and a group's check says more about that.
-    names = [
-        data.columns[n].name for n in leaking_features(binned.bins, binned.targets, data.classes)
-    ]
-    names = [name for name in names if name not in {suspect.column for suspect in groups[:1]}]
-    # They are left out together, or each would stand in for the other. A lone feature is meant.
-    if names and len(data.columns) > 1:
+    names = [name for name in leaking_columns(binned) if name not in [g.column for g in groups[:1]]]
+    if names:  # they are left out together, or each would stand in for the other
         found.append(Suspicion("leak", names[:_LISTED], partial(data.without, names)))
     if not measuring:
         return [one._replace(dataset="The request turns checks off.") for one in found]
@@ -111,6 +111,14 @@ def _is_worse(again: Comparison, first: Comparison, growth: float) -> bool:
     error_left = 1 - score if metric.higher_is_better else score
     if loss <= min(_LEAST_LOSS * abs(metric.gain(score, baseline)), growth * error_left):
         return False
-    error = hypot(*(metric.standard_error(terms, Sampling(len(terms))) for terms in (old, new)))
-    degrees = Sampling(min(len(old), len(new))).degrees
-    return degrees > 0 and (not error or t_tails(loss / error, degrees) < _LEVEL)
+    if metric.higher_is_better:
+        return _differ(new, old)
+    # A few huge losses would blunt the test, so their ranks get a try too.
+    return _differ(old, new) or _differ(*np.split(midranks(np.append(old, new)), [len(old)]))
+
+
+def _differ(lower: Floats, higher: Floats) -> bool:
+    gap = float(higher.mean() - lower.mean())
+    error = hypot(*(Sampling(len(terms)).standard_error(terms) for terms in (lower, higher)))
+    degrees = Sampling(min(len(lower), len(higher))).degrees
+    return gap > 0 and degrees > 0 and (not error or t_tails(gap / error, degrees) < _LEVEL)

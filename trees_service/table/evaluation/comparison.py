@@ -20,6 +20,8 @@ from trees_service.table.learners.results import Result, staged_fits
 from trees_service.table.learners.roster import Roster
 from trees_service.table.workers import Workers
 
+_RECENT_SHARE = 0.1
+
 
 class Plan(NamedTuple):
     roster: Roster
@@ -43,6 +45,7 @@ class Round(NamedTuple):
     roster: Roster
     models: dict[str, Entry]
     baseline: Entry
+    recent: Outputs | None  # in time order: the baseline of the latest training rows
     bases: list[Outputs]  # on the test rows
     warnings: list[str]
 
@@ -77,7 +80,9 @@ class Comparison:
 
     def run(self) -> None:
         self.rounds = rounds = self.experiment.run(self._round)
-        self.judge = Judge(self.data, self.metric, _joined([one.baseline for one in rounds]))
+        recent = [one.recent for one in rounds if one.recent is not None]
+        baseline = _joined([one.baseline for one in rounds])
+        self.judge = Judge(self.data, self.metric, baseline, np.hstack(recent) if recent else None)
         self.outputs = {
             name: _joined([one.models[name] for one in rounds]) for name in rounds[0].models
         }
@@ -127,9 +132,18 @@ class Comparison:
             if shuffler and result.shuffled is not None:
                 entry.importance = shuffler.losses(result.shuffled)
             entries[name] = entry
-        tally = scorer.tally(Result(guesses, guesses[:, : problem.rows]), among, is_guess=True)
+        tally = scorer.tally(Result(guesses, guesses[:, : problem.rows]), among)
         outputs = [bases[index].outputs[:, test].copy() for index in range(len(bases))]
-        return Round(roster, entries, Entry(guesses[:, test], tally), outputs, problem.warnings)
+        baseline = Entry(guesses[:, test], tally)
+        return Round(roster, entries, baseline, self._recent(trial), outputs, problem.warnings)
+
+    def _recent(self, trial: Trial) -> Outputs | None:
+        problem, order = trial.problem, trial.problem.dependence
+        if order is None or order.kind != "time":
+            return None
+        latest = problem.targets[order.keys >= np.quantile(order.keys, 1 - _RECENT_SHARE)]
+        test = trial.data.parts["test"]
+        return self.metric.best_guess(problem.loss.ideal(latest)).repeat(test.stop - test.start, 1)
 
 
 def _joined(entries: Sequence[Entry]) -> Outputs:

@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from trees_service.table.contract.replies import Confusion, Metrics
 
 
-def terms_of(metric: Metric, outputs: Outputs, targets: Floats, is_guess: bool = False) -> Floats:
-    """A guess ranks no row above another, though it differs a little from fold to fold."""
-    return metric.terms(np.zeros_like(outputs) if is_guess and metric.ranks else outputs, targets)
+def terms_of(metric: Metric, outputs: Outputs, targets: Floats, guess: Outputs | None) -> Floats:
+    """`guess` is the baseline, if it differs from fold to fold. That must not rank any row."""
+    if guess is not None and metric.ranks:
+        outputs = (outputs - guess).round(12)
+    return metric.terms(outputs, targets)
 
 
 def figures(
@@ -27,12 +29,12 @@ def figures(
     classes: int,
     sampling: Sampling,
     threshold: float = 0.5,
-    is_guess: bool = False,
+    guess: Outputs | None = None,
 ) -> Metrics:
     found: Any = {}
     intervals, rough, reasons = {}, [], {}
     for metric in metrics_for(classes, threshold):
-        terms = terms_of(metric, outputs, targets, is_guess)
+        terms = terms_of(metric, outputs, targets, guess)
         found[metric.name] = None if np.isnan(terms[0]) else metric.score(terms)
         if found[metric.name] is None:
             reasons[metric.name] = "The test rows hold only one class."

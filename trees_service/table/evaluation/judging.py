@@ -10,6 +10,7 @@ import numpy as np
 from trees_service.protocol.errors import InvalidTable
 from trees_service.table.arrays import Floats, Integers, Outputs
 from trees_service.table.data.cautions import dominant
+from trees_service.table.data.counting import midranks, uncommon_rows
 from trees_service.table.data.dataset import Dataset
 from trees_service.table.evaluation.figures import figures, terms_of
 from trees_service.table.evaluation.metrics import Mae, Metric, Rmse, plain_metric
@@ -28,12 +29,16 @@ _FEW_ROWS = 100
 
 
 class Judge:
-    def __init__(self, data: Dataset, metric: Metric, baseline: Outputs) -> None:
+    def __init__(
+        self, data: Dataset, metric: Metric, baseline: Outputs, recent: Outputs | None
+    ) -> None:
+        """In time order, beating the baseline takes beating `recent` too, or drift would do it."""
         self.metric, self.plain, self.classes = metric, plain_metric(data.classes), data.classes
-        self.baseline, self.rows = baseline, data.tested
+        self.baseline, self.recent, self.rows = baseline, recent, data.tested
         self.targets = data.target.values.take(self.rows)
         self._ends = np.cumsum([len(split.test) for split in data.splits])
         self._alone = Sampling.of(len(self.rows), data.dependence and data.dependence.of(self.rows))
+        self._guess = baseline if len(data.splits) > 1 else None
         self.sampling = self._inflated(_SCORE_INFLATION)
         if np.isnan(self.terms(baseline)[0]):
             problem = f"The test rows hold only one class, so they give no {metric.title}."
@@ -43,14 +48,13 @@ class Judge:
         return self._alone._replace(inflation=factor if len(self._ends) > 1 else 1)
 
     def terms(self, outputs: Outputs, metric: Metric | None = None) -> Floats:
-        return terms_of(metric or self.metric, outputs, self.targets, outputs is self.baseline)
+        return terms_of(metric or self.metric, outputs, self.targets, self._guess)
 
     def score(self, outputs: Outputs, metric: Metric | None = None) -> float:
         return (metric or self.metric).score(self.terms(outputs, metric))
 
     def judged(self, outputs: Outputs) -> Judged:
-        is_guess = outputs is self.baseline
-        metrics = figures(outputs, self.targets, self.classes, self.sampling, is_guess=is_guess)
+        metrics = figures(outputs, self.targets, self.classes, self.sampling, guess=self._guess)
         return {"interval": deepcopy(metrics["intervals"].get(self.plain.name)), "metrics": metrics}
 
     def versus(self, outputs: Outputs, rival: Outputs, metric: Metric | None = None) -> PairedTest:
@@ -62,11 +66,14 @@ class Judge:
         p = metric.paired_p(ours - theirs, sampling)
         gain = metric.gain(metric.score(ours), metric.score(theirs))
         is_better = gain > 0
-        if rival is self.baseline and (by_ranks := self._unblunted_p(outputs)) is not None:
+        if rival is self.baseline and (by_ranks := self.unblunted_p(outputs)) is not None:
             p, is_better = by_ranks, True
         elif rival is self.baseline and is_better and self._has_few_uncommon_rows():
             # Tiny gains on the many common rows look sure, however the few others fall.
             p = max(p, self._ranking_p(outputs, self._alone))
+        if rival is self.baseline and is_better and self.recent is not None and not metric.ranks:
+            test = self.versus(outputs, self.recent, metric)
+            p = max(p, test["p"] if test["gain"] > 0 else 1)
         return {
             "difference": self.score(outputs, self.plain) - self.score(rival, self.plain),
             "gain": gain,
@@ -82,7 +89,7 @@ class Judge:
     def is_blunted(self, outputs: Outputs) -> bool:
         return any(len(self.outliers(one)) for one in (outputs, self.baseline))
 
-    def _unblunted_p(self, outputs: Outputs) -> float | None:
+    def unblunted_p(self, outputs: Outputs) -> float | None:
         """If a few rows swamp the errors and the model is ahead: whether it ranks the targets."""
         if not self.is_blunted(outputs):
             return None
@@ -95,9 +102,7 @@ class Judge:
         return p if p < 1 else None
 
     def _has_few_uncommon_rows(self) -> bool:
-        if not self.classes:
-            return False
-        return len(self.rows) - int(np.bincount(self.targets.astype(np.int64)).max()) < _FEW_ROWS
+        return self.classes > 0 and uncommon_rows(self.targets) < _FEW_ROWS
 
     def _ranking_p(self, outputs: Outputs, sampling: Sampling) -> float:
         """That the outputs' ranks agree with the targets'; 1 if they lean the other way."""
@@ -107,11 +112,8 @@ class Judge:
 
     def _ranks(self, values: Floats) -> Floats:
         """Within each split, from -1/2 to 1/2."""
-        ranks = []
-        for part in np.split(values, self._ends[:-1]):
-            _, places, counts = np.unique(part, return_inverse=True, return_counts=True)
-            ranks.append((counts.cumsum() - counts / 2).take(places) / len(part) - 0.5)
-        return np.concatenate(ranks)
+        parts = np.split(values, self._ends[:-1])
+        return np.concatenate([midranks(part) / len(part) - 0.5 for part in parts])
 
 
 def stands_out(test: PairedTest, tries: int) -> bool:

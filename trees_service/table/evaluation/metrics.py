@@ -46,10 +46,6 @@ class Metric(ABC):
         """Two-sided, for two models' terms on the same rows."""
         return uncertainty.mean_p(differences, sampling)
 
-    def standard_error(self, terms: Floats, sampling: Sampling) -> float:
-        mean, error = float(terms.mean()), sampling.standard_error(terms)
-        return self.from_mean(mean + error) - self.from_mean(mean)
-
     def gain(self, ours: float, theirs: float) -> float:
         """Positive if `ours` is the better score."""
         return ours - theirs if self.higher_is_better else theirs - ours

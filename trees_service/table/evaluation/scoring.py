@@ -10,7 +10,6 @@ import numpy as np
 
 from trees_service.table.arrays import Flags, Floats, Outputs
 from trees_service.table.data.binned import BinnedSplit
-from trees_service.table.evaluation.figures import terms_of
 from trees_service.table.evaluation.metrics import Metric, plain_metric
 from trees_service.table.learners.results import Result
 
@@ -27,15 +26,13 @@ class Scorer:
     def __init__(self, data: BinnedSplit, metric: Metric) -> None:
         self._data, self._metric, self._plain = data, metric, plain_metric(data.classes)
 
-    def tally(self, result: Result, among: Flags | None = None, is_guess: bool = False) -> Tally:
+    def tally(self, result: Result, among: Flags | None = None) -> Tally:
         """`among` are the training rows that may stand in."""
         parts, tally = self._parts(result, among), {}
         for metric in {m.name: m for m in (self._plain, self._metric)}.values():
             for part, (outputs, targets) in parts.items():
                 if part != "train" or metric.name == self._plain.name:
-                    terms = (
-                        terms_of(metric, outputs, targets, is_guess) if len(targets) else targets
-                    )
+                    terms = metric.terms(outputs, targets) if len(targets) else targets
                     tally[metric.name, part] = summed(terms)
         return tally
 

@@ -20,7 +20,7 @@ _CHANGED = {
     "time": "The rows follow one another in {0}. On later rows, expect {1}",
     "leak": "The target is given away by {0} alone. If that is not known in time, expect {1}",
 }
-_UNCHANGED = {
+_WAYS = {
     "group": "keeping rows together by {}",
     "time": "testing on later rows by {}",
     "leak": "leaving out {}",
@@ -56,8 +56,14 @@ class Verdict:
     def _learnable(self) -> str:
         data, test = self._reply["data"], self._chosen["versusBaseline"]
         figures = self._against_baseline(self._metric.name, self._metric.title)
-        if self._reply.get("outliers") and self._metric.name != "mae":
-            figures += ", and " + self._against_baseline("mae", "MAE")
+        if "recent" in self._baseline:
+            recent = _written(self._metric.name, [self._baseline["recent"]])[0]
+            figures += f", or {recent} by the latest training rows, which must be beaten too"
+        if (outliers := self._reply.get("outliers")) and self._metric.name != "mae":
+            errors = self._against_baseline("mae", "MAE")
+            figures = (
+                f"{errors}, and {figures}" if outliers["byRanks"] else f"{figures}, and {errors}"
+            )
         rows = data["rows"]["test"]
         where = f"{rows:,} test row" + "s" * (rows != 1)
         where = f"{rows:,} rows in {data['folds']} folds" if "folds" in data else where
@@ -66,18 +72,17 @@ class Verdict:
         if "folds" not in data or len(set(self._chosen["byFold"])) == 1:
             subject = f"{quoted(self._chosen['name'])}, chosen on validation,"
         if test["better"]:
-            is_doubtful = any(not check["beatsBaseline"] for check in self._changes)
-            lead = "There may be nothing to learn, though" if is_doubtful else ""
-            return (
-                f"{lead or 'There is something to learn:'} {subject} beats the baseline {figures}."
-            )
+            claim = f"{subject} beats the baseline {figures}."
+            if doubts := [check["column"] for check in self._changes if not check["beatsBaseline"]]:
+                return f"There may be nothing to learn: only thanks to {_names(doubts)}, {claim}"
+            return f"There is something to learn: {claim}"
+        standing = "is no better beyond noise" if test["withinNoise"] else "is worse"
         if winners := self._also_beating:
-            does = "does" if len(winners) == 1 else "do"
+            verb = "beats" if len(winners) == 1 else "beat"
             return (
-                f"There is something to learn: {subject} does not beat the baseline beyond noise "
-                f"{figures}, but {_names(winners)} {does}."
+                f"There may be something to learn: {_names(winners)} {verb} the baseline, but "
+                f"{subject} {standing} {figures}."
             )
-        standing = "is within noise of it" if test["withinNoise"] else "is worse"
         return f"Nothing beats the baseline: {subject} {standing} {figures}."
 
     def _use(self) -> str:
@@ -88,7 +93,11 @@ class Verdict:
                     f"Use {quoted(name)} for its classes alone: its accuracy beats the baseline's, "
                     f"though its {self._metric.title} does not."
                 )
-            return "No model has shown that it is worth using; more rows or other columns may help."
+            help_ = "more rows or other columns may help"
+            help_ = "look at the rows named below" if "outliers" in self._reply else help_
+            return f"No model has shown that it is worth using; {help_}."
+        if not self._chosen["versusBaseline"]["better"]:
+            return f"Try {_names(self._also_beating)} on new rows before relying on any model."
         tests = {model["name"]: model["versusChosen"] for model in models if model["name"] != name}
         ahead = [other for other, test in tests.items() if stands_out(test, len(tests))]
         behind = [other for other, test in tests.items() if test["p"] < LEVEL and test["gain"] < 0]
@@ -100,7 +109,7 @@ class Verdict:
             clauses.append(f"its difference from {_names(close)} is within noise")
         if tests and not (close or ahead):
             clauses.append("it beats every other model")
-        return "; ".join(clauses) + "."
+        return "; ".join(clauses) + "." + " But see the warning first." * bool(self._changes)
 
     def _expect(self) -> str:
         metrics, name = self._chosen["metrics"], self._plain.name
@@ -124,23 +133,33 @@ class Verdict:
         for columns, check in groups:
             yield self._change(columns, check)
         if outliers := self._reply.get("outliers"):
-            places, count = outliers["places"], len(outliers["rows"])
-            more = f" and {count - len(places):,} more" * (count > len(places))
+            places, count = list(outliers["places"]), len(outliers["rows"])
+            places += [f"{count - len(places):,} more"] * (count > len(places))
             whose = "the baseline's" if outliers["of"] == "baseline" else "the"
+            ranks = "; the verdict rests on how well the predictions rank the targets"
             yield (
-                f"Only {', '.join(places)}{more} {'carries' if count == 1 else 'carry'} "
-                f"{outliers['share']:.0%} of {whose} squared error, so RMSE is unsteady, and the "
-                "verdict rests on how well the predictions rank the targets."
+                f"Only {_joined(places)} {'carries' if count == 1 else 'carry'} "
+                f"{outliers['share']:.0%} of {whose} squared error, so RMSE is unsteady"
+                f"{ranks * outliers['byRanks']}."
             )
         rest = [check for check in self._reply["checks"] if not check["changesAnswer"]]
-        for is_skipped, lead in (False, "Checked, and the answer stands:"), (True, "Not checked:"):
-            some = _by_kind(check for check in rest if bool(check["skipped"]) == is_skipped)
-            if some:
-                ways = [_UNCHANGED[check["kind"]].format(_names(names)) for names, check in some]
-                yield f"{lead} {', '.join(ways)}."
+        if ways := [self._way(*one) for one in _by_kind(c for c in rest if not c["skipped"])]:
+            yield f"Checked, and not clearly worse: {'; '.join(ways)}."
+        for columns, _ in _by_kind(c for c in rest if c["skipped"] and c["kind"] == "leak"):
+            yield f"The target is given away by {_names(columns)} alone, which may be a leak."
+        if ways := [self._way(*one) for one in _by_kind(c for c in rest if c["skipped"])]:
+            yield f"Not checked: {'; '.join(ways)}."
         if not self._reply["checks"]:
             other = " other" * bool({"group", "time"} & set(self._reply["settings"]["split"]))
-            yield f"No{other} column looks like a group, a time order or a leak."
+            yield f"No{other} column stands out as a group, a time order or a leak."
+
+    def _way(self, columns: list[str], check: Check) -> str:
+        way = _WAYS[check["kind"]].format(_names(columns))
+        if check["kind"] != "leak" and {"group", "time"} & set(self._reply["settings"]["split"]):
+            way += " instead"
+        if check["test"] is None:
+            return way
+        return f"{way} gives {self._plain.title} {_written(self._plain.name, [check['test']])[0]}"
 
     def _change(self, columns: list[str], check: Check) -> str:
         scores: Any = check["test"], self._chosen["test"]
@@ -169,10 +188,14 @@ def _written(metric: str, scores: Iterable[float]) -> list[str]:
     scores = list(scores)
     if metric in _PERCENTAGES:
         return [f"{score:.1%}" for score in scores]
-    digits = digits_to_tell_apart(scores[:2])
+    digits = min(digits_to_tell_apart(scores[:2]), 5)
     return [short(score, digits) for score in scores]
 
 
 def _names(names: Iterable[str]) -> str:
-    *most, last = map(quoted, names)
+    return _joined([quoted(name) for name in names])
+
+
+def _joined(items: list[str]) -> str:
+    *most, last = items
     return f"{', '.join(most)} and {last}" if most else last

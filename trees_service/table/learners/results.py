@@ -94,8 +94,10 @@ def _stages(
     model, workers = trained.model, problem.workers
     left_out = bags_of(problem, spec).left_out if isinstance(spec, ForestSpec) else None
     rounds = [count // model.trees_per_round for count in counts]
-    walks = [
-        other.stages(problem.bins_of(rows), workers, rounds, depths)
+    walks = [  # a booster that found its own length may be the shorter
+        other.stages(
+            problem.bins_of(rows), workers, [min(n, other.trees.size) for n in rounds], depths
+        )
         for other, rows in trained.held_out
     ]
     for stage, *others in zip(model.stages(bins, workers, counts, depths, left_out), *walks):

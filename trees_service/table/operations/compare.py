@@ -122,7 +122,10 @@ def _baseline(found: Comparison) -> dict[str, Any]:
     outputs, labels = found.judge.baseline, found.data.target.labels
     first = outputs[:, :1]
     guess = labels[int(likeliest_class(first)[0])] if labels else first.item()
-    return {"prediction": guess, **_figures(found, [one.baseline for one in found.rounds], outputs)}
+    baseline = _figures(found, [one.baseline for one in found.rounds], outputs)
+    if found.judge.recent is not None and not found.metric.ranks:
+        baseline["recent"] = found.judge.score(found.judge.recent)
+    return {"prediction": guess, **baseline}
 
 
 def _outliers(found: Comparison) -> Outliers:
@@ -135,6 +138,7 @@ def _outliers(found: Comparison) -> Outliers:
         "of": "chosen" if of_chosen else "baseline",
         "rows": [row + 1 for row in rows],
         "places": list(map(found.data.place, rows[:_NAMED_ROWS])),
+        "byRanks": judge.unblunted_p(found.chosen) is not None,
         "share": float(squares.take(places).sum() / squares.sum()),
     }
 

@@ -14,7 +14,7 @@ from trees_service.table.contract.specs import BoostingSpec, StackSpec
 from trees_service.table.data.binned import BinnedSplit
 from trees_service.table.data.dataset import Dataset
 from trees_service.table.data.encoder import Encoder
-from trees_service.table.data.leaks import leaking_features
+from trees_service.table.data.leaks import leak_warnings
 from trees_service.table.learners import sizing, training
 from trees_service.table.learners.problem import Problem
 from trees_service.table.learners.results import results
@@ -23,7 +23,6 @@ from trees_service.table.learners.stacking import layer_for
 from trees_service.table.model import storage
 from trees_service.table.model.models import Ensemble, Model, Stack
 from trees_service.table.reading.source import give_back_memory
-from trees_service.table.reading.table import listed
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
@@ -38,8 +37,7 @@ def fit(call: Call) -> FitReply:
     with Workers(request.threads, call.progress if request.progress else None) as workers:
         data = Dataset.read(request, workers)
         binned = BinnedSplit(data, data.splits[0], workers)
-        leaks = _leak_warnings(data, binned)
-        summary = data.summary(binned.encoder, leaks)
+        summary = data.summary(binned.encoder, leak_warnings(binned))
         data.columns.clear()  # a large table's numbers take more memory than its bins
         give_back_memory(request)
         problem = Problem.of(binned, workers)
@@ -79,17 +77,6 @@ def fit(call: Call) -> FitReply:
         "members": [_summary(member, problem.features) for member in members],
         "model": stored,
     }
-
-
-def _leak_warnings(data: Dataset, binned: BinnedSplit) -> list[str]:
-    features = leaking_features(binned.bins, binned.targets, data.classes)
-    if not 0 < len(features) < len(data.columns):  # with no other feature, it must be meant
-        return []
-    names = listed([data.columns[feature].name for feature in features], 5)
-    return [
-        f"The target is given away by {names} alone. A column that is not known when predicting "
-        'is a leak: put it in "ignore".'
-    ]
 
 
 def _frame_room(encoder: Encoder, problem: Problem, roster: Roster) -> int:

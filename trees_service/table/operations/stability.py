@@ -19,6 +19,7 @@ from trees_service.table.contract.requests import StabilityRequest
 from trees_service.table.contract.specs import ForestSpec, agreed
 from trees_service.table.data.binned import BinnedSplit
 from trees_service.table.data.dataset import Dataset
+from trees_service.table.data.leaks import leak_warnings
 from trees_service.table.evaluation.metrics import Metric, deciding_metric, plain_metric
 from trees_service.table.evaluation.scoring import summed
 from trees_service.table.evaluation.splits import Experiment, Trial
@@ -69,7 +70,7 @@ def stability(call: Call) -> StabilityReply:
     scores = np.vectorize(metric.from_mean)(amounts / rows)  # by part, count and seed
     model = agreed([run.spec.settings() for run in runs])
     return {
-        "data": data.summary(experiment.first.data.encoder),
+        "data": data.summary(experiment.first.data.encoder, leak_warnings(experiment.first.data)),
         "curve": [
             {"trees": count, "validation": _spread(validation), "test": _spread(test)}
             for count, validation, test in zip(counts, *scores)

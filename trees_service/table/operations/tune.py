@@ -26,6 +26,7 @@ from trees_service.table.arrays import Outputs
 from trees_service.table.contract.requests import TuneRequest
 from trees_service.table.contract.specs import BaseSpec, agreed
 from trees_service.table.data.dataset import Dataset
+from trees_service.table.data.leaks import leak_warnings
 from trees_service.table.evaluation.metrics import Metric, deciding_metric, plain_metric
 from trees_service.table.evaluation.scoring import Scorer, Tally, score_of, scored
 from trees_service.table.evaluation.splits import Experiment, Trial
@@ -99,7 +100,8 @@ def tune(call: Call) -> TuneReply:
             del candidate["scores"]["test"], candidate["metricScores"]["test"]
         candidates[best] = deepcopy(chosen)
     model = agreed([search.specs[best].settings() for search in searches])
-    warnings = [warning for search in searches for warning in search.warnings]
+    warnings = leak_warnings(experiment.first.data)
+    warnings += [warning for search in searches for warning in search.warnings]
     fixed = {key: value for key, value in model.items() if key not in grid}
     chosen |= {
         "byFold": [search.best for search in searches],
