@@ -710,6 +710,46 @@ export interface ChunkPosition {
 }
 
 /**
+ * How a column was read.
+ */
+export interface ColumnAccount {
+  /**
+   * The column's name.
+   */
+  name: string;
+  /**
+   * What it is used for. `leftOut` says why one is not.
+   */
+  role: "target" | "feature" | "unused";
+  /**
+   * Null if it was not read.
+   */
+  kind: ("number" | "date" | "text") | null;
+  /**
+   * The decimal mark, if its values depend on that.
+   */
+  decimal?: "." | ",";
+  /**
+   * Likewise.
+   */
+  dateOrder?: "dmy" | "mdy" | "ymd";
+  /**
+   * What follows its numbers.
+   */
+  unit?: string;
+  /**
+   * The commonest words that were taken as missing, and the rows that hold each.
+   */
+  missingWords?: {
+    [k: string]: number;
+  };
+  /**
+   * The commonest sets of spellings that count as one.
+   */
+  merged?: string[][];
+}
+
+/**
  * Several models on the same splits.
  */
 export interface CompareReply {
@@ -782,9 +822,13 @@ export interface CompareRequest {
    */
   table: TableSource;
   /**
-   * More words to read as a missing cell.
+   * More words for a missing cell: a list, or one by column, with "*" for all.
    */
-  missing?: string[];
+  missing?:
+    | string[]
+    | {
+        [k: string]: string[];
+      };
   /**
    * The most threads to use; all usable cores by default. No reply depends on it.
    */
@@ -801,6 +845,12 @@ export interface CompareRequest {
    * Leave these columns out.
    */
   ignore?: string[];
+  /**
+   * What these columns are. The levels of `text` are exactly as written.
+   */
+  types?: {
+    [k: string]: "text" | "number" | "date";
+  };
   /**
    * By default, classes are text, two numbers, or up to ten whole numbers that repeat.
    */
@@ -1042,6 +1092,14 @@ export interface DataSummary {
    */
   droppedRows: number;
   /**
+   * What was guessed of where the table lies in its file.
+   */
+  notes: string[];
+  /**
+   * All the table's columns, in its order.
+   */
+  columns: ColumnAccount[];
+  /**
    * The columns in use.
    */
   features: FeatureSummary[];
@@ -1050,7 +1108,7 @@ export interface DataSummary {
    */
   leftOut: LeftOut[];
   /**
-   * Reasons to distrust the scores.
+   * Guesses to check, and reasons to distrust the scores.
    */
   warnings: string[];
 }
@@ -1249,6 +1307,10 @@ export interface EvaluateReply {
    * One entry for each column that has any.
    */
   unseenLevels: UnseenLevels[];
+  /**
+   * Of columns that are far emptier than in training, or far outside their range.
+   */
+  warnings: string[];
 }
 
 /**
@@ -1268,9 +1330,13 @@ export interface EvaluateRequest {
    */
   table: TableSource;
   /**
-   * More words to read as a missing cell.
+   * More words for a missing cell: a list, or one by column, with "*" for all.
    */
-  missing?: string[];
+  missing?:
+    | string[]
+    | {
+        [k: string]: string[];
+      };
   /**
    * The most threads to use; all usable cores by default. No reply depends on it.
    */
@@ -1388,9 +1454,13 @@ export interface FitRequest {
    */
   table: TableSource;
   /**
-   * More words to read as a missing cell.
+   * More words for a missing cell: a list, or one by column, with "*" for all.
    */
-  missing?: string[];
+  missing?:
+    | string[]
+    | {
+        [k: string]: string[];
+      };
   /**
    * The most threads to use; all usable cores by default. No reply depends on it.
    */
@@ -1407,6 +1477,12 @@ export interface FitRequest {
    * Leave these columns out.
    */
   ignore?: string[];
+  /**
+   * What these columns are. The levels of `text` are exactly as written.
+   */
+  types?: {
+    [k: string]: "text" | "number" | "date";
+  };
   /**
    * By default, classes are text, two numbers, or up to ten whole numbers that repeat.
    */
@@ -1472,9 +1548,13 @@ export interface FittedModel {
    */
   labels?: (string | boolean | number)[];
   /**
-   * More words that mean a missing cell.
+   * As in the request that fitted it.
    */
-  missing?: string[];
+  missing?:
+    | string[]
+    | {
+        [k: string]: string[];
+      };
   /**
    * The columns that it reads.
    */
@@ -1588,9 +1668,13 @@ export interface Format1Model {
    */
   labels?: (string | boolean | number)[];
   /**
-   * More words that mean a missing cell.
+   * As in the request that fitted it.
    */
-  missing?: string[];
+  missing?:
+    | string[]
+    | {
+        [k: string]: string[];
+      };
   /**
    * The columns that it reads.
    */
@@ -2018,6 +2102,10 @@ export interface PredictReply {
    */
   probabilities: number[] | number[][] | null;
   /**
+   * The places, from 0, of a CSV's empty rows among all its rows. They get no prediction.
+   */
+  emptyRows?: number[];
+  /**
    * With two classes: the positive one.
    */
   positive?: string | boolean | number;
@@ -2029,6 +2117,10 @@ export interface PredictReply {
    * One entry for each column that has any.
    */
   unseenLevels: UnseenLevels[];
+  /**
+   * Of columns that are far emptier than in training, or far outside their range.
+   */
+  warnings: string[];
 }
 
 /**
@@ -2048,9 +2140,13 @@ export interface PredictRequest {
    */
   table: TableSource;
   /**
-   * More words to read as a missing cell.
+   * More words for a missing cell: a list, or one by column, with "*" for all.
    */
-  missing?: string[];
+  missing?:
+    | string[]
+    | {
+        [k: string]: string[];
+      };
   /**
    * The most threads to use; all usable cores by default. No reply depends on it.
    */
@@ -2642,9 +2738,13 @@ export interface StabilityRequest {
    */
   table: TableSource;
   /**
-   * More words to read as a missing cell.
+   * More words for a missing cell: a list, or one by column, with "*" for all.
    */
-  missing?: string[];
+  missing?:
+    | string[]
+    | {
+        [k: string]: string[];
+      };
   /**
    * The most threads to use; all usable cores by default. No reply depends on it.
    */
@@ -2661,6 +2761,12 @@ export interface StabilityRequest {
    * Leave these columns out.
    */
   ignore?: string[];
+  /**
+   * What these columns are. The levels of `text` are exactly as written.
+   */
+  types?: {
+    [k: string]: "text" | "number" | "date";
+  };
   /**
    * By default, classes are text, two numbers, or up to ten whole numbers that repeat.
    */
@@ -2845,6 +2951,14 @@ export interface StoredFeature {
    * From format 2: the share of training cells that were missing.
    */
   missingShare?: number;
+  /**
+   * From format 2: what followed its numbers, such as min.
+   */
+  unit?: string;
+  /**
+   * From format 2: whether levels are as written.
+   */
+  exact?: boolean;
 }
 
 /**
@@ -2970,7 +3084,7 @@ export interface SurfaceOptions {
  */
 export interface TableSource {
   /**
-   * The text of a CSV file with a header row.
+   * The text of a CSV file.
    */
   csv?: string;
   /**
@@ -2991,6 +3105,18 @@ export interface TableSource {
    * For dates like 01/02/2024. Found if left out.
    */
   dateOrder?: "dmy" | "mdy" | "ymd";
+  /**
+   * Whether the first row names the columns; else they are 1, 2, …
+   */
+  header?: boolean;
+  /**
+   * Lines to pass over at the top. Left out, a title is found.
+   */
+  skipLines?: number;
+  /**
+   * Whether quotes enclose cells; else they are plain characters.
+   */
+  quotes?: boolean;
 }
 
 /**
@@ -3298,9 +3424,13 @@ export interface TuneRequest {
    */
   table: TableSource;
   /**
-   * More words to read as a missing cell.
+   * More words for a missing cell: a list, or one by column, with "*" for all.
    */
-  missing?: string[];
+  missing?:
+    | string[]
+    | {
+        [k: string]: string[];
+      };
   /**
    * The most threads to use; all usable cores by default. No reply depends on it.
    */
@@ -3317,6 +3447,12 @@ export interface TuneRequest {
    * Leave these columns out.
    */
   ignore?: string[];
+  /**
+   * What these columns are. The levels of `text` are exactly as written.
+   */
+  types?: {
+    [k: string]: "text" | "number" | "date";
+  };
   /**
    * By default, classes are text, two numbers, or up to ten whole numbers that repeat.
    */

@@ -1,8 +1,9 @@
 """The table operations as plain functions.
 
-A table is a pandas DataFrame, a mapping of names to columns, a `pathlib.Path` of a CSV file, or
-a request's own `{"csv": …}` or `{"columns": …}`. Keyword arguments are the request's keys, in
-snake_case or camelCase. Each function returns the reply, or raises a `ServiceError`.
+A table is a pandas, polars or other Arrow frame, a mapping of names to columns, a list of records,
+the path of a file, or a request's own `{"csv": …}` or `{"columns": …}`. Keyword arguments are the
+request's keys or the command line's flags, in snake_case or camelCase. Each function returns the
+reply, or raises a `ServiceError`.
 """
 
 from collections.abc import Mapping
@@ -51,48 +52,36 @@ def fitted_model(stored: Any) -> Any:
     return stored.get("model", stored) if is_reply else stored
 
 
+def add_warnings(reply: Reply, notes: list[str]) -> None:
+    """What was guessed in opening a file, of which a request knows nothing."""
+    reply.get("data", reply)["warnings"][:0] = notes
+
+
 def _ask(operation: str, table: Any, keys: dict[str, Any], settings: dict[str, Any]) -> Reply:
-    request = _as_json({key: value for key, value in settings.items() if value is not None})
-    # Columns are known by their names as text, whatever they were in a DataFrame.
-    for key in ("features", "ignore", "missing"):
-        if key in request:
-            given = request[key]
-            request[key] = [str(name) for name in (given if isinstance(given, list) else [given])]
-    reading = {
-        key: request.pop(key) for key in ("delimiter", "decimal", "dateOrder") if key in request
-    }
-    return dispatch(request | keys | {"operation": operation, "table": _source(table) | reading})
-
-
-def _as_json(value: Any) -> Any:
-    """Settings as a request would hold them: camelCase keys, lists, and Python's own numbers."""
-    from trees_service.protocol.validation import camel_case
-
-    if isinstance(value, Mapping):
-        return {camel_case(str(key)): _as_json(item) for key, item in value.items()}
-    value = value.tolist() if hasattr(value, "tolist") else value
-    return [_as_json(item) for item in value] if isinstance(value, list | tuple | range) else value
-
-
-def _source(table: Any) -> dict[str, Any]:
+    from trees_service.keywords import request_keys
     from trees_service.protocol.extra import require_tables
 
     require_tables()
-    if isinstance(table, PathLike):
-        from trees_service.table.reading.files import read_text
+    request = request_keys(operation, settings)
+    source, notes = _source(table, request.pop("encoding", None), request.pop("sheet", None))
+    request["table"] = source | request.get("table", {})
+    reply = dispatch(request | keys | {"operation": operation})
+    add_warnings(reply, notes)
+    return reply
 
-        return {"csv": read_text(table)}
-    if not hasattr(table, "items"):
-        raise InvalidRequest(
-            'A table must be a DataFrame, a mapping of columns, a pathlib.Path or {"csv": text}.',
-            "/table",
-        )
+
+def _source(table: Any, encoding: Any, sheet: Any) -> tuple[dict[str, Any], list[str]]:
+    from trees_service.table.reading.files import open_table
+    from trees_service.table.reading.frames import columns_of
+
+    if isinstance(table, str) and "\n" in table:
+        raise InvalidRequest('A string is a path. Give CSV text as {"csv": text}.', "/table")
+    if isinstance(table, str | PathLike):
+        return open_table(table, encoding, None if sheet is None else str(sheet))
+    if encoding is not None or sheet is not None:
+        raise InvalidRequest('"encoding" and "sheet" are for files.', "/table")
     if isinstance(table, Mapping) and (
         isinstance(table.get("csv"), str) or isinstance(table.get("columns"), Mapping)
     ):
-        return dict(table)
-    from trees_service.table.reading.table import check_names
-
-    columns = [(str(name), values) for name, values in table.items()]
-    check_names([name for name, _ in columns])
-    return {"columns": dict(columns)}
+        return dict(table), []
+    return {"columns": columns_of(table)}, []

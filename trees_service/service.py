@@ -178,6 +178,8 @@ def answer(
     except errors.ServiceError as error:
         error.bare &= operation.reference
         raise
+    except MemoryError:
+        raise errors.out_of_memory() from None
     if tag:
         reply = tag | reply | ({"ignored": call.ignored} if call.ignored else {})
     return reply, call.ignored

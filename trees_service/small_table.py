@@ -56,7 +56,7 @@ def small_request(
         "featureNames": [column.name[: limits.ID_LENGTH] for column in features],
         **keys,
     }
-    notes = []
+    notes = list(cells.table.notes)
     if target.labels and target.labels != [0, 1]:
         notes.append("Class 0 is {} and class 1 is {}.".format(*map(quoted, target.labels)))
     if id_column and not id_name and id_column.name.lower() not in ("id", "name"):
@@ -88,8 +88,8 @@ def _roles(
 
 
 def _names_rows(cells: Cells, column: Column) -> bool:
-    codes, _, keys = cells.words(column)
-    is_unique = len({keys[code] for code in codes} - {""}) == len(codes)
+    words = cells.words(column)
+    is_unique = len({words.keys[code] for code in words.codes} - {""}) == cells.table.rows
     return is_unique and bool(
         ID_NAME.search(column.name) or np.isnan(cells.numbers(column).values).all()
     )
@@ -98,8 +98,8 @@ def _names_rows(cells: Cells, column: Column) -> bool:
 def _ids(cells: Cells, column: Column | None) -> list[str]:
     if column is None:
         return [str(row) for row in range(1, cells.table.rows + 1)]
-    codes, given, _ = cells.words(column)
-    ids = [(given[code] or "").strip() for code in codes]
+    words = cells.words(column)
+    ids = [words.written[code] for code in words.codes]
     for row, name in enumerate(ids):
         if not name or name in ids[:row]:
             raise cells.fault(column, row, "but each row needs an id of its own")
@@ -107,7 +107,7 @@ def _ids(cells: Cells, column: Column | None) -> list[str]:
 
 
 def _numbers(cells: Cells, column: Column) -> Any:
-    values = cells.numbers(column).values
+    values = cells.numbers(column, meant=True).values
     _refuse_gaps(cells, column, values, "but a number is needed there; --ignore the column, or")
     return values
 

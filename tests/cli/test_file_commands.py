@@ -18,7 +18,7 @@ from trees_service import dispatch, predict
 from trees_service.cli import writing
 from trees_service.protocol import limits
 from trees_service.protocol.errors import LimitExceeded
-from trees_service.table.reading.files import read_text
+from trees_service.table.reading.files import read_bytes
 
 EXAM = ROOT / "examples" / "exam.csv"
 TEXT = as_csv(orchard())
@@ -136,7 +136,7 @@ def test_written_cells_are_not_formulas(command, tmp_path):
     command("predict", "m.json", "odd.csv", "--keep", "=id", "-o", "out.csv")
     with (tmp_path / "out.csv").open(newline="") as written:
         ids, labels, _ = zip(*csv.reader(written))
-    assert ids[:6] == ("'=id", "'@SUM(A1)", "-3", "' +cmd", "a\n=1", "'-2+3")
+    assert ids[:6] == ("'=id", "'@SUM(A1)", "-3", "' +cmd", "a\r'=1", "'-2+3")
     assert labels[1:3] == ("'=1+1", "'-")
 
 
@@ -270,7 +270,7 @@ def test_closed_streams_and_looped_links(tmp_path, ending, status):
 def test_an_endless_input_meets_the_limit(monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 100)
     with pytest.raises(LimitExceeded):
-        read_text("/dev/zero")
+        read_bytes("/dev/zero")
 
 
 def test_text_and_page_say_how_a_small_table_was_read(command, tmp_path):

@@ -62,6 +62,7 @@ SEEDS = {
     table: [
         b'a,b,y\n1.5,red,0\n2,"bl,ue",1\nNA,,1\n',
         b"Title;;\r\n\r\nd;n;y\r\n31.01.2024;1.234,5;1\r\n01.02.24 6:30 pm;(12%);2,5\r\n;$3;3\r\n",
+        b'"x","y"\n"1",12 min,0731\n"2", "3-" ,"a\nb"\n\n"3",1e3,NA,\n',
         b"sep=\t\nid\td\ty\n1\t2 Jan 2024\tyes\n2\t1/2/2024\tNo\n3\t2024-01-01T06:00+01:00\tno\n",
     ],
     model: [json.dumps(stored["model"]).encode() for stored in STORED],

@@ -7,6 +7,9 @@ import json
 import numpy as np
 
 from tests.support import FIXTURES, ROOT
+from trees_service.protocol.validation import parse
+from trees_service.table.contract.requests import TableRequest
+from trees_service.table.reading.source import open_cells
 
 SUBSCRIBERS = {"csv": (FIXTURES / "subscribers.csv").read_text()}
 QUICK = [
@@ -45,3 +48,10 @@ def as_csv(columns, spell=lambda name, cell: cell, **dialect):
     for row in zip(*columns.values()):
         writer.writerow("" if x is None else spell(name, x) for name, x in zip(columns, row))
     return text.getvalue()
+
+
+def cells_of(column, missing=(), **reading):
+    """The reader of a table with this one column, and the column."""
+    request = {"table": {"columns": {"x": column}, **reading}, "missing": list(missing)}
+    cells = open_cells(parse(TableRequest, request))
+    return cells, cells.table.columns[0]

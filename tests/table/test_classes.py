@@ -55,7 +55,8 @@ def test_a_frames_labels_come_back_as_they_are(labels, dtype):
 
 def test_labels_that_are_merged_are_named():
     data = fit({"csv": repeated(["AA", "AA", "Aa", "b", " b "])}, "y", model=EXACT_TREE)["data"]
-    assert [warning.rpartition(": ")[2] for warning in data["warnings"]] == ['"Aa" as "AA".']
+    (warning,) = data["warnings"]
+    assert 'count as one ("AA"/"Aa").' in warning
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,6 @@ def test_columns_that_cannot_help_are_named():
         "country": ["NZ"] * 300,
         "nothing": [None] * 300,
         "story": [f"it was seen on day {n}" for n in range(300)],
-        "size": ["big" if n % 4 == 0 else n * 7 % 290 for n in range(300)],
         "hour": [n % 24 for n in range(300)],
         "rooms": ["1", "2", "3+"] * 100,
     }
@@ -48,7 +47,6 @@ def test_columns_that_cannot_help_are_named():
         "country": "constant",
         "nothing": "empty",
         "story": "free text",
-        "size": "numbers mixed",
     }
     assert [f["kind"] for f in data["features"]] == ["text", "number", "date", "text", "number"]
     assert (data["droppedRows"], data["positive"], data["rows"]["test"]) == (2, "Yes", 298)
@@ -126,13 +124,6 @@ def test_a_rare_class_gets_an_answer_and_a_warning():
     found = reply["models"][0]["metrics"]
     assert found["recall"] is None
     assert found["undefined"]["recall"] == "No test row is positive."
-
-
-def test_numbers_used_as_text_get_a_warning():
-    ages = ["unknown" if n % 10 == 0 else n * 7 % 40 for n in range(300)]
-    (warning,) = compare(TABLE | {"age": ages}, "price", models=QUICK[:1])["data"]["warnings"]
-    assert '"age" is used as text' in warning
-    assert '"unknown"' in warning
 
 
 @pytest.mark.parametrize(

@@ -2,20 +2,21 @@
 
 import subprocess
 import sys
-from datetime import date
+from datetime import date, datetime, timedelta
+from decimal import Decimal
 from unicodedata import normalize
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.table.samples import as_csv, orchard
+from tests.table.samples import as_csv, cells_of, orchard
 from trees_service import InvalidTable, LimitExceeded, fit, predict
-from trees_service.table.reading.csv_text import read_csv
-from trees_service.table.reading.dates import read_date
 from trees_service.table.reading.numbers import read_number
 from trees_service.table.reading.table import folded
 
@@ -28,8 +29,8 @@ def model_of(table, target="price", **settings):
     table = {"csv": table} if isinstance(table, str) else table
     model = fit(table, target, model={"kind": "tree"}, **settings)["model"]
     for feature in model["features"]:
-        feature.pop("dateOrder", None)
-        feature.pop("decimal", None)
+        for key in ("dateOrder", "decimal", "exact"):
+            feature.pop(key, None)
     return model
 
 
@@ -71,7 +72,19 @@ VARIANTS = {
     "month first": as_csv(COLUMNS, dates_as("%m/%d/%y")),
     "month names": as_csv(COLUMNS, dates_as("%B %d, %Y")),
     "timestamps": as_csv(COLUMNS, dates_as("%Y-%m-%dT00:00:00Z")),
+    "a comma after each row": "\n".join([HEADER, *(line + "," for line in LINES)]),
+    "a comma after the header": "\n".join([HEADER + ",", *LINES]),
+    "R's row names": "\n".join([HEADER, *(f'"{n}",{line}' for n, line in enumerate(LINES, 1))]),
     "columns": COLUMNS,
+    "records": pd.DataFrame(COLUMNS).to_dict("records"),
+    "polars": pl.DataFrame(COLUMNS).with_columns(pl.col("picked").str.to_date()),
+    "Arrow": pa.table(COLUMNS),
+    "Arrow in pandas": pd.DataFrame(COLUMNS).convert_dtypes(dtype_backend="pyarrow"),
+    "periods": COLUMNS | {"picked": pd.Series(pd.PeriodIndex(COLUMNS["picked"], freq="D"))},
+    "days": COLUMNS | {"picked": np.array(COLUMNS["picked"], "datetime64[D]")},
+    "decimals": COLUMNS | {"price": [Decimal(str(x)) for x in COLUMNS["price"]]},
+    "masked": COLUMNS | {"weight": np.ma.masked_equal([x or -1 for x in COLUMNS["weight"]], -1)},
+    "polars categories": pl.DataFrame(COLUMNS).cast({"colour": pl.Categorical}),
     "arrays": {name: np.array(cells) for name, cells in COLUMNS.items()},
     "DataFrame": pd.DataFrame(COLUMNS).astype({"picked": "datetime64[ns]", "colour": "category"}),
     "nullable DataFrame": pd.DataFrame(COLUMNS).convert_dtypes(),
@@ -113,6 +126,7 @@ def with_line(number, line):
         (CLEAN.replace("price", "prices", 1), ['no column "price"', 'Did you mean "prices"']),
         (with_line(9, '"1,red,2024-01-01,3,No\n"2",red,2024-01-01,3,No'), ["quote", "line 9"]),
         (CLEAN + "Total,,,2500,\n", ["line 152", "total"]),
+        (CLEAN + "Total,,,2500,\nSource: us,,,,\n", ["line 152", "total"]),
         (CLEAN + f",,,{sum(COLUMNS['price']):.2f},\n", ["line 152", "sum"]),
         ("day,price\n24/01/15,1\n24/01/31,2\n23/12/30,3\n", ['"24/01/15"', "ymd"]),
         ("day,price\n01/02/2024,1\n02/03/2024,2\n", ['"01/02/2024"', "dateOrder"]),
@@ -150,7 +164,10 @@ def test_a_model_remembers_its_missing_words_and_date_order():
 
 @given(st.floats(allow_nan=False, allow_infinity=False))
 def test_numbers_survive_either_spelling(number):
-    assert read_number(f"{number:,}", ".") == number == read_number(european(number), ",")
+    for word, mark in (f"{number:,}", "."), (european(number), ","):
+        assert read_number(word, mark) == number
+        cells, column = cells_of([f"${word}"], decimal=mark)
+        assert cells.numbers(column).values.tolist() == [number]
 
 
 @pytest.mark.parametrize(
@@ -161,15 +178,19 @@ def test_numbers_survive_either_spelling(number):
         ("−3 €", -3),
         ("1 234", 1234),
         ("12,34,567", 1234567),
+        ("1,200.50-", -1200.5),
+        ("١٢٣", 123),
     ],
 )
 def test_number_spellings(word, value):
-    assert read_number(word, ".") == value
+    cells, column = cells_of([word, "7"], decimal=".")
+    assert cells.numbers(column).values.tolist() == [value, 7]
 
 
-@pytest.mark.parametrize("word", ["", ".", "$", "1,23", "1.2.3", "3+", "1-2", "(1", "e5"])
+@pytest.mark.parametrize("word", [".", "$", "0,125", "1,23", "1.2.3", "3+", "1-2", "(1", "e5"])
 def test_words_that_are_no_numbers(word):
-    assert np.isnan(read_number(word, "."))
+    cells, column = cells_of([word], decimal=".")
+    assert np.isnan(read_number(word, ".")) and cells.numbers(column).strays.all()
 
 
 @pytest.mark.parametrize(
@@ -183,7 +204,30 @@ def test_words_that_are_no_numbers(word):
     ],
 )
 def test_date_spellings(word, days):
-    assert read_date(word, "dmy") == days
+    cells, column = cells_of([word], dateOrder="dmy")
+    assert cells.dates(column).values.tolist() == [days]
+
+
+@given(
+    st.lists(st.datetimes(datetime(1000, 1, 1)), min_size=1, max_size=5),
+    st.sampled_from(
+        ["%Y-%m-%dT%H:%M:%S.%f", "%a, %d %b %Y %I:%M:%S.%f %p", "%d.%m.%Y %H:%M:%S,%f"]
+    ),
+)
+def test_dates_in_bulk_are_those_of_the_calendar_and_of_a_frame(moments, pattern):
+    cells, column = cells_of([moment.strftime(pattern) for moment in moments], dateOrder="dmy")
+    days = cells.dates(column).values.tolist()
+    assert days == pytest.approx([(m - datetime(1970, 1, 1)) / timedelta(1) for m in moments])
+    cells, column = cells_of(moments)
+    assert cells.dates(column).values.tolist() == days
+
+
+@pytest.mark.parametrize(
+    "word", ["2023-02-29", "2024-13-01", "2024-00-10", "0000-01-01", "2024-01-01 24:00", "1-foo-24"]
+)
+def test_words_that_are_no_dates(word):
+    cells, column = cells_of([word])
+    assert cells.dates(column).strays.all()
 
 
 def test_size_limits():
@@ -247,8 +291,8 @@ def test_ordinary_python_values():
 
 @pytest.mark.parametrize("word", ["NULL", "n/a", " NA", "-", "UNKNOWN", "n.a. (x)"])
 def test_a_missing_word_leaves_a_column_of_numbers_to_be_read_in_bulk(word):
-    column = read_csv(f"x,y\n1.5,0\n{word},1\n", None, ["-", "unknown", "n.a. (x)"]).columns[0]
-    np.testing.assert_array_equal(column.plain_numbers()[0], [1.5, np.nan])
+    cells, column = cells_of(["1.5", word], missing=["-", "unknown", "n.a. (x)"])
+    np.testing.assert_array_equal(cells.plain_numbers(column).values, [1.5, np.nan])
 
 
 def test_any_number_of_long_missing_words_apply():

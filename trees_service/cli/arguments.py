@@ -19,7 +19,7 @@ from trees_service.cli.commands.serve import serve
 from trees_service.cli.flags import flag_for
 from trees_service.cli.terminal import FAILURE, complain
 from trees_service.cli.writing import check_destinations, write_file
-from trees_service.protocol.errors import ServiceError
+from trees_service.protocol.errors import ServiceError, out_of_memory
 from trees_service.protocol.version import __version__
 
 _EXAMPLE = """\
@@ -27,7 +27,7 @@ With no command, reads JSON requests from stdin and writes one reply for each:
   echo '{}' | trees-service --format text
   echo '{"operation": "describe"}' | trees-service
 
-With a command, works on a CSV file:
+With a command, works on a CSV, Excel or Parquet file:
   trees-service compare data.csv --target churn --html report.html
 
 Exit status: 0 if every request succeeded, 2 if any failed.
@@ -61,6 +61,9 @@ def run(arguments: list[str]) -> int:
         status: int = options.handler(options)
     except ServiceError as error:
         complain(error.worded(flag_for))
+        return FAILURE
+    except MemoryError:
+        complain(out_of_memory().message)
         return FAILURE
     return status
 

@@ -21,6 +21,7 @@ Handler = Callable[[argparse.Namespace], int]  # returns the exit status
 
 SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend"}
 ON: dict[str, Any] = {"action": "store_const", "const": True}
+_GATHERED: dict[str, Callable[[Any], Any]] = {"/missing": values.missing, "/types": values.types}
 MODEL_HELP = "tree, forest, boosting or stack, with any settings as in boosting:rounds=20,rate=0.2"
 
 
@@ -29,31 +30,35 @@ def flag_for(key: str) -> str:
     return "--" + re.sub("[A-Z]", lambda letter: "-" + letter[0].lower(), key)
 
 
-def read_file(path: Path) -> str:
-    require_tables()
-    from trees_service.table.reading.files import read_text
-
-    return read_text(path)
-
-
 def read_model(path: Path) -> Any:
+    require_tables()
+    from trees_service.table.reading.decoding import as_utf8
+    from trees_service.table.reading.files import read_bytes
+
     try:
-        stored = codec.decode(read_file(path).encode())
+        stored = codec.decode(as_utf8(read_bytes(path), None, str(path))[0])
     except InvalidJson as error:
         raise InvalidJson(f"{path} is not a model file. {error.message}") from None
     return fitted_model(stored)
 
 
 def keys_from(options: argparse.Namespace) -> dict[str, Any]:
-    """The file as a request's `table`, and the flags that were given, each in its place."""
-    keys: dict[str, Any] = {"table": {"csv": read_file(options.file)}}
+    """The file as a request's `table`, and the flags that were given, each in its place.
+
+    What was guessed in opening the file is left in `options.notes`.
+    """
+    require_tables()
+    from trees_service.table.reading.files import open_table
+
+    table, options.notes = open_table(options.file, options.encoding, options.sheet)
+    keys: dict[str, Any] = {"table": table}
     for place, value in sorted(vars(options).items()):  # so /model comes before /model/trees
         if place.startswith("/") and value is not None:
             *parents, key = place[1:].split("/")
             holder = keys
             for parent in parents:
                 holder = holder.setdefault(parent, {})
-            holder[key] = value
+            holder[key] = _GATHERED[place](value) if place in _GATHERED else value
     return keys
 
 
@@ -72,9 +77,21 @@ def flag(group: Any, name: str, place: str, summary: str, **how: Any) -> None:
 
 
 def add_file(command: argparse.ArgumentParser) -> None:
-    command.add_argument("file", type=Path, metavar="FILE", help="a CSV file with a header row")
+    summary = "CSV, .xlsx or Parquet, perhaps gzipped; - for stdin"
+    command.add_argument("file", type=Path, metavar="FILE", help=summary)
     group = command.add_argument_group("reading the file")
-    flag(group, "--missing", "/missing", "more words for a missing cell", metavar="WORD", **SEVERAL)
+    summary = "more words for a missing cell; COLUMN=WORD for one column"
+    flag(group, "--missing", "/missing", summary, metavar="WORD", **SEVERAL)
+    group.add_argument("--encoding", metavar="NAME", help="such as cp1251 (default: found)")
+    group.add_argument("--sheet", metavar="NAME", help="or its number (default: the first)")
+    flag(group, "--skip-lines", "/table/skipLines", "at the top (default: a title)", type=int)
+    summaries = {
+        "header": "whether the first row names the columns; else they are 1, 2, ...",
+        "quotes": "whether quotes enclose cells; else they are plain characters",
+    }
+    for key, summary in summaries.items():
+        either = argparse.BooleanOptionalAction
+        group.add_argument(f"--{key}", dest=f"/table/{key}", help=summary, action=either)
     flag(
         group,
         "--delimiter",
@@ -95,6 +112,8 @@ def add_learner(
     flag(command, "--target", "/target", "the column to predict", required=True, metavar="COLUMN")
     flag(command, "--features", "/features", "use only these columns", metavar="COLUMN", **SEVERAL)
     flag(command, "--ignore", "/ignore", "leave these columns out", metavar="COLUMN", **SEVERAL)
+    summary, typed = "text (as written), number or date", values.column_type
+    flag(command, "--types", "/types", summary, type=typed, metavar="COLUMN=TYPE", **SEVERAL)
     tasks = ["classification", "regression"]
     flag(command, "--task", "/task", "default: by the target", choices=tasks)
     flag(command, "--positive", "/positive", "the class to detect", metavar="LABEL")

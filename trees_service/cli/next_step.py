@@ -12,7 +12,7 @@ from trees_service.render.escaping import printable
 # What `fit` shares with an experiment, beside the keys of `table`.
 _SHARED = {
     *("/target", "/task", "/positive", "/features", "/ignore", "/missing"),
-    *("/maxThresholds", "/binning", "/split/group", "/split/time"),
+    *("/maxThresholds", "/binning", "/split/group", "/split/time", "/types", "encoding", "sheet"),
 }
 
 
@@ -35,10 +35,13 @@ def next_steps(options: Namespace, reply: dict[str, Any]) -> list[str]:
 
 def _command(command: str, flags: dict[str, Any], *more: str) -> str:
     name = str(flags["file"])
-    words = ["trees-service", command, os.path.join(".", name) if name.startswith("-") else name]
+    words = ["trees-service", command, os.path.join(".", name) if name[:1] == "-" != name else name]
     for place, value in flags.items():
         if value is not None and (place in _SHARED or place.startswith("/table/")):
             flag = flag_for(place.rpartition("/")[2])
+            if isinstance(value, bool):
+                words.append(flag if value else flag.replace("--", "--no-"))
+                continue
             values = [str(one) for one in (value if isinstance(value, list) else [value])]
             values = ["tab" if one == "\t" else one for one in values]
             is_plain = not any(one.startswith("-") for one in values)

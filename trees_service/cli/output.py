@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from trees_service import service
+from trees_service.api import add_warnings
 from trees_service.cli.next_step import next_steps
 from trees_service.cli.streams import STDERR
 from trees_service.cli.writing import check_destinations, write_file, write_stdout
@@ -32,6 +33,10 @@ def answer_and_show(
         write(_encoded(request) + b"\n")
         return 0
     reply = _answer(request)
+    if service.OPERATIONS[request["operation"]].on_tables:
+        add_warnings(reply, options.notes)
+    else:
+        notes = [*options.notes, *notes]
     if model_file:
         write_file(model_file, codec.encode(reply["model"]) + b"\n")
     if options.html:
@@ -55,6 +60,10 @@ def answer_and_show(
 
 
 def _encoded(request: dict[str, Any]) -> bytes:
+    if "table" in request:
+        from trees_service.table.reading.files import as_json
+
+        request = request | {"table": as_json(request["table"])}
     try:
         return codec.encode(request)
     except TypeError as error:  # a huge integer, or a word that is not Unicode

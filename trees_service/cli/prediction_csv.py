@@ -1,32 +1,38 @@
-"""Predictions as CSV text, in which no cell acts on a spreadsheet or a terminal."""
+"""Predictions as CSV, in which no cell acts on a spreadsheet or a terminal."""
 
-import csv
-import io
-from math import isnan
-from typing import Any
+import re
+from collections.abc import Callable
+from typing import Any, Literal
 
 from trees_service.protocol.validation import parse
 from trees_service.render.escaping import printable
 from trees_service.table.contract.requests import TableRequest
-from trees_service.table.reading.numbers import read_number
 from trees_service.table.reading.source import open_cells
 
 Columns = list[tuple[str, list[Any]]]  # each one's heading and cells
+Sink = Literal["file", "pipe", "screen"]
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+# A spreadsheet that expects another separator cuts cells at that, and ignores our quotes.
+_FORMULA = re.compile(r"""^(?=[\t\r])|(?:^|(?<=[;|\t\r\n]))(?=[^\S\t\r\n]*"*[-=+@＝＋－＠])""")
+_NUMBER = re.compile(r" *[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?%? *", re.ASCII)
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
-def as_csv(kept: Columns, reply: dict[str, Any], on_screen: bool) -> str:
+def as_csv(kept: Columns, reply: dict[str, Any], sink: Sink) -> bytes:
+    """With a line for each row of the input, empty ones too."""
     columns = [*kept, (f"predicted {reply['target']}", reply["predictions"])]
     if "classes" in reply:
         for place, label in enumerate(reply["classes"]):
             columns.append((f"probability of {label}", [p[place] for p in reply["probabilities"]]))
     elif reply["probabilities"] is not None:
         columns.append((f"probability of {reply['positive']}", reply["probabilities"]))
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows(zip(*(_inert([name, *cells], on_screen) for name, cells in columns)))
-    return text.getvalue()
+    shown = printable if sink == "screen" else str
+    filled = map(",".join, zip(*(_written([name, *cells], shown) for name, cells in columns)))
+    empty, blank = set(reply.get("emptyRows", ())), "," * (len(columns) - 1) or '""'
+    rows = range(-1, len(reply["predictions"]) + len(empty))
+    text = "".join([(blank if row in empty else next(filled)) + "\n" for row in rows])
+    # Excel takes a file for UTF-8 only by its byte-order mark.
+    return text.encode("utf-8-sig" if sink == "file" and not text.isascii() else "utf-8")
 
 
 def kept_columns(reading: dict[str, Any], names: list[str]) -> Columns:
@@ -34,21 +40,14 @@ def kept_columns(reading: dict[str, Any], names: list[str]) -> Columns:
         return []
     table = open_cells(parse(TableRequest, {"table": reading["table"]})).table
     columns = [table.column(name, "") for name in names]
-    found = [(column.name, *column.distinct()) for column in columns]
-    return [(name, [cells[code] for code in codes.tolist()]) for name, codes, cells in found]
+    return [(column.name, column.texts().to_pylist()) for column in columns]
 
 
-def _inert(cells: list[Any], on_screen: bool) -> list[Any]:
-    """The cells, such that neither a spreadsheet nor a terminal acts on their text."""
+def _written(cells: list[Any], shown: Callable[[str], str]) -> list[str]:
+    def inert(text: str) -> str:
+        text = shown(text) if _NUMBER.fullmatch(text) else _FORMULA.sub("'", shown(text))
+        return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
-    def guarded(text: str) -> str:
-        # A lone carriage return would go unquoted, and start a new row.
-        text = printable(text) if on_screen else text.replace("\r\n", "\n").replace("\r", "\n")
-        bare = text.strip()
-        is_formula = bare.startswith(_FORMULA_STARTS) and all(
-            isnan(read_number(bare, m)) for m in ".,"
-        )
-        return "'" + text if is_formula else text
-
-    safe = {cell: guarded(cell) for cell in set(cells) if isinstance(cell, str)}
-    return list(map(safe.get, cells, cells))
+    texts: dict[Any, str] = {cell: inert(cell) for cell in set(cells) if isinstance(cell, str)}
+    texts[None] = ""
+    return [texts[cell] if cell in texts else str(cell) for cell in cells]

@@ -1,14 +1,13 @@
-"""The values of flags, from their text. None needs quotes, which PowerShell would strip."""
+"""The values of flags, from their text."""
 
 import math
-import re
 from argparse import ArgumentTypeError
-from collections.abc import Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from trees_service.protocol import codec
-from trees_service.protocol.errors import InvalidJson
+from trees_service.protocol import shorthand
+from trees_service.protocol.errors import InvalidRequest
 
 
 def number(text: str) -> float:
@@ -19,55 +18,35 @@ def number(text: str) -> float:
     raise ArgumentTypeError(f"{text!r} is not a finite number")
 
 
-def model(text: str) -> dict[str, Any]:
-    """`boosting`, `boosting:rounds=20,rate=0.2`, `stack:base=tree+forest`, or a JSON object."""
-    if isinstance(given := _value(text), dict):
-        return given
-    kind, _, settings = text.partition(":")
-    spec: dict[str, Any] = {"kind": kind}
-    for setting in settings.split(",") if settings else ():
-        key, value = _setting(setting, "boosting:rounds=20,rate=0.2")
-        if key in spec:
-            raise ArgumentTypeError(f"{text!r} gives {key} twice")
-        spec[key] = value if key == "name" else value.split("+") if key == "base" else _value(value)
-    return spec
+def _for_argparse(read: Callable[[str], Any]) -> Callable[[str], Any]:
+    def value(text: str) -> Any:
+        try:
+            return read(text)
+        except InvalidRequest as error:
+            raise ArgumentTypeError(error.message) from None
+
+    return value
 
 
-def with_inline_bases(
-    spec: dict[str, Any], others: Iterable[dict[str, Any]] = ()
-) -> dict[str, Any]:
-    """A stack's base that names none of the other models is a kind, with its defaults."""
-    names = [other.get("name", other.get("kind", "forest")) for other in others]
-    if not isinstance(base := spec.get("base"), list):
-        return spec
-    kinds = [kind for kind in ("tree", "forest", "boosting") if kind not in names]
-    return spec | {"base": [{"kind": entry} if entry in kinds else entry for entry in base]}
+model, lone_model, axis = map(
+    _for_argparse, (shorthand.model, shorthand.lone_model, shorthand.axis)
+)
 
 
-def lone_model(text: str) -> dict[str, Any]:
-    return with_inline_bases(model(text))
-
-
-def axis(text: str) -> tuple[str, list[Any]]:
-    key, values = _setting(text, "maxDepth=3,4,6")
-    return key, [_value(value) for value in values.split(",")]
-
-
-def _setting(text: str, example: str) -> tuple[str, str]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise ArgumentTypeError(f"{text!r} has no value; write it as in {example}")
-    return re.sub(r"[-_](.)", lambda letter: letter[1].upper(), key.strip()), value.strip()
-
-
-def _value(text: str) -> Any:
-    """JSON, or else a bare word."""
-    try:
-        return codec.decode(text.encode(errors="replace"))
-    except InvalidJson as error:
-        if text.lstrip().startswith(("{", "[")):
-            advice = "A model needs no JSON: write boosting:rounds=20,rate=0.2"
-            raise ArgumentTypeError(f"{error.message} {advice}") from None
-    with suppress(ArgumentTypeError):
-        return number(text)  # such as .5
+def column_type(text: str) -> str:
+    if text.rpartition("=")[2] not in ("text", "number", "date") or "=" not in text:
+        raise ArgumentTypeError(f"{text!r} should be COLUMN=text, COLUMN=number or COLUMN=date")
     return text
+
+
+def types(entries: list[str]) -> dict[str, str]:
+    return dict(entry.rpartition("=")[::2] for entry in entries)
+
+
+def missing(entries: list[str]) -> list[str] | dict[str, list[str]]:
+    """Each is a word for all columns, or COLUMN=WORD."""
+    by_column: dict[str, list[str]] = {}
+    for entry in entries:
+        column, _, word = entry.partition("=") if entry.find("=") > 0 else ("*", "", entry)
+        by_column.setdefault(column, []).append(word)
+    return by_column["*"] if list(by_column) == ["*"] else by_column

@@ -9,7 +9,8 @@ class ServiceError(Exception):
 
     `path` is a JSON Pointer into the request. `bare` marks a message that the reference script
     also gives, and which therefore travels without code and path unless a `requestId` asks.
-    `advice` follows the message. It never holds a user's text, and names settings as `{key}`.
+    `advice` follows the message. It never holds a user's text, and names settings as `{key}`,
+    or `{noKey}` for false.
     """
 
     code = "internal_error"
@@ -18,7 +19,7 @@ class ServiceError(Exception):
         self, message: str, path: str = "", *, bare: bool = False, advice: str = ""
     ) -> None:
         self._problem, self._advice = message, advice
-        self.message = self.worded(quoted)
+        self.message = self.worded(_as_key)
         self.path = path
         self.bare = bare
         super().__init__(self.message)
@@ -69,6 +70,15 @@ class NotInstalled(ServiceError):
     """The operation needs libraries that a plain install lacks."""
 
     code = "not_installed"
+
+
+def _as_key(key: str) -> str:
+    negated = re.fullmatch(r"no([A-Z]\w+)", key)
+    return f"{quoted(negated[1].lower())}: false" if negated else quoted(key)
+
+
+def out_of_memory() -> LimitExceeded:
+    return LimitExceeded("There is not enough memory for this. Use fewer rows or columns.")
 
 
 def pointer(*steps: object) -> str:

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from trees_service.protocol.errors import NotInstalled
 
-_LIBRARIES = ("bs4", "numba", "pyarrow")
+_LIBRARIES = ("bs4", "numba", "pyarrow", "python_calamine")
 
 
 @cache

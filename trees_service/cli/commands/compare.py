@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from trees_service.cli import flags, values
 from trees_service.cli.output import answer_and_show
+from trees_service.protocol.shorthand import with_inline_bases
 
 
 def add(commands: flags.Commands) -> None:
@@ -26,5 +27,5 @@ def add(commands: flags.Commands) -> None:
 def run(options: Namespace) -> int:
     keys = flags.keys_from(options)
     if models := keys.get("models"):
-        keys["models"] = [values.with_inline_bases(model, models) for model in models]
+        keys["models"] = [with_inline_bases(model, models) for model in models]
     return answer_and_show(options, {"operation": "compare"} | keys)

@@ -16,6 +16,7 @@ def add(commands: flags.Commands) -> None:
     group = flags.add_one_model(command)
     summary = "for a stack: gradient steps, as the lessons take"
     flags.flag(group, "--layer-steps", "/model/layerSteps", summary, type=int)
+    flags.flag(group, "--seed", "/model/seed", "for a forest or boosting (0)", type=int)
     flags.add_dependence(command)
 
 

@@ -1,6 +1,7 @@
 """`predict` on a file: a fitted model in, CSV out."""
 
 import os
+import stat
 from argparse import Namespace
 from pathlib import Path
 
@@ -29,9 +30,14 @@ def run(options: Namespace) -> int:
     kept = kept_columns(reading, options.keep)
     reply, _ = service.answer(reading | {"operation": "predict", "model": model})
     if options.output:
-        write_file(options.output, as_csv(kept, reply, on_screen=False).encode())
+        write_file(options.output, as_csv(kept, reply, "file"))
     else:
-        write_stdout(as_csv(kept, reply, os.isatty(STDOUT)).encode())
+        is_file = stat.S_ISREG(os.fstat(STDOUT).st_mode)
+        write_stdout(
+            as_csv(kept, reply, "screen" if os.isatty(STDOUT) else "file" if is_file else "pipe")
+        )
+    for warning in [*options.notes, *reply["warnings"]]:
+        complain(f"warning: {warning}")
     for unseen in reply["unseenLevels"]:
         complain(
             f"note: column {quoted(unseen['column'])} has levels that the model never saw, "

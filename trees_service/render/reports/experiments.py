@@ -1,12 +1,14 @@
 """What the reports on tables share: how the table was read, and with what settings."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Paragraph, Section, Table
 from trees_service.render.wording import counted, listed, spelled
 
+_PLURALS = {"number": "numbers", "date": "dates", "text": "text"}
 TOP_FEATURES = 15  # in a table that ranks them
 
 
@@ -77,9 +79,47 @@ def data_section(data: Json) -> Section:
     if pooled:
         lines.append(f"Rare levels pooled as one: {listed(pooled, 8)}.")
 
-    columns = [[entry["name"], entry["kind"], f"{entry['missing']:,}"] for entry in features]
-    columns[:0] = [[entry["name"], f"left out: {entry['reason']}", ""] for entry in data["leftOut"]]
-    table = Table(["column", "read as", "missing cells"], columns, words=(0, 1))
+    lines += [*data["notes"], *_guesses(data["columns"])]
+
+    gaps = {entry["name"]: f"{entry['missing']:,}" for entry in features}
+    reasons = {entry["name"]: entry["reason"] for entry in data["leftOut"]}
+    columns = [
+        [
+            column["name"],
+            " ".join([column["kind"] or "", *_spelling(column)]),
+            reasons.get(column["name"], column["role"]),
+            gaps.get(column["name"], ""),
+        ]
+        for column in data["columns"]
+    ]
+    table = Table(["column", "read as", "use", "missing cells"], columns, words=(0, 1, 2))
     blocks: list[Block] = [Paragraph(line) for line in lines]
     blocks.append(Section(counted(len(columns), "column"), [table], folded=True, in_text=False))
     return Section("Data", blocks)
+
+
+def _guesses(columns: list[Json]) -> Iterator[str]:
+    used = [column for column in columns if column["role"] != "unused"]
+    kinds: dict[str, list[str]] = defaultdict(list)
+    for column in used:
+        if column["role"] == "feature" or _spelling(column):
+            kind = " ".join([_PLURALS[column["kind"]], *_spelling(column)])
+            kinds[kind].append(quoted(column["name"], 30))
+    yield f"Read as {'; '.join(f'{kind}: {listed(names, 6)}' for kind, names in kinds.items())}."
+    words = [
+        f"{quoted(word, 20)} in {quoted(column['name'], 30)} ({count:,})"
+        for column in used
+        for word, count in column.get("missingWords", {}).items()
+    ]
+    if words:
+        yield f"Taken as missing: {listed(words, 6)}."
+    if words or len(kinds) > 1:
+        yield 'To overrule any of that, use "types" (--types COLUMN=text).'
+
+
+def _spelling(column: Json) -> list[str]:
+    return [
+        *([f"in {quoted(column['unit'])}"] if "unit" in column else []),
+        *(["with a decimal comma"] if column.get("decimal") == "," else []),
+        *([f"in {column['dateOrder']} order"] if "dateOrder" in column else []),
+    ]

@@ -86,7 +86,7 @@ def predict(request: Json, reply: Json) -> Report:
 
 def input_warnings(reply: Json) -> list[Paragraph]:
     """About the table that a fitted model was given."""
-    return [
+    return [Paragraph(warning, "warning") for warning in reply["warnings"]] + [
         Paragraph(
             f"{quoted(entry['column'])} has text that training never saw in "
             f"{counted(entry['rows'], 'row')}: {listed([quoted(e) for e in entry['examples']])}.",

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Field
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 
 from trees_service.protocol import limits
 from trees_service.protocol.digits import whole
@@ -52,3 +52,11 @@ TreeCount = Annotated[
     int, count_up_to(limits.TABLE_TREES), Whole, limited("trees or rounds", limits.TABLE_TREES)
 ]
 Name = Annotated[str, Field(min_length=1, max_length=limits.ID_LENGTH)]
+Names = Annotated[list[str], limited("names", limits.TABLE_COLUMNS)]
+
+ALL_COLUMNS = "*"
+MissingWords = Annotated[
+    Annotated[Names, Tag(UNION_TAG + "list")]
+    | Annotated[dict[str, Names], Tag(UNION_TAG + "dict")],
+    Discriminator(lambda words: UNION_TAG + ("dict" if isinstance(words, dict) else "list")),
+]

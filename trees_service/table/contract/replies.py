@@ -38,6 +38,27 @@ class LeftOut(TypedDict):
     """Why: constant, empty, an id, a row counter, free text, ignored, …"""
 
 
+class ColumnAccount(TypedDict):
+    """How a column was read."""
+
+    name: str
+    """The column's name."""
+    role: Literal["target", "feature", "unused"]
+    """What it is used for. `leftOut` says why one is not."""
+    kind: Literal["number", "date", "text"] | None
+    """Null if it was not read."""
+    decimal: NotRequired[Literal[".", ","]]
+    """The decimal mark, if its values depend on that."""
+    dateOrder: NotRequired[Literal["dmy", "mdy", "ymd"]]
+    """Likewise."""
+    unit: NotRequired[str]
+    """What follows its numbers."""
+    missingWords: NotRequired[dict[str, int]]
+    """The commonest words that were taken as missing, and the rows that hold each."""
+    merged: NotRequired[list[list[str]]]
+    """The commonest sets of spellings that count as one."""
+
+
 class DataSummary(TypedDict):
     """How the table was read."""
 
@@ -63,12 +84,16 @@ class DataSummary(TypedDict):
     """Whether the validation rows are the training rows, each scored by trees that never saw it."""
     droppedRows: int
     """The rows that had no target."""
+    notes: list[str]
+    """What was guessed of where the table lies in its file."""
+    columns: list[ColumnAccount]
+    """All the table's columns, in its order."""
     features: list[FeatureSummary]
     """The columns in use."""
     leftOut: list[LeftOut]
     """The columns not in use."""
     warnings: list[str]
-    """Reasons to distrust the scores."""
+    """Guesses to check, and reasons to distrust the scores."""
 
 
 class Scores(TypedDict, total=False):
@@ -532,12 +557,16 @@ class PredictReply(TypedDict):
     """The target's own labels, or numbers."""
     probabilities: list[float] | list[list[float]] | None
     """Of the positive class, or a list in the order of `classes`; null for regression."""
+    emptyRows: NotRequired[list[int]]
+    """The places, from 0, of a CSV's empty rows among all its rows. They get no prediction."""
     positive: NotRequired[Label]
     """With two classes: the positive one."""
     classes: NotRequired[list[Label]]
     """With more than two: all of them."""
     unseenLevels: list[UnseenLevels]
     """One entry for each column that has any."""
+    warnings: list[str]
+    """Of columns that are far emptier than in training, or far outside their range."""
 
 
 class EvaluateReply(Curves):
@@ -565,3 +594,5 @@ class EvaluateReply(Curves):
     """With more than two: all of them."""
     unseenLevels: list[UnseenLevels]
     """One entry for each column that has any."""
+    warnings: list[str]
+    """Of columns that are far emptier than in training, or far outside their range."""

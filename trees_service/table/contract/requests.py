@@ -16,22 +16,36 @@ from trees_service.protocol import limits
 from trees_service.protocol.closed import ClosedModel
 from trees_service.protocol.errors import quoted
 from trees_service.protocol.validation import UNION_TAG, Refusal, optional
-from trees_service.table.contract.fields import Seed, TreeCount, Whole, count_up_to, limited
+from trees_service.table.contract.fields import (
+    MissingWords,
+    Names,
+    Seed,
+    TreeCount,
+    Whole,
+    count_up_to,
+    limited,
+)
 from trees_service.table.contract.format1 import Format1Model
 from trees_service.table.contract.format2 import FittedModel
 from trees_service.table.contract.specs import AnyBase, AnySpec, ForestSpec
 from trees_service.table.contract.splits import FitSplit, SplitSettings
 
-Names = Annotated[list[str], limited("names", limits.TABLE_COLUMNS)]
 MetricName = Literal[
     "logLoss", "accuracy", "balancedAccuracy", "auc", "averagePrecision", "rmse", "mae"
 ]
 
 
+def _csv(value: Any) -> Any:
+    """A file comes as its UTF-8, which takes less memory."""
+    if not isinstance(value, str | bytes):
+        raise Refusal('"csv" should be a valid string.')
+    return value
+
+
 class TableSource(ClosedModel):
     """The table itself, as `csv` or as `columns`, and how to read what could be read two ways."""
 
-    csv: str = optional("The text of a CSV file with a header row.")
+    csv: Annotated[str | bytes, PlainValidator(_csv, str)] = optional("The text of a CSV file.")
     columns: dict[str, Annotated[list[str | float | bool | None], SkipValidation]] = optional(
         "Each column's name, and the list of its cells."
     )
@@ -40,6 +54,11 @@ class TableSource(ClosedModel):
     date_order: Literal["dmy", "mdy", "ymd"] = optional(
         "For dates like 01/02/2024. Found if left out."
     )
+    header: bool = optional("Whether the first row names the columns; else they are 1, 2, …")
+    skip_lines: Annotated[int, Field(ge=0, le=limits.TABLE_ROWS), Whole] = optional(
+        "Lines to pass over at the top. Left out, a title is found."
+    )
+    quotes: bool = optional("Whether quotes enclose cells; else they are plain characters.")
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
@@ -50,7 +69,9 @@ class TableSource(ClosedModel):
 
 class TableRequest(ClosedModel):
     table: TableSource = Field(description="The data.")
-    missing: Names = Field([], description="More words to read as a missing cell.")
+    missing: MissingWords = Field(
+        [], description='More words for a missing cell: a list, or one by column, with "*" for all.'
+    )
     threads: Annotated[int, Field(ge=1), Whole] = optional(
         "The most threads to use; all usable cores by default. No reply depends on it."
     )
@@ -66,6 +87,9 @@ class LearningRequest(TableRequest):
     target: str = Field(description="The column to predict, in any letter case.")
     features: Names = optional("Use only these columns, even if they look like ids.")
     ignore: Names = Field([], description="Leave these columns out.")
+    types: dict[str, Literal["text", "number", "date"]] = Field(
+        {}, description="What these columns are. The levels of `text` are exactly as written."
+    )
     task: Literal["classification", "regression"] = optional(
         "By default, classes are text, two numbers, or up to ten whole numbers that repeat."
     )

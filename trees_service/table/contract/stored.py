@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from trees_service.protocol import limits
 from trees_service.protocol.closed import ClosedModel
 from trees_service.protocol.validation import Refusal, optional
-from trees_service.table.contract.fields import limited
+from trees_service.table.contract.fields import MissingWords, limited
 
 LARGEST = 1e150  # so that no sum or weighted sum of stored numbers can overflow
 
@@ -47,6 +47,8 @@ class StoredFeature(ClosedModel):
     missing_share: Annotated[float, Field(ge=0, le=1)] = optional(
         "From format 2: the share of training cells that were missing."
     )
+    unit: str = Field("", description="From format 2: what followed its numbers, such as min.")
+    exact: bool = Field(False, description="From format 2: whether levels are as written.")
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -66,7 +68,7 @@ class StoredModel(ClosedModel):
         max_length=limits.TABLE_CLASSES,
         description="The classes. Of two, the negative is first.",
     )
-    missing: list[str] = Field([], description="More words that mean a missing cell.")
+    missing: MissingWords = Field([], description="As in the request that fitted it.")
     features: Annotated[
         list[StoredFeature],
         Field(min_length=1, fail_fast=True),

@@ -11,8 +11,8 @@ from trees_service.table.arrays import Floats, Integers
 from trees_service.table.data.partition import PARTS, Split
 from trees_service.table.data.roles import FeatureColumn
 from trees_service.table.data.target import Target
-from trees_service.table.reading.cells import Words
 from trees_service.table.reading.table import listed
+from trees_service.table.reading.words import Words
 
 _RARE = 5  # rows of a class in a part
 _WILD_SHARE = 0.9

@@ -15,6 +15,7 @@ from trees_service.table.contract.budget import refuse_over
 from trees_service.table.contract.requests import ExperimentRequest, FitRequest
 from trees_service.table.contract.splits import SplitSettings
 from trees_service.table.data import cautions, partition
+from trees_service.table.data.accounts import accounts, reading_warnings
 from trees_service.table.data.dependence import named_dependence
 from trees_service.table.data.encoder import Encoder, Feature
 from trees_service.table.data.folds import Dependence, dealt_folds
@@ -22,13 +23,14 @@ from trees_service.table.data.partition import NO_ROWS, PARTS, Split
 from trees_service.table.data.roles import FeatureColumn
 from trees_service.table.data.selection import other_columns, select_features
 from trees_service.table.data.target import Target, read_target
-from trees_service.table.reading.cells import Cells, Words
+from trees_service.table.reading.cells import Cells
 from trees_service.table.reading.source import convert_ahead, give_back_memory, open_cells
 from trees_service.table.reading.totals import refuse_totals
+from trees_service.table.reading.words import Words
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
-    from trees_service.table.contract.replies import DataSummary, FeatureSummary
+    from trees_service.table.contract.replies import ColumnAccount, DataSummary, FeatureSummary
 
 
 @dataclass
@@ -42,6 +44,8 @@ class Dataset:
     columns: list[FeatureColumn]
     left_out: dict[str, str]
     others: list[FeatureColumn]  # that are no features; only if asked for
+    accounts: list[ColumnAccount]
+    notes: list[str]
     dependence: Dependence | None
     division: SplitSettings | None  # filled in; None if every row trains
     splits: list[Split]
@@ -67,14 +71,26 @@ class Dataset:
         # Every row trains in some fold, so then all of them say what a column is.
         train = np.sort(splits[0].train) if len(splits) == 1 else rows
         target.make_rarer_class_positive(train)
-        columns, left_out = select_features(request, cells, target_column, train)
-        used = [target.name, *(column.name for column in columns)]
-        others = other_columns(cells, used, rows) if with_others else []
+        selection = select_features(request, cells, target_column, train)
+        others = other_columns(cells, selection, target_column, rows) if with_others else []
+        read, notes = accounts(cells, selection, target.column), table.notes
+        columns, left_out = selection.features, selection.left_out
         place = table.place
-        del cells, table, target_column  # the text of a large table takes more than its numbers
+        del cells, table, target_column, selection  # a large table's text outweighs its numbers
         give_back_memory(request)
         return cls(
-            request, target, rows, place, columns, left_out, others, dependence, division, splits
+            request,
+            target,
+            rows,
+            place,
+            columns,
+            left_out,
+            others,
+            read,
+            notes,
+            dependence,
+            division,
+            splits,
         )
 
     def divided_by(self, division: SplitSettings, dependence: Dependence | None) -> Self:
@@ -160,11 +176,12 @@ class Dataset:
             "target": target.name,
             "rows": rows,
             "droppedRows": len(target.values) - len(self.rows),
+            "notes": self.notes,
+            "columns": self.accounts,
             "features": list(map(self._feature_summary, self.columns, encoder.features)),
             "leftOut": [{"name": name, "reason": why} for name, why in self.left_out.items()],
             "warnings": [
-                *target.warnings,
-                *(column.warning for column in self.columns if column.warning),
+                *reading_warnings(self.accounts),
                 *cautions.rare_classes(target, self.splits),
                 *cautions.wild_targets(target, self.rows, self.place),
                 *(cautions.copied_rows(self.columns, target, self.rows) if self.division else ()),
@@ -183,10 +200,7 @@ class Dataset:
 
     def _feature_summary(self, column: FeatureColumn, feature: Feature) -> FeatureSummary:
         cells = column.cells
-        if isinstance(cells, Words):
-            gaps = np.array([not key for key in cells.keys]).take(cells.codes)
-        else:
-            gaps = np.isnan(cells)
+        gaps = cells.gaps() if isinstance(cells, Words) else np.isnan(cells)
         missing = int(np.count_nonzero(gaps.take(self.rows)))
         summary: FeatureSummary = {"name": feature.name, "kind": feature.kind, "missing": missing}
         if feature.kind == "text":

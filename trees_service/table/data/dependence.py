@@ -9,9 +9,10 @@ from trees_service.protocol.errors import InvalidTable
 from trees_service.table.arrays import Floats, Integers
 from trees_service.table.contract.splits import FitSplit
 from trees_service.table.data.folds import Dependence
-from trees_service.table.data.roles import ID_NAME, FeatureColumn, as_feature
-from trees_service.table.reading.cells import Cells, Words
+from trees_service.table.data.roles import ID_NAME, FeatureColumn, read_column
+from trees_service.table.reading.cells import Cells
 from trees_service.table.reading.table import Column
+from trees_service.table.reading.words import Words
 
 _SUBJECT_NAME = re.compile(
     r"(^|[\W_])(subject|subj|patient|participant|person|individual|user|customer|client|student"
@@ -34,12 +35,10 @@ def named_dependence(
         raise InvalidTable(f"The target cannot be the split's {kind}.", f"/split/{kind}")
     if kind == "group":
         return Dependence("group", column.name, _group_keys(cells.words(column)))
-    read = as_feature(cells, column, rows)
-    if isinstance(read, str) or isinstance(read.cells, Words):
-        found = read if isinstance(read, str) else "text"
-        raise InvalidTable(
-            f"A split by time needs dates or numbers, and that column is {found}.", "/split/time"
-        )
+    read = read_column(cells, column)
+    if isinstance(read.cells, Words):
+        problem = "A split by time needs dates or numbers, and that column is text."
+        raise InvalidTable(problem, "/split/time", advice="If it holds either, say so in {types}.")
     keys = _time_keys(read.cells)
     if (undated := rows[keys.take(rows) < 0]).size:
         raise cells.fault(column, int(undated[0]), "but a split by time needs one in every row")
@@ -89,7 +88,11 @@ def suspected_groups(
     found = []
     for column in columns:
         is_named = bool(ID_NAME.search(column.name) or _SUBJECT_NAME.search(column.name))
-        if column.kind == "text" or (column.kind == "number" and _may_be_codes(column, is_named)):
+        if isinstance(column.cells, Words):
+            may_be = 1.15 * column.cells.codes.max() < len(column.cells.codes)  # some repeat
+        else:
+            may_be = column.kind == "number" and _may_be_codes(column.cells, is_named)
+        if may_be:
             groups = Dependence("group", column.name, _group_keys(column.cells))
             keys = groups.keys.take(rows)
             if _names_subjects(keys, is_named, column.kind == "text"):
@@ -97,9 +100,9 @@ def suspected_groups(
     return [groups for _, groups in sorted(found, key=lambda entry: -entry[0])]
 
 
-def _may_be_codes(column: FeatureColumn, is_named: bool) -> bool:
+def _may_be_codes(values: Floats, is_named: bool) -> bool:
     """At a glance: whole numbers, which repeat from row to row unless their name says enough."""
-    first = np.asarray(column.cells[:200])
+    first = values[:200]
     is_whole = not (abs(first - np.rint(first)) > 0).any()
     is_year = _YEARS[0] <= first.min() <= first.max() <= _YEARS[1]
     return is_whole and (is_named or (not is_year and (first[1:] == first[:-1]).mean() > 0.3))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from trees_service.protocol import limits
 from trees_service.table.arrays import Bins, Floats, Integers
 from trees_service.table.data import binning
 from trees_service.table.data.roles import FeatureColumn, level_counts
-from trees_service.table.reading.cells import Words
+from trees_service.table.reading.words import Words
 from trees_service.table.workers import Workers
 
 _FEW_LEVELS = 20  # among more, those seen once are pooled, and so stand for levels yet to come
@@ -27,10 +27,30 @@ class Feature:
     spelling: Any = None  # the decimal mark or date order, if the values depended on it
     range: list[float] | None = None
     missing_share: float | None = None
+    unit: str = ""
+    is_exact: bool = False  # whether levels are as written, not folded
+
+    @property
+    def known_range(self) -> Sequence[float] | None:
+        """Format 1 has only its thresholds to go by, and one alone spans nothing."""
+        if self.range is None and len(self.thresholds) > 1:
+            return float(self.thresholds[0]), float(self.thresholds[-1])
+        return self.range
+
+    @property
+    def is_flag(self) -> bool:
+        return len(self.thresholds) == 1 and self.range in (None, [0, 1]) and self.kind == "number"
 
     @property
     def bin_count(self) -> int:
         return len(self.levels if self.kind == "text" else self.thresholds) + 2
+
+
+class Levels(NamedTuple):
+    """A new table's text, in a model's own spelling."""
+
+    codes: Integers
+    keys: list[str]
 
 
 class Encoder:
@@ -61,19 +81,22 @@ class Encoder:
                 column.kind,
                 _CHOOSERS[method](seen, most_thresholds),
                 spelling=column.spelling,
+                unit=column.unit,
                 range=[float(seen[0]), float(seen[-1])],
                 missing_share=1 - len(seen) / len(train),
             )
 
         return cls(list(workers.map(learn_one, columns, _work(len(train), len(columns)))))
 
-    def encode(self, columns: Sequence[Floats | Words | None], rows: int, workers: Workers) -> Bins:
+    def encode(
+        self, columns: Sequence[Floats | Words | Levels | None], rows: int, workers: Workers
+    ) -> Bins:
         """One of `columns` for each feature. None is a column that need not be read."""
         bins = np.zeros((len(self.features), rows), np.uint16)
 
         def encode_one(number: int) -> None:
             feature, cells = self.features[number], columns[number]
-            if isinstance(cells, Words):
+            if isinstance(cells, Words | Levels):
                 places = {level: place for place, level in enumerate(["", *feature.levels])}
                 by_cell = np.array([places.get(key, len(places)) for key in cells.keys], np.uint16)
                 by_cell.take(cells.codes, out=bins[number], mode="wrap")  # "raise" would buffer
@@ -91,7 +114,7 @@ def _work(rows: int, columns: int) -> int:
 
 def _text_feature(name: str, words: Words, train: Integers) -> Feature:
     counts = level_counts(words, train)
-    ranked = sorted(counts, key=lambda level: (-counts[level], level))
+    ranked = sorted(sorted(counts), key=counts.__getitem__, reverse=True)  # ties stay by name
     levels = [
         level
         for level in ranked[: limits.TABLE_LEVELS]
@@ -102,5 +125,6 @@ def _text_feature(name: str, words: Words, train: Integers) -> Feature:
         "text",
         levels=levels,
         rare_levels=ranked[len(levels) :],
+        is_exact=words.is_exact,
         missing_share=1 - counts.total() / len(train),
     )

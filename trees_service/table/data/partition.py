@@ -90,8 +90,9 @@ def _held_out(
 
 def by_column(cells: Cells, name: str, rows: Integers) -> Split:
     column = cells.table.column(name, "/split/column")
-    codes, _, keys = cells.words(column)
-    part: Integers = np.array([_SPELLINGS.get(key, -1) for key in keys]).take(codes.take(rows))
+    words = cells.words(column, is_exact=False)
+    parts = np.array([_SPELLINGS.get(key, -1) for key in words.keys])
+    part: Integers = parts.take(words.codes.take(rows))
     if part.min() < 0:
         raise cells.fault(
             column, int(rows[part.argmin()]), "which is not train, validation or test"

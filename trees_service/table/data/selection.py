@@ -1,22 +1,32 @@
 """Which columns a request's models learn from."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 from trees_service.protocol.errors import InvalidRequest, InvalidTable, pointer, quoted
 from trees_service.table.arrays import Integers
 from trees_service.table.contract.requests import ExperimentRequest, FitRequest
-from trees_service.table.data.roles import ID_NAME, ROW_COUNTER, FeatureColumn, as_feature
+from trees_service.table.data.roles import (
+    ID_NAME,
+    ROW_COUNTER,
+    FeatureColumn,
+    as_feature,
+    read_column,
+)
 from trees_service.table.reading.cells import Cells
 from trees_service.table.reading.table import Column, folded
 
 
+class Selection(NamedTuple):
+    features: list[FeatureColumn]
+    left_out: dict[str, str]  # why, for each other column that was considered
+    read: dict[str, FeatureColumn]  # all that were read, used or not
+
+
 def select_features(
     request: ExperimentRequest | FitRequest, cells: Cells, target: Column, train: Integers
-) -> tuple[list[FeatureColumn], dict[str, str]]:
-    """The features, and why each other column is left out.
-
-    The first of tied features wins. So they go by name, and the file's order changes nothing.
-    """
+) -> Selection:
+    """The first of tied features wins. So they go by name, and the file's order changes nothing."""
     table = cells.table
 
     def named(key: str, names: list[str]) -> list[Column]:
@@ -34,11 +44,13 @@ def select_features(
 
     by_name = sorted(table.columns, key=lambda column: (folded(column.name), column.name))
     found: dict[str, FeatureColumn | str] = {}
+    read = {}
     for column in dict.fromkeys(by_name if request.features is None else asked):
         if column in ignored:
             found[column.name] = "ignored"
         elif column not in roles:
-            found[column.name] = as_feature(cells, column, train)
+            read[column.name] = read_column(cells, column)
+            found[column.name] = as_feature(read[column.name], train)
     usable = [entry for entry in found.values() if isinstance(entry, FeatureColumn)]
     # A doubt yields to the user's own choice; and a lone count, such as a year, must be meant.
     lone_count = [entry.doubt for entry in usable] == [ROW_COUNTER]
@@ -52,17 +64,24 @@ def select_features(
     }
     if not usable:
         reasons = [f"{quoted(name)} is {why}" for name, why in left_out.items()][:8]
-        raise InvalidTable("; ".join(["No column is left to learn from", *reasons]) + ".", "/table")
-    return usable, left_out
+        has_doubts = any(isinstance(entry, FeatureColumn) for entry in found.values())
+        raise InvalidTable(
+            "; ".join(["No column is left to learn from", *reasons]) + ".",
+            "/table",
+            advice="To use one anyway, name it in {features}." * has_doubts,
+        )
+    return Selection(usable, left_out, read)
 
 
-def other_columns(cells: Cells, used: list[str], rows: Integers) -> list[FeatureColumn]:
-    """Those that can be read. One that was left out may still say who was measured, or when."""
-    found = []
+def other_columns(
+    cells: Cells, selection: Selection, target: Column, rows: Integers
+) -> list[FeatureColumn]:
+    """Those that are no features but can be read. One may still say who was measured, or when."""
+    used, found = {target.name, *(feature.name for feature in selection.features)}, []
     for column in cells.table.columns:
-        with suppress(InvalidTable):
-            if column.name not in used and not isinstance(
-                read := as_feature(cells, column, rows), str
-            ):
-                found.append(read)
+        if column.name not in used and not column.is_long_text:
+            with suppress(InvalidTable):
+                read = selection.read.get(column.name) or read_column(cells, column)
+                if not isinstance(as_feature(read, rows), str):
+                    found.append(read)
     return found

@@ -12,13 +12,12 @@ from trees_service.table.contract.budget import refuse_over
 from trees_service.table.contract.format1 import Format1Model
 from trees_service.table.contract.format2 import FittedModel, StoredMember
 from trees_service.table.contract.stored import StoredFeature
+from trees_service.table.data.accounts import SPELLING_KEYS
 from trees_service.table.data.encoder import Encoder, Feature
 from trees_service.table.model import migration
 from trees_service.table.model.assembly import NodeArrays, assembled
 from trees_service.table.model.models import Ensemble, Layer, Model, Stack
 from trees_service.table.model.trees import FIRST_LEVEL_SET, LEAF, Trees, cut_and_missing_left
-
-_SPELLING_KEYS = {"number": "decimal", "date": "dateOrder"}
 
 
 def _array_types(classes: int) -> dict[str, str]:
@@ -59,7 +58,9 @@ def _stored_feature(feature: Feature) -> Json:
     else:
         record |= {"thresholds": feature.thresholds.tolist(), "range": feature.range}
     if feature.spelling:
-        record[_SPELLING_KEYS[feature.kind]] = feature.spelling
+        record[SPELLING_KEYS[feature.kind]] = feature.spelling
+    rarer = {"unit": feature.unit, "exact": feature.is_exact}
+    record |= {key: value for key, value in rarer.items() if value}
     return record | {"missingShare": feature.missing_share}
 
 
@@ -114,6 +115,8 @@ def _loaded_feature(record: StoredFeature) -> Feature:
         record.date_order if record.kind == "date" else record.decimal,
         record.range,
         record.missing_share,
+        record.unit,
+        record.exact,
     )
 
 

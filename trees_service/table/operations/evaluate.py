@@ -37,8 +37,8 @@ def evaluate(call: Call) -> EvaluateReply:
     if not len(rows):
         raise InvalidTable(f"The target {quoted(column.name)} is missing in every row.", "/table")
     with Workers(request.threads) as workers:
-        bins, unseen = inputs.bins_for(model, encoder, cells, workers)
-        outputs, targets = model.predict(bins.take(rows, axis=1), workers), every.take(rows)
+        given = inputs.inputs_for(model, encoder, cells, workers)
+        outputs, targets = model.predict(given.bins.take(rows, axis=1), workers), every.take(rows)
 
     guess = Loss(classes).ideal(targets).mean(axis=1, keepdims=True).repeat(len(rows), axis=1)
     reply: Any = {
@@ -49,7 +49,8 @@ def evaluate(call: Call) -> EvaluateReply:
         "metrics": figures(outputs, targets, classes, Sampling(len(rows)), threshold),
         "baseline": figures(guess, targets, classes, Sampling(len(rows))),
         **curves(outputs, targets, classes),
-        "unseenLevels": unseen,
+        "unseenLevels": given.unseen,
+        "warnings": given.warnings,
     }
     if classes == 2:
         reply["negative"], reply["positive"] = record.labels

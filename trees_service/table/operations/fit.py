@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -69,7 +70,7 @@ def fit(call: Call) -> FitReply:
         task=data.task,
         target=data.target.name,
         labels=list(data.target.labels),
-        missing=list(request.missing),
+        missing=deepcopy(request.missing),
     )
     return {
         "data": summary,

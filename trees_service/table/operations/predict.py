@@ -26,9 +26,9 @@ def predict(call: Call) -> PredictReply:
     model, encoder = storage.loaded(record)
     threshold = inputs.threshold_for(model, request.threshold)
     with Workers(request.threads) as workers:
-        bins, unseen = inputs.bins_for(model, encoder, open_cells(request, record.missing), workers)
+        given = inputs.inputs_for(model, encoder, open_cells(request, record.missing), workers)
         give_back_memory(request)
-        outputs = model.predict(bins, workers)
+        outputs = model.predict(given.bins, workers)
 
     numbers: Any = _lists_by_row(outputs) if len(outputs) > 1 else outputs[0].tolist()
     reply: PredictReply = {
@@ -36,8 +36,11 @@ def predict(call: Call) -> PredictReply:
         "task": record.task,
         "predictions": numbers,
         "probabilities": None,
-        "unseenLevels": unseen,
+        "unseenLevels": given.unseen,
+        "warnings": given.warnings,
     }
+    if given.empty_rows:
+        reply["emptyRows"] = given.empty_rows
     if model.classes:
         guesses = likeliest_class(outputs, threshold).astype(np.int64)
         reply["predictions"] = np.array(record.labels, object).take(guesses).tolist()

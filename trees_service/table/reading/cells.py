@@ -1,35 +1,33 @@
 """What a column's cells mean. Where a spelling has two readings, the table must settle it."""
 
-import re
-from collections.abc import Callable, Sequence
-from math import inf, isnan, nan
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from math import isnan, nan
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as arrow
+import pyarrow.compute as compute
 
-from trees_service.protocol import limits
 from trees_service.protocol.errors import InvalidTable, quoted
-from trees_service.table.arrays import Flags, Floats, Integers
-from trees_service.table.reading.dates import read_date
-from trees_service.table.reading.numbers import read_number
-from trees_service.table.reading.table import MISSING_WORDS, Column, Table, check_length, folded
+from trees_service.table.arrays import Flags, Floats
+from trees_service.table.reading import buffers, spellings
+from trees_service.table.reading.buffers import Array
+from trees_service.table.reading.dates import ORDERS, days_of, read_dates
+from trees_service.table.reading.numbers import MARKS, commonest_unit, read_number, read_numbers
+from trees_service.table.reading.shapes import Shape, shapes_of
+from trees_service.table.reading.table import MISSING_WORDS, Column, Kind, Table, folded
+from trees_service.table.reading.words import Words
+
+MANY_NUMBERS = 10  # with no more distinct numbers than this, "3+" or "2 doors" is just a level
 
 _EVIDENCE_ROWS = 2000  # the rows of each column that may show how the file spells things
-_DIGIT = re.compile(r"\d")
-_MARKS = (".", ",")
-_ORDERS = ("dmy", "mdy")
+_GLANCE = 16  # cells tried as numbers before all are, because failing on many is slow
+_DIGITS_OR_FOREIGN = b"0123456789\xd9\xdb\xe0\xef"  # those four start other scripts' digits
 _UNSURE_MARK = "whose mark could be decimal or for thousands", 'Set {decimal} to "." or ",".'
 _UNSURE_ORDER = "which could be read as two dates", 'Set {dateOrder} to "dmy", "mdy" or "ymd".'
 
-Read = Callable[[str, Any], float]  # a folded word under one spelling; NaN if it does not fit
-
-
-class Words(NamedTuple):
-    """A column as distinct cells."""
-
-    codes: Integers  # for each row, an index into the lists
-    cells: list[Any]  # as given
-    keys: list[str]  # folded; empty if missing
+Readings = dict[str, Floats]  # under each spelling; NaN where it makes no sense of a cell
 
 
 class Values(NamedTuple):
@@ -38,194 +36,242 @@ class Values(NamedTuple):
     values: Floats  # NaN where missing or stray
     strays: Flags | None = None  # the rows that hold something else, if any do
     spelling: Any = None  # the decimal mark or date order, if the values depend on it
+    unit: str = ""
+    are_codes: bool = False  # whether their spelling says more than their values
+
+
+class Trained(NamedTuple):
+    """What a model knows of a column. It settles only what the new table leaves open."""
+
+    spelling: Any
+    unit: str
+    range: Sequence[float] | None
+
+
+class Settings(NamedTuple):
+    missing: Mapping[Column, Sequence[str]]
+    types: Mapping[Column, Kind]
+    decimal: str | None
+    date_order: str | None
 
 
 class Cells:
-    """Reads the columns of one table. `usual` is the spelling that a model was trained on."""
+    """Reads the columns of one table."""
 
-    def __init__(
-        self, table: Table, missing: Sequence[str], decimal: str | None, date_order: str | None
-    ) -> None:
-        self.table = table
-        self._missing = {folded(word) for word in (*MISSING_WORDS, *missing)}
-        self._missing_numbers = [x for word in missing if not isnan(x := read_number(word, "."))]
-        self._decimal = decimal
-        self._date_order = date_order
-        self._latest: tuple[Column, Words] | None = None
-        self._shown: dict[Read, str | None] = {}
+    def __init__(self, table: Table, settings: Settings) -> None:
+        self.table, self._settings = table, settings
+        self._words: dict[tuple[Column, bool], Words] = {}
+        self._plain: dict[Column, Values | None] = {}
+        self._latest: tuple[Column, Flags, list[Shape]] | None = None
+        self._shown: dict[Sequence[str], str | None] = {}
 
-    def words(self, column: Column) -> Words:
-        if self._latest is None or self._latest[0] is not column:
-            codes, cells = column.distinct()
-            check_length(cells, limits.TABLE_CELL_LENGTH, f"A cell of {quoted(column.name)}")
-            self._latest = column, Words(codes, cells, self._keys(cells))
-        return self._latest[1]
+    def declared(self, column: Column) -> Kind | None:
+        """By the request, or else by a frame."""
+        return self._settings.types.get(column, column.kind)
+
+    def is_typed_by_request(self, column: Column) -> bool:
+        return column in self._settings.types
+
+    def words(self, column: Column, is_exact: bool | None = None) -> Words:
+        """Unless a model says whether it `is_exact`, declared text is."""
+        if is_exact is None:
+            is_exact = column.is_categorical or self._settings.types.get(column) == "text"
+        if (column, is_exact) not in self._words:
+            usual = ("",) if is_exact else MISSING_WORDS
+            missing = {folded(word) for word in (*usual, *self._settings.missing[column])}
+            self._words[column, is_exact] = Words(column, missing, is_exact)
+        return self._words[column, is_exact]
 
     def is_plain_text(self, column: Column) -> bool:
-        """Whether no cell has a digit, and so none is a number or a date."""
-        glance = self._keys(column.distinct(slice(4))[1]) if column.may_hold_words else []
-        if not any(glance) or _DIGIT.search("".join(glance)):
+        """Whether it is clear at a glance that few cells, if any, are numbers or dates."""
+        if column.kind or self._plain.get(column):
+            return column.kind == "text"
+        if column.is_long_text or not buffers.holds(column.cells, _DIGITS_OR_FOREIGN):
+            return True
+        if self.table.rows < 10 * _EVIDENCE_ROWS:
             return False
-        return not _DIGIT.search("".join(self.words(column).keys))
+        some = buffers.sample(column.cells, np.arange(self.table.rows), _EVIDENCE_ROWS)
+        shapes = shapes_of(some, gaps := self._gaps(some, column))
+        readings = _number_readings(shapes, len(gaps), MARKS, {commonest_unit(shapes)})
+        readings |= read_dates(shapes, len(gaps), ORDERS)
+        return not gaps.all() and bool(np.isnan(list(readings.values())).all())
 
-    def numbers(self, column: Column, usual: str | None = None) -> Values:
-        plain, mark = column.plain_numbers()
-        if (
-            plain is None
-            or np.isinf(plain).any()  # "inf" may be listed as missing
-            or (mark and self._may_be_for_thousands(plain, mark))
-        ):
-            found = self._spelled_numbers(column, usual)
-        else:
-            found = Values(plain, None, mark or None)
-        values, strays = found.values, found.strays
-        if self._missing_numbers:
-            values = np.where(np.isin(values, self._missing_numbers), nan, values)
-        if (endless := np.isinf(values)).any():
-            values = np.where(endless, nan, values)
-            strays = endless if strays is None else endless | strays
-        return Values(values, strays, found.spelling)
+    def numbers(
+        self, column: Column, trained: Trained | None = None, meant: bool = False
+    ) -> Values:
+        """If numbers are `meant`, or `trained` on, even a few may have a unit."""
+        read = self.plain_numbers(column)
+        if read is None or (read.spelling and self._may_be_for_thousands(read.values, trained)):
+            read = self._spelled_numbers(column, trained, meant)
+        listed = [read_number(word.strip(), ".") for word in self._settings.missing[column]]
+        if codes := [number for number in listed if not isnan(number)]:
+            with np.errstate(over="ignore"):
+                codes = np.array(codes, "f4" if column.cells.type == "float" else "f8").tolist()
+            read = read._replace(values=np.where(np.isin(read.values, codes), nan, read.values))
+        if (endless := np.isinf(read.values)).any():
+            strays = endless & ~self._gaps(column.texts(), column)  # "inf" may be listed
+            strays |= False if read.strays is None else read.strays
+            values = np.where(endless, nan, read.values)
+            read = read._replace(values=values, strays=strays if strays.any() else None)
+        return read
 
-    def dates(self, column: Column, usual: str | None = None) -> Values:
-        words = self.words(column)
-        if no_dates := _without_digits(words):
-            return no_dates
-        given = self._date_order or ("ymd" if usual == "ymd" else None)
-        readings = _readings(read_date, words.keys, [given] if given else _ORDERS)
-        order, doubtful = _best_reading(readings, words.keys)
+    def plain_numbers(self, column: Column) -> Values | None:
+        """If every cell is a gap or a bare number with a point. Threads may share out columns."""
+        if column not in self._plain:
+            self._plain[column] = self._cast(column)
+        return self._plain[column]
+
+    def _cast(self, column: Column) -> Values | None:
+        if column.kind == "number":
+            values = buffers.numbers_of(column.cells.cast("float64", safe=False), np.float64, nan)
+            is_integer = arrow.types.is_integer(column.cells.type)
+            return Values(values, are_codes=is_integer and _would_round(values))
+        cells = column.texts()
+        if _as_numbers(self._bare(cells[:_GLANCE], column)) is None:
+            return None
+        if (values := _as_numbers(cells)) is None:
+            cells = self._bare(cells, column)
+            if (values := _as_numbers(cells)) is None:
+                return None
+        if buffers.holds(cells, b"."):
+            return Values(values, spelling=".")
+        is_padded = (buffers.flags_of(compute.starts_with(cells, "0")) & (abs(values) >= 1)).any()
+        is_chosen = column.is_from_frame and cells is column.cells  # it could have held numbers
+        are_codes = (is_padded or is_chosen or _would_round(values)) and not buffers.holds(
+            cells, b"eE-"
+        )
+        return Values(values, are_codes=bool(are_codes))
+
+    def _bare(self, cells: Array, column: Column) -> Array:
+        """Without padding, and null where missing."""
+        cells, gaps = compute.utf8_trim_whitespace(cells), buffers.mask(self._gaps(cells, column))
+        return compute.if_else(gaps, arrow.nulls(len(cells), cells.type), cells)
+
+    def _gaps(self, cells: Array, column: Column) -> Flags:
+        words = _gap_words((*MISSING_WORDS, *self._settings.missing[column]), cells.type)
+        lowered = compute.utf8_lower(compute.utf8_trim_whitespace(cells))
+        return buffers.flags_of(compute.is_in(lowered, words)) | buffers.flags_of(cells.is_null())
+
+    def _shapes(self, column: Column) -> tuple[Flags, list[Shape]]:
+        """And its gaps."""
+        if self._latest is None or self._latest[0] is not column:
+            gaps = self._gaps(cells := column.texts(), column)
+            self._latest = column, gaps, shapes_of(cells, gaps)
+        return self._latest[1:]
+
+    def _may_be_for_thousands(self, plain: Floats, trained: Trained | None) -> bool:
+        """Whether 1.200, which has been read as 1.2, might mean 1200."""
+        if self._settings.decimal:
+            return self._settings.decimal != "."
+        if not (spellings.in_thousandths(plain[:64]) and spellings.in_thousandths(plain)):
+            return False
+        has_commas = trained is not None and trained.spelling == ","
+        return has_commas or self.table.delimiter != "," or spellings.is_lopsided(plain)
+
+    def _spelled_numbers(self, column: Column, trained: Trained | None, meant: bool) -> Values:
+        (gaps, shapes), given = self._shapes(column), self._settings.decimal
+        unit = trained.unit if trained else commonest_unit(shapes)
+        readings = _number_readings(
+            shapes, len(gaps), given or MARKS, {unit, "" if trained else unit}
+        )
+        mark, doubtful = spellings.best_reading(readings, gaps)
+        if unit and not (trained or meant) and not has_many(readings[mark]):
+            unit, readings = "", _number_readings(shapes, len(gaps), given or MARKS)
+            mark, doubtful = spellings.best_reading(readings, gaps)
+        if doubtful is not None:
+            mark = self._settle_mark(column, readings, doubtful, trained)
+        return _settled(readings, mark, gaps)._replace(unit=unit)
+
+    def _settle_mark(
+        self, column: Column, readings: Readings, row: int, trained: Trained | None
+    ) -> str:
+        usual, ends = (trained.spelling, trained.range) if trained else (None, None)
+        mark = (
+            self._shown_elsewhere(_number_readings, MARKS)
+            or spellings.mark_in_range(readings, ends)
+            or spellings.likely_mark(self.cell(column, row), self.table.delimiter, usual)
+        )
+        if mark is None or (mark != usual and spellings.is_lopsided(readings[mark])):
+            raise self.fault(column, row, *_UNSURE_MARK)
+        return mark
+
+    def dates(self, column: Column, trained: Trained | None = None) -> Values:
+        if column.kind == "date" and not self._settings.missing[column]:
+            return Values(days_of(column.cells))
+        (gaps, shapes), usual = self._shapes(column), trained.spelling if trained else None
+        given = self._settings.date_order or ("ymd" if usual == "ymd" else None)
+        readings = read_dates(shapes, len(gaps), [given] if given else [*ORDERS, "ymd"])
+        year_first = None if given else readings.pop("ymd")
+        best, doubtful = spellings.best_reading(readings, gaps)
+        order: str | None = best
         if doubtful is not None:
             # No country writes month.day.year with dots.
-            dotted = "dmy" if "." in words.keys[doubtful][:3] else None
-            order = usual or self._shown_elsewhere(read_date, _ORDERS) or dotted
-        if (
-            order is not None
-            and not (given or usual)
-            and _year_may_be_first(readings[order], words.keys)
-        ):
-            doubtful = int(np.isnan(readings[order]).argmin())
-            order = None
+            dotted = "dmy" if "." in self.cell(column, doubtful).strip()[:3] else None
+            order = self._shown_elsewhere(read_dates, ORDERS) or usual or dotted
+        if order and not usual and spellings.year_may_be_first(readings[order], year_first, gaps):
+            order, doubtful = None, int(np.isnan(readings[best]).argmin())
         if order is None:
-            raise self.fault(column, int((words.codes == doubtful).argmax()), *_UNSURE_ORDER)
-        return _spread(readings, order, words)
+            raise self.fault(column, doubtful or 0, *_UNSURE_ORDER)
+        return _settled(readings, order, gaps)
 
-    def fault(self, column: Column, row: int, problem: str, advice: str = "") -> InvalidTable:
-        words = self.words(column)
-        cell, place = words.cells[words.codes[row]], self.table.place(row)
-        cell = "nothing" if cell is None else quoted(cell)
-        message = f"Column {quoted(column.name)}, {place}, holds {cell}, {problem}."
-        return InvalidTable(message, "/table", advice=advice)
-
-    def _keys(self, cells: list[Any]) -> list[str]:
-        keys = ["" if cell is None else folded(str(cell)) for cell in cells]
-        return ["" if key in self._missing else key for key in keys]
-
-    def _may_be_for_thousands(self, plain: Floats, mark: str) -> bool:
-        """Whether 1.200, which has been read as 1.2, might mean 1200."""
-        if self._decimal:
-            return mark != self._decimal
-        if not (_in_thousandths(plain[:64]) and _in_thousandths(plain)):
-            return False
-        return mark == "," or self.table.delimiter != "," or _lopsided(plain)
-
-    def _spelled_numbers(self, column: Column, usual: str | None) -> Values:
-        words = self.words(column)
-        if no_numbers := _without_digits(words):
-            return no_numbers
-        readings = _readings(read_number, words.keys, self._decimal or _MARKS)
-        for index, cell in enumerate(words.cells):
-            if type(cell) in (int, float) and words.keys[index]:  # a real number has no spelling
-                for values in readings.values():
-                    values[index] = cell if abs(cell) < 1e308 else inf
-        mark, doubtful = _best_reading(readings, words.keys)
-        if doubtful is not None:
-            # A comma between cells, or JSON, goes with decimal points; so does a tab, mostly.
-            delimiter, has_comma = self.table.delimiter, "," in words.keys[doubtful]
-            likely = "." if delimiter in ("", ",") or (delimiter != ";" and not has_comma) else None
-            mark = self._shown_elsewhere(read_number, _MARKS) or usual or likely
-            if mark and mark != usual and _lopsided(readings[mark]):
-                mark = None
-        if mark is None:
-            raise self.fault(column, int((words.codes == doubtful).argmax()), *_UNSURE_MARK)
-        return _spread(readings, mark, words)
-
-    def _shown_elsewhere(self, read: Read, spellings: Sequence[str]) -> str | None:
+    def _shown_elsewhere(self, read: Callable[..., Readings], ways: Sequence[str]) -> str | None:
         """The spelling that some column shows beyond doubt, unless others show another."""
-        if read not in self._shown:
+        if ways not in self._shown:
             shown = set()
             for column in self.table.columns:
-                keys = self._keys(column.distinct(slice(_EVIDENCE_ROWS))[1])
-                misses = {
-                    s: _misses(values, keys)
-                    for s, values in _readings(read, keys, spellings).items()
-                }
-                best = min(misses, key=misses.__getitem__)
-                if misses[best] < max(misses.values()) and misses[best] <= 0.5:
-                    shown.add(best)
-            self._shown[read] = shown.pop() if len(shown) == 1 else None
-        return self._shown[read]
+                if column.kind is None:
+                    gaps = self._gaps(cells := column.cells[:_EVIDENCE_ROWS], column)
+                    shown.add(spellings.shown(read(shapes_of(cells, gaps), len(gaps), ways), gaps))
+            self._shown[ways] = (shown - {None}).pop() if len(shown - {None}) == 1 else None
+        return self._shown[ways]
+
+    def cell(self, column: Column, row: int) -> str:
+        return column.cells[row : row + 1].cast("large_string")[0].as_py() or ""
+
+    def texts_at(self, column: Column, rows: Flags) -> dict[str, int]:
+        """The distinct texts in these rows, and how many hold each; the commonest first."""
+        cells = column.cells.filter(buffers.mask(rows)).drop_null().cast("large_string")
+        codes, found = buffers.distinct(compute.utf8_trim_whitespace(cells))
+        counts = zip(found.to_pylist(), np.bincount(codes).tolist())
+        return dict(sorted(((text, n) for text, n in counts if text), key=lambda entry: -entry[1]))
+
+    def fault(self, column: Column, row: int, problem: str, advice: str = "") -> InvalidTable:
+        cell = quoted(text) if (text := self.cell(column, row)) else "nothing"
+        message = f"Column {quoted(column.name)}, {self.table.place(row)}, holds {cell}, {problem}."
+        return InvalidTable(message, "/table", advice=advice)
 
 
-def _in_thousandths(values: Floats) -> bool:
-    """Whether each value could have been written as one to three digits, a mark and three more."""
-    scaled = abs(values[abs(values) > 0]).clip(max=1e9) * 1000
-    in_range = (scaled >= 1000) & (scaled < 1e6)
-    return bool(in_range.all() and (abs(scaled - scaled.round()) < 1e-7).all())
+def has_many(values: Floats) -> bool:
+    """Whether there are more than `MANY_NUMBERS` distinct ones."""
+    known = values[~np.isnan(values)]
+    return any(len(np.unique(some)) > MANY_NUMBERS for some in (known[:200], known))
 
 
-def _lopsided(values: Floats) -> bool:
-    """Whether the whole numbers dwarf the fractions, as 950 does a misread 1.200."""
-    sizes = abs(values[np.isfinite(values)])
-    is_whole = sizes == sizes.round()
-    return bool(0 < 10 * sizes[~is_whole].max(initial=0) < sizes[is_whole].max(initial=0))
+@lru_cache(maxsize=16)
+def _gap_words(words: tuple[str, ...], kind: Any) -> Array:
+    return buffers.texts(word.strip().lower() for word in words).cast(kind)
 
 
-def _without_digits(words: Words) -> Values | None:
-    """The reading of a column that has no digit anywhere, as most text has not; else None."""
-    if _DIGIT.search("".join(words.keys)):
+def _as_numbers(cells: Array) -> Floats | None:
+    try:
+        values: Floats = buffers.numbers_of(cells.cast("float64"), np.float64, nan)
+    except arrow.ArrowInvalid:
         return None
-    return _spread({"": np.full(len(words.keys), nan)}, "", words)
+    return values
 
 
-def _readings(read: Read, keys: list[str], spellings: Sequence[str]) -> dict[str, Floats]:
-    return {spelling: np.array([read(key, spelling) for key in keys]) for spelling in spellings}
+def _would_round(whole_numbers: Floats) -> bool:
+    return bool((np.isfinite(whole_numbers) & (abs(whole_numbers) >= 2**53)).any())
 
 
-def _misses(values: Floats, keys: list[str]) -> float:
-    """The share of the words that a reading makes no sense of."""
-    blank = keys.count("")
-    return (int(np.isnan(values).sum()) - blank) / max(len(keys) - blank, 1)
+def _number_readings(
+    shapes: list[Shape], rows: int, marks: Sequence[str], units: set[str] | None = None
+) -> Readings:
+    return {mark: read_numbers(shapes, rows, mark, units or {""}) for mark in marks}
 
 
-def _best_reading(readings: dict[str, Floats], keys: list[str]) -> tuple[str | None, int | None]:
-    """The reading that makes sense of most words; if two do as well, a word they differ on."""
-    (name, best), *others = sorted(readings.items(), key=lambda item: _misses(item[1], keys))
-    for _, other in others:
-        if _misses(other, keys) == _misses(best, keys) <= 0.5:
-            differing = ((best < other) | (best > other)).nonzero()[0]
-            if len(differing):
-                return name, int(differing[0])
-    return name, None
-
-
-def _year_may_be_first(days: Floats, keys: list[str]) -> bool:
-    """Whether dates like 24/01/15 all make sense, and lie far closer together, as 2024-01-15."""
-    known = (~np.isnan(days)).nonzero()[0]
-    if len(known) < 2 or _misses(days, keys) > 0.5:
-        return False
-    if read_date(keys[known[0]], "ymd") == days[known[0]]:
-        return False
-    return bool(
-        3 * np.ptp([read_date(keys[index], "ymd") for index in known]) < np.ptp(days[known])
-    )
-
-
-def _spread(readings: dict[str, Floats], spelling: str, words: Words) -> Values:
-    """From one value for each distinct cell to one for each row."""
-    distinct = readings[spelling]
-    strays = np.isnan(distinct) & np.array([bool(key) for key in words.keys], np.bool_)
-    agreed = sum(np.array_equal(distinct, other, equal_nan=True) for other in readings.values()) > 1
-    return Values(
-        distinct.take(words.codes),
-        strays.take(words.codes) if strays.any() else None,
-        None if agreed else spelling,
-    )
+def _settled(readings: Readings, spelling: str, gaps: Flags) -> Values:
+    values = readings[spelling]
+    strays = np.isnan(values) & ~gaps
+    agreed = sum(np.array_equal(values, other, equal_nan=True) for other in readings.values()) > 1
+    return Values(values, strays if strays.any() else None, None if agreed else spelling)

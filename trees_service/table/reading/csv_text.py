@@ -1,192 +1,157 @@
-"""Tables that come as CSV text. Arrow cuts the cells and reads the plain numbers.
+"""Tables that come as CSV in UTF-8. Arrow cuts the cells, and keeps them as text."""
 
-Arrays leave Arrow through their buffers, because its own conversions import pandas.
-"""
-
+import csv
+import io
 import re
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Collection, Iterator
+from functools import partial
+from itertools import islice, takewhile
 from typing import Any
 
 import numpy as np
 import pyarrow as arrow
-import pyarrow.compute as arrow_compute
+import pyarrow.compute as compute
 import pyarrow.csv as arrow_csv
 
 from trees_service.protocol.errors import InvalidTable
-from trees_service.table.arrays import Floats, Integers
-from trees_service.table.reading.layout import Layout, find_layout, records
-from trees_service.table.reading.table import MISSING_WORDS, Column, Table, check_names, check_size
+from trees_service.table.arrays import Flags
+from trees_service.table.contract.requests import TableSource
+from trees_service.table.reading import buffers
+from trees_service.table.reading.layout import Layout, find_layout
+from trees_service.table.reading.records import QUOTE_ADVICE, Record, records, unclosed_quote
+from trees_service.table.reading.table import Column, Table, check_size
 
-_BLOCK_BYTES = 1 << 20  # small enough to stay in the cache
-_GLANCE = 16  # cells tried as numbers before all are, because failing on many is slow
+_BLOCK_BYTES = 1 << 22
+_EMPTY_ROWS_EACH = 3  # for each row of the limit; a spreadsheet may export a million
+_LINE_BREAKS = re.compile(r"[\r\n]+")
 
 
-def read_csv(
-    text: str, delimiter: str | None, missing: Sequence[str], threads: int | None = None
-) -> Table:
-    """`missing` are the request's own words for a missing cell."""
-    text = text.removeprefix("\ufeff")
-    if "\0" in text[:1000]:
-        raise InvalidTable("The table holds NUL characters, so it is not CSV text.", "/table")
-    delimiter, header = layout = find_layout(text, delimiter)
-    names = [cell.strip() or f"column {number}" for number, cell in enumerate(header.cells, 1)]
-    check_names(names)
-    body = _tidied(text[header.end - 1 :].encode(), delimiter.encode())
-    if header.end == len(text) or body.isspace():
+def read_csv(data: bytes, source: TableSource, missing: Collection[str]) -> Table:
+    """`missing` are the folded words for a missing cell."""
+    if b"\0" in data[:1000]:
+        problem = "The table holds NUL characters, so it is not CSV text."
+        raise InvalidTable(problem, "/table", advice="If it is a UTF-16 file, set {encoding}.")
+    layout = find_layout(data, source, missing)
+    # Blank lines at the very end are no rows.
+    end = len(data) - len(data[-4096:]) + len(data[-4096:].rstrip(b"\r\n")) + 1
+    cut = None
+    if not _has_padded_quotes(data, layout):
+        cut = _cut(memoryview(data)[layout.start : end], layout, b'"' in data, _BLOCK_BYTES)
+    if cut is None:
+        body, longest = _rewritten(data, layout, end)
+        cut = _cut(body, layout, True, max(_BLOCK_BYTES, 2 * longest))
+    if cut is None or not cut[0].num_rows:
         raise InvalidTable("The table has a header but no rows.", "/table")
-    # Arrow has one pool for the whole process, so it is all its threads or none.
-    cells = _cut(body, text, layout, (threads or arrow.cpu_count()) >= arrow.cpu_count())
+    cells, is_empty = cut
+    if b'"' in data and any(buffers.holds(column, b"\r\n") for column in cells.columns):
+        _check_quotes(data, layout, source.quotes is None)
 
-    def place(row: int) -> str:
-        below = (record for record in records(text, layout.delimiter) if record.line > header.line)
-        record = next(islice(below, row, None), None)
-        return f"row {row + 1}" + (f" (line {record.line})" if record else "")
-
-    gap = _gap_pattern(missing)
-    columns = [_CsvColumn(name, column, gap) for name, column in zip(names, cells.columns)]
-    return Table(columns, cells.num_rows, place, delimiter)
+    columns = list(map(Column, layout.names, cells.columns))
+    table = Table(columns, partial(_place, data, layout), layout.dialect.delimiter)
+    table.empty_rows, table.notes = is_empty.nonzero()[0].tolist(), layout.notes
+    return table
 
 
-def _gap_pattern(missing: Sequence[str]) -> str:
-    """Matches the short words for a missing cell. Any other has its column read word by word."""
-    words = [word for word in (*MISSING_WORDS, *missing) if word.isascii() and len(word) <= 20]
-    return f"(?i)^ *(?:{'|'.join(map(re.escape, words))}) *$"
+def _rows(data: bytes, layout: Layout, strict: bool = False) -> Iterator[Record]:
+    return records(data, layout.dialect, layout.start, layout.first_line, strict)
 
 
-def _tidied(body: bytes, delimiter: bytes) -> bytes:
-    """Without rows of empty cells, and without the padding around quotes that Arrow would keep.
-
-    `body` starts with the last character of the header's line ending.
-    """
-    between = re.escape(delimiter)
-    if body.startswith(b"\r"):
-        body = body.replace(b"\r", b"\n")
-    blank = rb'(?:[ \t%s]|"")++\r?(?=\n|\Z)' % between
-    # A pattern that starts with a literal is found far faster than one that starts with ^.
-    body = re.sub(rb"\n" + blank, b"\n", body)
-    if b'"' in body and b' "' in body:
-        # Not before a doubled quote, which lies inside a cell, unless it is a whole empty cell.
-        body = re.sub(rb'(%s|\n) +"(?!"[^%s\r\n ])' % (between, between), rb'\1"', body)
-    return body
+def _place(data: bytes, layout: Layout, row: int) -> str:
+    filled = (record for record in _rows(data, layout) if not record.is_blank)
+    record = next(islice(filled, row, None), None)
+    return f"row {row + 1}" + (f" (line {record.line})" if record else "")
 
 
-def _cut(body: bytes, text: str, layout: Layout, threaded: bool) -> Any:
-    """An Arrow table of strings, null where a cell is empty."""
-    has_quotes, width = b'"' in body, len(layout.header.cells)
-    body = body if body.endswith(b"\n") else body + b"\n"
+def _cut(body: Any, layout: Layout, has_quotes: bool, block: int) -> tuple[Any, Flags] | None:
+    """The rows that hold anything, and which of all were empty; None if Arrow cannot cut them."""
+    keys, dialect = [str(number) for number in range(len(layout.names))], layout.dialect
+    batches, empty, rows, seen = [], [], 0, 0
     try:
-        try:
-            cells = _strings(body, width, layout.delimiter, has_quotes, _BLOCK_BYTES, threaded)
-        except arrow.ArrowInvalid:  # perhaps a row is longer than a block
-            cells = _strings(body, width, layout.delimiter, has_quotes, len(body) + 1, False)
-    except arrow.ArrowInvalid as error:
-        _name_the_fault(text, layout)
-        raise InvalidTable(f"The table is not valid CSV: {str(error)[:200]}", "/table") from None
-    check_size(cells.num_rows, width)
-    # A quote that is never closed swallows the rows after it, and Arrow does not mind.
-    if has_quotes and any(_characters_in(column, "\n") for column in cells.columns):
-        _name_the_fault(text, layout)
-    return cells
-
-
-def _strings(
-    body: bytes, width: int, delimiter: str, has_quotes: bool, block: int, threaded: bool
-) -> Any:
-    keys = [str(number) for number in range(width)]
-    return arrow_csv.read_csv(
-        arrow.py_buffer(body),
-        arrow_csv.ReadOptions(
-            column_names=keys, use_threads=threaded and len(body) > block, block_size=block
-        ),
-        arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=has_quotes),
-        arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(keys, arrow.string()),
-            null_values=[""],
-            strings_can_be_null=True,
-            check_utf8=False,
-        ),
-    )
-
-
-def _characters_in(column: Any, characters: str) -> str:
-    """Those of the ASCII `characters` that occur in any cell."""
-    chunks = [chunk.buffers()[2].to_pybytes() for chunk in column.chunks]
-    return "".join(c for c in characters if any(ord(c) in chunk for chunk in chunks))
-
-
-def _name_the_fault(text: str, layout: Layout) -> None:
-    """Raise for the first row that is ragged or badly quoted, if there is one."""
-    delimiter, header = layout
-    unpadded = re.sub(rf'" +(?=[{re.escape(delimiter)}\r\n])', '"', text[header.end :])
-    # Blank lines stand in for the title and the header, so that line numbers stay true.
-    above = "\n" * len(text[: header.end].splitlines())
-    for record in records(above + unpadded, delimiter, strict=True):
-        if len(record.cells) != len(header.cells):
-            raise InvalidTable(
-                f"Ragged row: line {record.line} has {len(record.cells)} cells, "
-                f"but the header on line {header.line} has {len(header.cells)}.",
-                "/table",
-            )
-
-
-class _CsvColumn(Column):
-    def __init__(self, name: str, cells: Any, gap: str) -> None:
-        super().__init__(name)
-        self._cells = cells
-        self._gap = gap
-        self._numbers: tuple[Floats | None, str] | None = None
-
-    def plain_numbers(self) -> tuple[Floats | None, str]:
-        if self._numbers is None:
-            self._numbers = self._converted()
-        return self._numbers
-
-    def _converted(self) -> tuple[Floats | None, str]:
-        numbers, mark = _as_numbers(self._cells)
-        if (
-            numbers is None
-            and _as_numbers(self._without_gaps(self._cells[:_GLANCE]))[0] is not None
+        for batch in arrow_csv.open_csv(
+            arrow.py_buffer(body),
+            arrow_csv.ReadOptions(column_names=keys, block_size=block, use_threads=False),
+            arrow_csv.ParseOptions(
+                delimiter=dialect.delimiter,
+                quote_char=dialect.has_quotes and '"',
+                newlines_in_values=has_quotes,
+                ignore_empty_lines=False,
+            ),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(keys, arrow.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
         ):
-            return _as_numbers(self._without_gaps(self._cells))
-        return numbers, mark
-
-    def _without_gaps(self, cells: Any) -> Any:
-        """With null in place of the words for a missing cell."""
-        is_gap = arrow_compute.match_substring_regex(cells, self._gap)
-        return arrow_compute.if_else(is_gap, arrow.nulls(len(cells), arrow.string()), cells)
-
-    def distinct(self, rows: slice = slice(None)) -> tuple[Integers, list[Any]]:
-        encoded = self._cells[rows].combine_chunks().dictionary_encode()
-        cells = [*encoded.dictionary.to_pylist(), None]
-        return _with_nulls_as(len(cells) - 1, encoded.indices, np.int32).astype(np.int64), cells
-
-
-def _as_numbers(cells: Any) -> tuple[Floats | None, str]:
-    def converted(part: Any) -> Any:
-        if "," in marks:
-            part = arrow_compute.replace_substring(part, ",", ".")
-        if " " in marks:
-            part = arrow_compute.ascii_trim_whitespace(part)
-        return part.cast(arrow.float64())
-
-    marks = _characters_in(cells, "., ")
-    if marks.startswith(".,"):
-        return None, ""
-    try:
-        converted(cells[:_GLANCE])
-        numbers = converted(cells).combine_chunks()
+            empty.append(is_empty := _empty_rows(batch))
+            batches.append(batch.filter(buffers.mask(~is_empty)) if is_empty.any() else batch)
+            rows, seen = rows + batches[-1].num_rows, seen + batch.num_rows
+            check_size(rows, len(keys))
+            check_size(seen // _EMPTY_ROWS_EACH, 1)
     except arrow.ArrowInvalid:
-        return None, ""
-    return _with_nulls_as(np.nan, numbers, np.float64), marks.strip()
+        return None
+    return (arrow.Table.from_batches(batches), np.concatenate(empty)) if batches else None
 
 
-def _with_nulls_as(filler: float, array: Any, kind: type) -> Any:
-    validity, data = array.buffers()
-    span = slice(array.offset, array.offset + len(array))
-    values: Any = np.frombuffer(data, kind, span.stop)[span]
-    if not array.null_count:
-        return values
-    return np.where(
-        np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[span], values, filler
+def _empty_rows(batch: Any) -> Flags:
+    is_empty = np.ones(batch.num_rows, np.bool_)
+    for column in batch.itercolumns():
+        is_empty &= buffers.flags_of(compute.utf8_is_space(column), filler=True)
+        if not is_empty.any():
+            break
+    return is_empty
+
+
+def _has_padded_quotes(data: bytes, layout: Layout) -> bool:
+    """Whether a space may come before an opening quote, which Arrow would then keep in the cell."""
+    if not (layout.dialect.has_quotes and b'"' in data and b' "' in data):
+        return False
+    between = re.escape(layout.dialect.delimiter.encode())
+    # Not before a doubled quote, which lies inside a cell, unless it is a whole empty cell.
+    return bool(re.search(rb'[%s\r\n] +"(?!"[^%s\r\n ])' % (between, between), data))
+
+
+def _rewritten(data: bytes, layout: Layout, end: int) -> tuple[memoryview, int]:
+    """The rows as plain CSV, and the longest's bytes. Only empty cells may be lacking or extra."""
+    width, longest, dialect = len(layout.names), 0, layout.dialect
+    text = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
+    quoting: dict[str, Any] = (
+        {} if dialect.has_quotes else {"quoting": csv.QUOTE_NONE, "quotechar": None}
     )
+    writer = csv.writer(text, delimiter=dialect.delimiter, **quoting)
+    for count, record in enumerate(takewhile(lambda row: row.start < end - 1, _rows(data, layout))):
+        cells = [" "] * width if record.is_blank else record.cells
+        if len(cells) < width or "".join(cells[width:]).strip():
+            raise _ragged(record, layout)
+        writer.writerow(cells[:width])
+        longest = max(longest, record.end - record.start)
+        if not count % 10_000:
+            check_size(count // _EMPTY_ROWS_EACH, width)
+    body: Any = text.detach()
+    return body.getbuffer(), longest
+
+
+def _ragged(record: Record, layout: Layout) -> InvalidTable:
+    if any("\n" in cell or "\r" in cell for cell in record.cells):
+        return unclosed_quote(record.line)
+    problem = f"Ragged row: line {record.line} has {len(record.cells)} cells"
+    advice = "Correct that line; or if the table starts elsewhere, set {skipLines} or {delimiter}."
+    return InvalidTable(
+        f"{problem}, but the table has {len(layout.names)}.", "/table", advice=advice
+    )
+
+
+def _check_quotes(data: bytes, layout: Layout, may_be_stray: bool) -> None:
+    """For cells that span lines: raise if a quote is open, or most such lines look like rows."""
+    delimiter, gaps = layout.dialect.delimiter, len(layout.names) - 1
+    spanned, swallowed, first = 0, 0, None
+    for record in _rows(data, layout, strict=True):
+        for cell in record.cells:
+            if breaks := len(_LINE_BREAKS.findall(cell)) if "\n" in cell or "\r" in cell else 0:
+                spanned += breaks
+                if gaps and cell.count(delimiter) == breaks * gaps:
+                    swallowed, first = swallowed + breaks, first or (record.line, breaks)
+    if may_be_stray and first and 2 * swallowed > spanned:
+        problem = f"A quote on line {first[0]} takes {first[1]:,} more lines into one cell"
+        advice = QUOTE_ADVICE + " If the cell is meant, give {quotes}."
+        raise InvalidTable(f"{problem}, though they look like rows.", "/table", advice=advice)

@@ -1,16 +1,20 @@
 """A table before its cells have been given any meaning."""
 
 import re
-from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Literal
 from unicodedata import normalize
+
+import pyarrow as arrow
 
 from trees_service.protocol import limits
 from trees_service.protocol.errors import InvalidTable, LimitExceeded, quoted, suggestion
-from trees_service.table.arrays import Floats, Integers
+from trees_service.table.reading.buffers import Array
 
+Kind = Literal["number", "date", "text"]
+
+_LONG_TEXT = 80  # bytes in an average cell
 MISSING_WORDS = ("", "NA", "N/A", "NaN", "null", "?", "#N/A")
 # Ends before an ASCII character if one is near, where a cut makes no difference to normalising.
 _PIECE = re.compile(r".{1,128}[^\x00-\x7f]{0,128}", re.DOTALL)
@@ -18,47 +22,50 @@ _PIECE = re.compile(r".{1,128}[^\x00-\x7f]{0,128}", re.DOTALL)
 
 def folded(text: str) -> str:
     """What is left of a name or a word when case and spacing make no difference."""
-    if len(text) <= 256 or text.isascii():
-        text = normalize("NFKC", text)
-    else:  # the time to normalise grows with the square of a run of accents
+    if not text.isascii():  # in pieces, as the time grows with the square of a run of accents
         text = "".join([normalize("NFKC", piece) for piece in _PIECE.findall(text)])
     return " ".join(text.casefold().split())
 
 
-class Column(ABC):
-    is_categorical = False  # by a DataFrame's own type
-    may_hold_words = True
+class Column:
+    """`kind` is what a frame's own type says; None for strings, which have yet to be read."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, cells: Array, kind: Kind | None = None) -> None:
+        self.name, self.cells, self.kind = name, cells, kind
+        self.is_categorical = arrow.types.is_dictionary(cells.type)
+        self.is_from_frame = False
 
-    @abstractmethod
-    def plain_numbers(self) -> tuple[Floats | None, str]:
-        """The cells, NaN where missing, if all are bare numbers; and the mark read as decimal."""
+    @property
+    def is_long_text(self) -> bool:
+        return self.kind is None and self.cells.nbytes > _LONG_TEXT * len(self.cells) + 4096
 
-    @abstractmethod
-    def distinct(self, rows: slice = slice(None)) -> tuple[Integers, list[Any]]:
-        """Each row's index into a list of distinct cells, and that list. None is an empty cell."""
+    def texts(self) -> Array:
+        return self.cells if self.kind is None else self.cells.cast(arrow.large_string())
 
 
 class Table:
     """`place` names a row for a person. `delimiter` is empty unless the table came as text."""
 
     def __init__(
-        self, columns: Sequence[Column], rows: int, place: Callable[[int], str], delimiter: str = ""
+        self, columns: Sequence[Column], place: Callable[[int], str], delimiter: str = ""
     ) -> None:
         self.columns = columns
-        self.rows = rows
+        self.rows = len(columns[0].cells)
         self.place = place
         self.delimiter = delimiter
+        self.empty_rows: list[int] = []  # their places among all rows, from 0; they are left out
+        self.notes: list[str] = []  # on what was guessed
         self._exact = {column.name: column for column in columns}
         self._loose: dict[str, list[Column]] = {}
         for column in columns:
             self._loose.setdefault(folded(column.name), []).append(column)
 
+    def matching(self, name: str) -> list[Column]:
+        return [self._exact[name]] if name in self._exact else self._loose.get(folded(name), [])
+
     def column(self, name: str, path: str) -> Column:
         """The column of that name, in any letter case. `path` is where the request names it."""
-        matches = [self._exact[name]] if name in self._exact else self._loose.get(folded(name), [])
+        matches = self.matching(name)
         if len(matches) == 1:
             return matches[0]
         if matches:
@@ -66,7 +73,8 @@ class Table:
                 f"{quoted(name)} could be {listed([c.name for c in matches])}.", path
             )
         hint = suggestion(name, self._exact) or f" It has {listed(list(self._exact))}."
-        raise InvalidTable(f"The table has no column {quoted(name)}.{hint}", path)
+        advice = "If it has no header, give {noHeader}." * bool(self.delimiter and name.isdigit())
+        raise InvalidTable(f"The table has no column {quoted(name)}.{hint}", path, advice=advice)
 
 
 def listed(words: Sequence[object], most: int = 12) -> str:
@@ -74,7 +82,7 @@ def listed(words: Sequence[object], most: int = 12) -> str:
     return ", ".join(map(quoted, words[:most])) + rest
 
 
-def check_names(names: Sequence[str]) -> None:
+def check_names(names: Sequence[str], advice: str = "Rename one.") -> None:
     if len(names) > limits.TABLE_COLUMNS:
         raise LimitExceeded(
             f"The table has {len(names):,} columns; the limit is {limits.TABLE_COLUMNS:,}.",
@@ -83,9 +91,8 @@ def check_names(names: Sequence[str]) -> None:
     check_length(names, limits.TABLE_NAME_LENGTH, "A column's name")
     for name, count in Counter(names).items():
         if count > 1:
-            hint = " Is the header row missing?" if name[:1].isdigit() else ""
-            message = f"Duplicate header: {count} columns are named {quoted(name)}.{hint}"
-            raise InvalidTable(message, "/table")
+            message = f"Duplicate header: {count} columns are named {quoted(name)}."
+            raise InvalidTable(message, "/table", advice=advice)
 
 
 def check_length(cells: Sequence[Any], limit: int, what: str) -> None:
@@ -100,5 +107,5 @@ def check_size(rows: int, columns: int) -> None:
     ):
         if count > limit:
             raise LimitExceeded(
-                f"The table has {count:,} {things}; the limit is {limit:,}.", "/table"
+                f"The table has more {things} than the limit of {limit:,}.", "/table"
             )

@@ -1,4 +1,4 @@
-"""A spreadsheet's last row of totals, which would otherwise pass for one more observation."""
+"""A spreadsheet's row of totals, which would otherwise pass for one more observation."""
 
 import re
 
@@ -13,19 +13,24 @@ _FEWEST_TERMS = 8  # in a shorter column, a value may equal the sum of the other
 
 
 def refuse_totals(cells: Cells, target: Column) -> None:
-    """Raise if the last row is labelled as a total, or its target is the sum of the others."""
-    last = cells.table.rows - 1
+    """Raise if the last row that has a target is labelled as a total, or sums the others.
+
+    Notes may follow it.
+    """
+    values = cells.numbers(target).values
+    filled = ~np.isnan(values)
+    last = int(filled.nonzero()[0][-1]) if filled.any() else cells.table.rows - 1
     if last < 2:
         return
     for column in cells.table.columns:
-        cell = column.distinct(slice(last, None))[1][0]
-        if isinstance(cell, str) and _LABEL.fullmatch(folded(cell)):
-            codes, _, keys = cells.words(column)
-            if sum(keys[code] == folded(cell) for code in codes.tolist()) == 1:
+        cell = folded(cells.cell(column, last))
+        if _LABEL.fullmatch(cell):
+            words = cells.words(column)
+            is_same = np.array([folded(text) == cell for text in words.written])
+            if is_same.take(words.codes).sum() == 1:
                 raise cells.fault(column, last, _ADVICE)
-        if cell is not None:
+        if cell:
             break
-    values = cells.numbers(target).values
     terms = values[:last][values[:last] > 0]
     if (
         len(terms) >= _FEWEST_TERMS
