@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from os import PathLike
 from typing import Any
 
-from trees_service.protocol.errors import InvalidRequest
+from trees_service.protocol.errors import InvalidRequest, InvalidTable
 from trees_service.service import dispatch
 
 Reply = dict[str, Any]
@@ -65,7 +65,10 @@ def _ask(operation: str, table: Any, keys: dict[str, Any], settings: dict[str, A
     request = request_keys(operation, settings)
     source, notes = _source(table, request.pop("encoding", None), request.pop("sheet", None))
     request["table"] = source | request.get("table", {})
-    reply = dispatch(request | keys | {"operation": operation})
+    try:
+        reply = dispatch(request | keys | {"operation": operation})
+    except InvalidTable as error:
+        raise error.noting(notes) from None
     add_warnings(reply, notes)
     return reply
 
@@ -77,7 +80,7 @@ def _source(table: Any, encoding: Any, sheet: Any) -> tuple[dict[str, Any], list
     if isinstance(table, str) and "\n" in table:
         raise InvalidRequest('A string is a path. Give CSV text as {"csv": text}.', "/table")
     if isinstance(table, str | PathLike):
-        return open_table(table, encoding, None if sheet is None else str(sheet))
+        return open_table(table, *(None if one is None else str(one) for one in (encoding, sheet)))
     if encoding is not None or sheet is not None:
         raise InvalidRequest('"encoding" and "sheet" are for files.', "/table")
     if isinstance(table, Mapping) and (

@@ -107,6 +107,8 @@ def _ids(cells: Cells, column: Column | None) -> list[str]:
 
 
 def _numbers(cells: Cells, column: Column) -> Any:
+    if cells.is_typed_by_request(column) and cells.declared(column) != "number":
+        raise InvalidTable(f"{quoted(column.name)} must be read as numbers here; {_USE_COMPARE}.")
     values = cells.numbers(column, meant=True).values
     _refuse_gaps(cells, column, values, "but a number is needed there; --ignore the column, or")
     return values

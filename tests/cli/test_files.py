@@ -7,6 +7,7 @@ import json
 import subprocess
 import sys
 from datetime import date
+from decimal import Decimal
 
 import openpyxl
 import pandas as pd
@@ -25,7 +26,7 @@ FRAME = pd.DataFrame(COLUMNS).astype({"picked": "datetime64[s]"})
 
 def model_of(table, **keys):
     model = fit(table, "price", model="tree", **keys)["model"]
-    for feature in model["features"]:
+    for feature in [*model["features"], model["targetReading"]]:
         feature.pop("decimal", None)
     return model
 
@@ -159,3 +160,16 @@ def test_no_cell_is_a_formula_under_any_separator(predicted, separator):
     assert not [
         cell for row in rows for cell in row if cell.strip(" ").startswith(tuple("=+-@＝\t"))
     ]
+
+
+def test_a_frames_kept_cells_keep_their_digits(predicted):
+    ids = {"long": [Decimal(10**20 + 1)], "float": [12345678901.0], "day": [date(2020, 1, 1)]}
+    data = predicted(pd.DataFrame(ids | {"x": [0]}).to_parquet(), "--keep", *ids)
+    assert b"\n100000000000000000001,12345678901,2020-01-01," in data
+    assert b"\n  pad ," in predicted("id,x\n  pad ,0\nb,1,\n", "--keep", "id")
+
+
+def test_an_error_says_what_was_guessed(tmp_path):
+    workbook(path := tmp_path / "data.xlsx")
+    with pytest.raises(InvalidTable, match=r"line 3.*--sheet.*skipLines"):
+        fit(path, "absent")

@@ -66,7 +66,7 @@ def test_labels_are_matched_however_they_are_spelled():
     [
         ("sold", {"sold": ["Maybe"] * 200}, {}, "none of the model's classes"),
         ("sold", {"sold": [None] * 200}, {}, "missing in every row"),
-        ("price", {"price": ["dear"] * 200}, {}, "not a number"),
+        ("price", {"price": ["dear"] * 200}, {}, "predicts numbers"),
         ("price", {}, {"threshold": 0.3}, "for two classes"),
         ("sold", {}, {"threshold": 1.5}, "threshold"),
     ],
@@ -89,3 +89,13 @@ def test_shuffling_all_features_at_once_is_shuffling_each(spec, target, depth):
         expected.append(next(model.stages(bins, workers, [size], [depth])).outputs)
     found = model.shuffled(Shuffle(own, donors), workers, size, depth)
     assert found == pytest.approx(np.concatenate(expected, axis=1))
+
+
+def test_the_target_is_read_as_it_was_in_training():
+    minutes = fit({"x": range(0, 60, 3), "y": [f"{n},5 min" for n in range(20, 40)]}, "y")
+    assert evaluate(minutes, {"x": [30], "y": ["30,125 min"]})["metrics"]["rmse"] < 2
+    with pytest.raises(ServiceError, match='"30 h"'):
+        evaluate(minutes, {"x": [30], "y": ["30 h"]})
+    table = {"x": [1, 2, 3] * 5, "y": ["a", "A", "NA"] * 5}
+    model = fit(table, "y", types={"y": "text"}, positive="a")
+    assert evaluate(model, table)["metrics"]["confusionMatrix"] == [[10, 0], [0, 5]]

@@ -149,6 +149,11 @@ def test_a_header_may_have_numbers(header):
     assert fit({"csv": f"{header}\n{ROWS}"}, header.split(",")[2])["data"]["rows"] == {"train": 200}
 
 
+def test_a_note_at_the_side_does_not_hide_the_header():
+    text = ("a,b,c\n" + ROWS).replace("\n", ",,,,,\n").replace(",,,,,\n1", ",,,,,see\n1", 1)
+    assert fit({"csv": text}, "c")["data"]["rows"] == {"train": 200}
+
+
 def test_a_skipped_title_is_said():
     assert "line 3" in fit({"csv": "Harvest\n\na,b,c\n" + ROWS}, "c")["data"]["notes"][0]
 
@@ -178,3 +183,21 @@ def test_keywords_work_as_their_flags_do():
     assert (settings["kind"], settings["rounds"], settings["seed"]) == ("boosting", 3, 1)
     with pytest.raises(ServiceError, match="twice"):
         compare(table, "y", seed=1, split={"seed": 2})
+
+
+def test_one_padded_slip_or_a_mixed_frame_leaves_numbers_numbers():
+    assert account(fitted(["05", *NUMBERS[1:]]))["kind"] == "number"
+    mixed = pd.DataFrame({"x": pd.Series([*NUMBERS[1:], "40"], dtype=object), "y": NOISE})
+    assert account(fit(mixed, "y"))["kind"] == "number"
+
+
+def test_a_measurement_named_like_an_id_is_still_refused_for_its_words():
+    with pytest.raises(InvalidTable, match='"humid"'):
+        fit({"humid": ["-", *(n / 3 for n in NUMBERS[1:])], "z": NOISE, "y": NUMBERS}, "y")
+
+
+def test_a_frames_date_may_be_listed_as_missing_and_its_lists_ignored():
+    days = pd.to_datetime(["1900-01-01", "2020-01-01", "2020-03-01"] * 4)
+    frame = pd.DataFrame({"x": days, "tags": [[1]] * 12, "y": range(12)})
+    reply = fit(frame, "y", missing={"x": "1900-01-01"}, ignore="tags")
+    assert account(reply)["missingWords"] == {"1900-01-01": 4}

@@ -56,3 +56,17 @@ def test_a_column_unlike_its_training_self_gets_a_warning(x, words):
 @pytest.mark.parametrize("x", [MONTHS, [1], [80], [*MONTHS[:20], None], MONTHS[MONTHS < 30]])
 def test_ordinary_rows_get_none(x):
     assert predict(model_of(MONTHS, MONTHS * 2), {"x": x})["warnings"] == []
+
+
+def test_a_model_of_years_first_does_not_settle_days_and_months():
+    model = fit({"x": ["23/01/15", "23/06/15"], "y": [0, 1]}, "y", model=TREE, date_order="ymd")
+    assert predict(model, {"x": ["23/01/20"]})["predictions"] == [0]
+    with pytest.raises(InvalidTable, match="dateOrder"):
+        predict(model, {"x": ["09/01/2023"]})
+
+
+def test_na_is_missing_beside_exact_levels_that_lack_it():
+    model = fit(
+        {"x": ["a", "b", None] * 3, "y": [0, 0, 1] * 3}, "y", model=TREE, types={"x": "text"}
+    )
+    assert predict(model, {"csv": "x\nNA\nb"})["predictions"] == [1, 0]

@@ -28,7 +28,7 @@ HEADER, *LINES = CLEAN.splitlines()
 def model_of(table, target="price", **settings):
     table = {"csv": table} if isinstance(table, str) else table
     model = fit(table, target, model={"kind": "tree"}, **settings)["model"]
-    for feature in model["features"]:
+    for feature in [*model["features"], model["targetReading"]]:
         for key in ("dateOrder", "decimal", "exact"):
             feature.pop(key, None)
     return model
@@ -65,6 +65,7 @@ VARIANTS = {
     "padded note": "Exported:,2024-01-01,by,hand,\n" + CLEAN,
     "padded title": "Harvest,,,,\nExported,today,,,\n,,,,\n" + CLEAN,
     "empty rows": "\n".join(["", HEADER, ",,,,", *LINES[:9], " ", ",,,,", *LINES[9:], ",,,,"]),
+    "Ctrl-Z": CLEAN.rstrip() + "\x1a",
     "empty column": CLEAN.replace("\n", ",\n"),
     "missing words": CLEAN.replace("\n,", "\n n/a,").replace(",,", ",?,"),
     "upper case": as_csv(COLUMNS, lambda name, cell: cell.upper() if name == "colour" else cell),
@@ -125,6 +126,8 @@ def with_line(number, line):
         (with_line(9, "1,red,2024-01-01,ask,No"), ['"price"', '"ask"']),
         (CLEAN.replace("price", "prices", 1), ['no column "price"', 'Did you mean "prices"']),
         (with_line(9, '"1,red,2024-01-01,3,No\n"2",red,2024-01-01,3,No'), ["quote", "line 9"]),
+        (CLEAN + CLEAN, ["header comes again", "line 152"]),
+        (with_line(9, "$1,red,2024-01-01,3,No").replace("\n1", "\n€1", 2), ['"$1"']),
         (CLEAN + "Total,,,2500,\n", ["line 152", "total"]),
         (CLEAN + "Total,,,2500,\nSource: us,,,,\n", ["line 152", "total"]),
         (CLEAN + f",,,{sum(COLUMNS['price']):.2f},\n", ["line 152", "sum"]),
@@ -174,6 +177,7 @@ def test_numbers_survive_either_spelling(number):
     ("word", "value"),
     [
         ("(1,200.50)", -1200.5),
+        ("$(34.00)", -34),
         ("12.3%", 0.123),
         ("−3 €", -3),
         ("1 234", 1234),
@@ -200,6 +204,8 @@ def test_words_that_are_no_numbers(word):
         ("1970/1/2 12:00", 1.5),
         ("2.1.1970 6:00 pm", 1.75),
         ("feb 1970", 31),
+        ("02/1970", 31),
+        ("19700201", 31),
         ("1970-01-02t06:00+06:00", 1),
     ],
 )

@@ -27,7 +27,7 @@ MODEL_HELP = "tree, forest, boosting or stack, with any settings as in boosting:
 
 def flag_for(key: str) -> str:
     """--date-order for dateOrder."""
-    return "--" + re.sub("[A-Z]", lambda letter: "-" + letter[0].lower(), key)
+    return "--" + re.sub("[A-Z]", lambda letter: "-" + letter[0].lower(), key).removeprefix("yes-")
 
 
 def read_model(path: Path) -> Any:

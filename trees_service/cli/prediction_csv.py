@@ -7,7 +7,9 @@ from typing import Any, Literal
 from trees_service.protocol.validation import parse
 from trees_service.render.escaping import printable
 from trees_service.table.contract.requests import TableRequest
+from trees_service.table.reading.cells import Cells
 from trees_service.table.reading.source import open_cells
+from trees_service.table.reading.table import Column
 
 Columns = list[tuple[str, list[Any]]]  # each one's heading and cells
 Sink = Literal["file", "pipe", "screen"]
@@ -38,9 +40,17 @@ def as_csv(kept: Columns, reply: dict[str, Any], sink: Sink) -> bytes:
 def kept_columns(reading: dict[str, Any], names: list[str]) -> Columns:
     if not names:
         return []
-    table = open_cells(parse(TableRequest, {"table": reading["table"]})).table
-    columns = [table.column(name, "") for name in names]
-    return [(column.name, column.texts().to_pylist()) for column in columns]
+    keys = {key: reading[key] for key in ("table", "missing") if key in reading}
+    cells = open_cells(parse(TableRequest, keys))
+    columns = [cells.table.column(name, "") for name in names]
+    return [(column.name, _as_given(cells, column)) for column in columns]
+
+
+def _as_given(cells: Cells, column: Column) -> list[Any]:
+    if column.kind != "number":
+        return list(column.texts().to_pylist())
+    words = cells.words(column)  # Arrow would write a long id that is a float with an exponent
+    return [words.written[code] for code in words.codes.tolist()]
 
 
 def _written(cells: list[Any], shown: Callable[[str], str]) -> list[str]:

@@ -10,7 +10,7 @@ class ServiceError(Exception):
     `path` is a JSON Pointer into the request. `bare` marks a message that the reference script
     also gives, and which therefore travels without code and path unless a `requestId` asks.
     `advice` follows the message. It never holds a user's text, and names settings as `{key}`,
-    or `{noKey}` for false.
+    or `{yesKey}` and `{noKey}` for true and false.
     """
 
     code = "internal_error"
@@ -23,6 +23,11 @@ class ServiceError(Exception):
         self.path = path
         self.bare = bare
         super().__init__(self.message)
+
+    def noting(self, notes: Iterable[str]) -> "ServiceError":
+        """This error, with what was guessed on the way to it."""
+        problem = " ".join([self._problem, *notes])
+        return type(self)(problem, self.path, bare=self.bare, advice=self._advice)
 
     def worded(self, spell: Callable[[str], str]) -> str:
         """The message, with each setting that it advises spelled by `spell`, such as its flag."""
@@ -73,8 +78,10 @@ class NotInstalled(ServiceError):
 
 
 def _as_key(key: str) -> str:
-    negated = re.fullmatch(r"no([A-Z]\w+)", key)
-    return f"{quoted(negated[1].lower())}: false" if negated else quoted(key)
+    switch = re.fullmatch(r"(no|yes)([A-Z]\w+)", key)
+    return (
+        f"{quoted(switch[2].lower())}: {str(switch[1] == 'yes').lower()}" if switch else quoted(key)
+    )
 
 
 def out_of_memory() -> LimitExceeded:

@@ -59,10 +59,20 @@ class StoredFeature(ClosedModel):
         return self
 
 
+class StoredTarget(ClosedModel):
+    """How the target was read, so that a labelled table is read alike."""
+
+    decimal: Literal[".", ","] = optional("As for a feature.")
+    unit: str = Field("", description="As for a feature.")
+    exact: bool = Field(False, description="Whether labels are as written.")
+    range: Annotated[list[float], Field(min_length=2, max_length=2)] = optional("Of numbers.")
+
+
 class StoredModel(ClosedModel):
     kind: Literal["tree", "forest", "boosting", "stack"] = Field(description="What was fitted.")
     task: Literal["classification", "regression"] = Field(description="What it predicts.")
     target: str = Field(description="The name of the column that it predicts.")
+    target_reading: StoredTarget = optional("From format 2.")
     labels: list[Label] = Field(
         [],
         max_length=limits.TABLE_CLASSES,

@@ -58,10 +58,14 @@ def read_column(cells: Cells, column: Column) -> FeatureColumn:
 
 def is_meant(cells: Cells, column: Column, read: Values, share: float = _STRAY_SHARE) -> bool:
     """Whether these are many distinct numbers, among words that are few or all much alike."""
-    if read.strays is None or ID_NAME.search(column.name) or not has_many(read.values):
+    if read.strays is None or not has_many(read.values):
+        return False
+    known = read.values[~np.isnan(read.values)]
+    is_id = ID_NAME.search(column.name) and (known == np.rint(known)).all()
+    if is_id and 2 * len(np.unique(known)) > len(known):
         return False
     strays = read.strays.nonzero()[0]
-    if len(strays) < share * (len(strays) + np.count_nonzero(~np.isnan(read.values))):
+    if len(strays) < share * (len(strays) + len(known)):
         return True
     some = np.zeros_like(read.strays)
     some[strays[:: 1 + len(strays) // 1000]] = True

@@ -11,11 +11,12 @@ from trees_service.protocol import limits
 from trees_service.protocol.digits import whole
 from trees_service.protocol.errors import InvalidRequest, InvalidTable, LimitExceeded, quoted
 from trees_service.table.arrays import Floats, Integers
+from trees_service.table.contract.stored import StoredTarget
 from trees_service.table.data.roles import FeatureColumn, is_meant, refuse_strays
-from trees_service.table.reading.cells import Cells, Values
+from trees_service.table.reading.cells import Cells, Trained, Values
 from trees_service.table.reading.numbers import read_number
 from trees_service.table.reading.table import Column, check_length, folded, listed
-from trees_service.table.reading.words import matches
+from trees_service.table.reading.words import Words, matches
 
 _AFFIRMATIVE = ("yes", "y", "true", "t", "positive", "pos")
 _MOST_CODES = 10  # whole numbers are classes if there are no more distinct ones than this,
@@ -35,6 +36,15 @@ class Target:
     @property
     def name(self) -> str:
         return self.column.name
+
+    def reading(self) -> dict[str, Any]:
+        """For a `StoredTarget`."""
+        cells = self.column.cells
+        if isinstance(cells, Words) or self.labels:
+            return {"exact": True} if isinstance(cells, Words) and cells.is_exact else {}
+        ends = [float(np.nanmin(cells)), float(np.nanmax(cells))]
+        keys = {"decimal": self.column.spelling, "unit": self.column.unit, "range": ends}
+        return {key: value for key, value in keys.items() if value}
 
     def make_rarer_class_positive(self, training_rows: Integers) -> None:
         if self.open_choice and self.values.take(training_rows).mean() > 0.5:
@@ -187,20 +197,26 @@ def _places_among(written: list[str], labels: list[Any]) -> list[int | None]:
     ]
 
 
-def targets_for_labels(cells: Cells, column: Column, labels: list[Any]) -> Floats:
+def targets_for_labels(
+    cells: Cells, column: Column, labels: list[Any], stored: StoredTarget | None
+) -> Floats:
     """A new table's target, by a fitted model's labels: see `Target.values`."""
     if not labels:
-        read = cells.numbers(column, meant=True)
-        refuse_strays(cells, column, read, "which is not a number")
+        trained = Trained(stored.decimal, stored.unit, stored.range) if stored else None
+        read = cells.numbers(column, trained)
+        refuse_strays(cells, column, read, "but the model predicts numbers")
         if (sizes := np.nan_to_num(abs(read.values))).max() > limits.TABLE_TARGET:
             problem = f"but a target can be {limits.TABLE_TARGET} at most"
             raise cells.fault(column, int(sizes.argmax()), problem)
         return read.values
-    words, against_rest = cells.words(column), labels[0] == f"not {labels[-1]}"
-    classes = [
-        np.nan if not key and text not in labels else 0 if against_rest and place is None else place
-        for key, text, place in zip(words.keys, words.written, _places_among(words.written, labels))
-    ]
+    words = cells.words(column, bool(stored and stored.exact))
+    places, against_rest = _places_among(words.written, labels), labels[0] == f"not {labels[-1]}"
+    if against_rest:
+        is_loose = not words.is_exact
+        places = [
+            int(p == 1 and (is_loose or t == str(labels[1]))) for t, p in zip(words.written, places)
+        ]
+    classes = [place if key else np.nan for key, place in zip(words.keys, places)]
     if (unknown := np.array([one is None for one in classes]).take(words.codes)).any():
         problem = f"which is none of the model's classes: {listed(labels)}"
         advice = "Correct that, or list it in {missing}."

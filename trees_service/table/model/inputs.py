@@ -18,7 +18,7 @@ from trees_service.table.model import storage
 from trees_service.table.model.models import Model
 from trees_service.table.reading.cells import Cells, Trained
 from trees_service.table.reading.source import convert_ahead
-from trees_service.table.reading.table import Column, folded
+from trees_service.table.reading.table import MISSING_WORDS, Column, folded
 from trees_service.table.reading.words import FLAGS, matches
 from trees_service.table.workers import Workers
 
@@ -83,11 +83,20 @@ def _values(cells: Cells, column: Column, feature: Feature) -> Floats:
 def _levels(cells: Cells, column: Column, feature: Feature, unseen: list[UnseenLevels]) -> Levels:
     """Levels that training never saw are added to `unseen`."""
     words, known = cells.words(column, feature.is_exact), [*feature.levels, *feature.rare_levels]
-    places = matches(words.keys, known)
-    is_new = np.array([bool(key) and place is None for key, place in zip(words.keys, places)])
+    # Exact levels may include NA, but where they do not, it is missing as usual.
+    gaps = {folded(word) for word in MISSING_WORDS} - set(
+        map(folded, known if feature.is_exact else ())
+    )
+    own = (
+        ["" if folded(key) in gaps else key for key in words.keys]
+        if feature.is_exact
+        else words.keys
+    )
+    places = matches(own, known)
+    is_new = np.array([bool(key) and place is None for key, place in zip(own, places)])
     if is_new.any():
         counts = np.bincount(words.codes, minlength=len(is_new)) * is_new
         if examples := [words.written[index] for index in counts.nonzero()[0][:_EXAMPLES]]:
             unseen.append({"column": feature.name, "rows": int(counts.sum()), "examples": examples})
-    keys = [key if place is None else known[place] for key, place in zip(words.keys, places)]
+    keys = [key if place is None else known[place] for key, place in zip(own, places)]
     return Levels(words.codes, keys)

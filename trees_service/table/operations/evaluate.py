@@ -32,7 +32,7 @@ def evaluate(call: Call) -> EvaluateReply:
     cells = open_cells(request, record.missing)
     column = cells.table.column(record.target, "/table")
     refuse_totals(cells, column)
-    every = targets_for_labels(cells, column, record.labels)
+    every = targets_for_labels(cells, column, record.labels, record.target_reading)
     rows = (~np.isnan(every)).nonzero()[0]
     if not len(rows):
         raise InvalidTable(f"The target {quoted(column.name)} is missing in every row.", "/table")

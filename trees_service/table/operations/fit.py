@@ -69,6 +69,7 @@ def fit(call: Call) -> FitReply:
         binned.encoder,
         task=data.task,
         target=data.target.name,
+        targetReading=data.target.reading(),
         labels=list(data.target.labels),
         missing=deepcopy(request.missing),
     )

@@ -22,6 +22,7 @@ from trees_service.table.reading.words import Words
 MANY_NUMBERS = 10  # with no more distinct numbers than this, "3+" or "2 doors" is just a level
 
 _EVIDENCE_ROWS = 2000  # the rows of each column that may show how the file spells things
+_PADDED_SHARE = 0.03
 _GLANCE = 16  # cells tried as numbers before all are, because failing on many is slow
 _DIGITS_OR_FOREIGN = b"0123456789\xd9\xdb\xe0\xef"  # those four start other scripts' digits
 _UNSURE_MARK = "whose mark could be decimal or for thousands", 'Set {decimal} to "." or ",".'
@@ -73,7 +74,8 @@ class Cells:
         return column in self._settings.types
 
     def words(self, column: Column, is_exact: bool | None = None) -> Words:
-        """Unless a model says whether it `is_exact`, declared text is."""
+        """Categories and declared text are exact, unless a fitted model gives `is_exact`."""
+        column.check_cells()
         if is_exact is None:
             is_exact = column.is_categorical or self._settings.types.get(column) == "text"
         if (column, is_exact) not in self._words:
@@ -100,10 +102,12 @@ class Cells:
         self, column: Column, trained: Trained | None = None, meant: bool = False
     ) -> Values:
         """If numbers are `meant`, or `trained` on, even a few may have a unit."""
+        column.check_cells()
         read = self.plain_numbers(column)
         if read is None or (read.spelling and self._may_be_for_thousands(read.values, trained)):
             read = self._spelled_numbers(column, trained, meant)
-        listed = [read_number(word.strip(), ".") for word in self._settings.missing[column]]
+        marks = {".", read.spelling or "."}
+        listed = [read_number(w.strip(), m) for w in self._settings.missing[column] for m in marks]
         if codes := [number for number in listed if not isnan(number)]:
             with np.errstate(over="ignore"):
                 codes = np.array(codes, "f4" if column.cells.type == "float" else "f8").tolist()
@@ -124,8 +128,8 @@ class Cells:
     def _cast(self, column: Column) -> Values | None:
         if column.kind == "number":
             values = buffers.numbers_of(column.cells.cast("float64", safe=False), np.float64, nan)
-            is_integer = arrow.types.is_integer(column.cells.type)
-            return Values(values, are_codes=is_integer and _would_round(values))
+            is_whole = arrow.types.is_integer(column.cells.type) or column.given is not column.cells
+            return Values(values, are_codes=is_whole and _would_round(values))
         cells = column.texts()
         if _as_numbers(self._bare(cells[:_GLANCE], column)) is None:
             return None
@@ -135,12 +139,9 @@ class Cells:
                 return None
         if buffers.holds(cells, b"."):
             return Values(values, spelling=".")
-        is_padded = (buffers.flags_of(compute.starts_with(cells, "0")) & (abs(values) >= 1)).any()
-        is_chosen = column.is_from_frame and cells is column.cells  # it could have held numbers
-        are_codes = (is_padded or is_chosen or _would_round(values)) and not buffers.holds(
-            cells, b"eE-"
-        )
-        return Values(values, are_codes=bool(are_codes))
+        is_chosen = column.is_from_frame and not (values < 0).any()  # it could have held numbers
+        are_codes = is_chosen or _would_round(values) or _is_padded(cells, values)
+        return Values(values, are_codes=are_codes and not buffers.holds(cells, b"eE"))
 
     def _bare(self, cells: Array, column: Column) -> Array:
         """Without padding, and null where missing."""
@@ -199,9 +200,13 @@ class Cells:
         if column.kind == "date" and not self._settings.missing[column]:
             return Values(days_of(column.cells))
         (gaps, shapes), usual = self._shapes(column), trained.spelling if trained else None
-        given = self._settings.date_order or ("ymd" if usual == "ymd" else None)
+        given = self._settings.date_order
         readings = read_dates(shapes, len(gaps), [given] if given else [*ORDERS, "ymd"])
         year_first = None if given else readings.pop("ymd")
+        if usual == "ymd" and year_first is not None:  # which says nothing of 01/02/2024
+            if not np.array_equal(year_first, readings["dmy"], equal_nan=True):
+                return _settled({usual: year_first}, usual, gaps)
+            usual = None
         best, doubtful = spellings.best_reading(readings, gaps)
         order: str | None = best
         if doubtful is not None:
@@ -226,11 +231,11 @@ class Cells:
         return self._shown[ways]
 
     def cell(self, column: Column, row: int) -> str:
-        return column.cells[row : row + 1].cast("large_string")[0].as_py() or ""
+        return column.texts(slice(row, row + 1))[0].as_py() or ""
 
     def texts_at(self, column: Column, rows: Flags) -> dict[str, int]:
         """The distinct texts in these rows, and how many hold each; the commonest first."""
-        cells = column.cells.filter(buffers.mask(rows)).drop_null().cast("large_string")
+        cells = column.texts().filter(buffers.mask(rows)).drop_null()
         codes, found = buffers.distinct(compute.utf8_trim_whitespace(cells))
         counts = zip(found.to_pylist(), np.bincount(codes).tolist())
         return dict(sorted(((text, n) for text, n in counts if text), key=lambda entry: -entry[1]))
@@ -258,6 +263,15 @@ def _as_numbers(cells: Array) -> Floats | None:
     except arrow.ArrowInvalid:
         return None
     return values
+
+
+def _is_padded(cells: Array, values: Floats) -> bool:
+    """Whether zeros lead more whole numbers than a slip would explain, or make all one width."""
+    padded = buffers.flags_of(compute.starts_with(cells, "0")) & (values >= 1)
+    if not padded.any():
+        return False
+    is_even = len(compute.binary_length(cells).drop_null().unique()) == 1
+    return bool(padded.mean() >= _PADDED_SHARE or (is_even and np.nanmax(values) >= 100))
 
 
 def _would_round(whole_numbers: Floats) -> bool:

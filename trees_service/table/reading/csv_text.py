@@ -32,10 +32,13 @@ def read_csv(data: bytes, source: TableSource, missing: Collection[str]) -> Tabl
         problem = "The table holds NUL characters, so it is not CSV text."
         raise InvalidTable(problem, "/table", advice="If it is a UTF-16 file, set {encoding}.")
     layout = find_layout(data, source, missing)
-    # Blank lines at the very end are no rows.
-    end = len(data) - len(data[-4096:]) + len(data[-4096:].rstrip(b"\r\n")) + 1
-    cut = None
-    if not _has_padded_quotes(data, layout):
+    # Blank lines at the very end are no rows, nor is the Ctrl-Z that old programs put there.
+    tail = data[-4096:]
+    end = len(data) - len(tail) + len(tail.rstrip(b"\r\n\x1a"))
+    end += data[end : end + 1] in (b"\r", b"\n")
+    cut, is_padded = None, _has_padded_quotes(data, layout)
+    layout = layout._replace(dialect=layout.dialect._replace(skips_padding=is_padded))
+    if not is_padded:
         cut = _cut(memoryview(data)[layout.start : end], layout, b'"' in data, _BLOCK_BYTES)
     if cut is None:
         body, longest = _rewritten(data, layout, end)
@@ -43,13 +46,26 @@ def read_csv(data: bytes, source: TableSource, missing: Collection[str]) -> Tabl
     if cut is None or not cut[0].num_rows:
         raise InvalidTable("The table has a header but no rows.", "/table")
     cells, is_empty = cut
-    if b'"' in data and any(buffers.holds(column, b"\r\n") for column in cells.columns):
+    if b'"' in data and _may_swallow_rows(cells, data, layout):
         _check_quotes(data, layout, source.quotes is None)
 
     columns = list(map(Column, layout.names, cells.columns))
     table = Table(columns, partial(_place, data, layout), layout.dialect.delimiter)
     table.empty_rows, table.notes = is_empty.nonzero()[0].tolist(), layout.notes
+    _refuse_repeated_header(table)
     return table
+
+
+def _refuse_repeated_header(table: Table) -> None:
+    same = np.ones(table.rows, np.bool_) if len(table.columns) > 1 else np.zeros(1, np.bool_)
+    for column in table.columns:
+        if not same.any():
+            return
+        name = buffers.texts([column.name]).cast("string")
+        same &= buffers.flags_of(compute.equal(column.cells, name[0]))
+    if same.any() and not table.columns[0].name.isdigit():
+        problem = f"The header comes again in {table.place(int(same.argmax()))}"
+        raise InvalidTable(f"{problem}, as if files were joined. Remove that line.", "/table")
 
 
 def _rows(data: bytes, layout: Layout, strict: bool = False) -> Iterator[Record]:
@@ -119,7 +135,7 @@ def _rewritten(data: bytes, layout: Layout, end: int) -> tuple[memoryview, int]:
         {} if dialect.has_quotes else {"quoting": csv.QUOTE_NONE, "quotechar": None}
     )
     writer = csv.writer(text, delimiter=dialect.delimiter, **quoting)
-    for count, record in enumerate(takewhile(lambda row: row.start < end - 1, _rows(data, layout))):
+    for count, record in enumerate(takewhile(lambda row: row.start < end, _rows(data, layout))):
         cells = [" "] * width if record.is_blank else record.cells
         if len(cells) < width or "".join(cells[width:]).strip():
             raise _ragged(record, layout)
@@ -141,6 +157,21 @@ def _ragged(record: Record, layout: Layout) -> InvalidTable:
     )
 
 
+def _may_swallow_rows(cells: Any, data: bytes, layout: Layout) -> bool:
+    """Whether cells span lines, and a quote lacks its pair or many such lines look like rows."""
+    spanning = [column for column in cells.columns if buffers.holds(column, b"\r\n")]
+    if not spanning or data.count(b'"') % 2:
+        return bool(spanning)
+
+    def counts(text: str) -> Any:
+        found = (compute.count_substring(column, text) for column in spanning)
+        return np.concatenate([buffers.numbers_of(one, np.int32, 0) for one in found])
+
+    breaks = np.maximum(counts("\n"), counts("\r"))
+    are_rows = 2 * counts(layout.dialect.delimiter) > breaks * (len(layout.names) - 1)
+    return bool(2 * breaks[are_rows].sum() > breaks.sum())
+
+
 def _check_quotes(data: bytes, layout: Layout, may_be_stray: bool) -> None:
     """For cells that span lines: raise if a quote is open, or most such lines look like rows."""
     delimiter, gaps = layout.dialect.delimiter, len(layout.names) - 1
@@ -153,5 +184,5 @@ def _check_quotes(data: bytes, layout: Layout, may_be_stray: bool) -> None:
                     swallowed, first = swallowed + breaks, first or (record.line, breaks)
     if may_be_stray and first and 2 * swallowed > spanned:
         problem = f"A quote on line {first[0]} takes {first[1]:,} more lines into one cell"
-        advice = QUOTE_ADVICE + " If the cell is meant, give {quotes}."
+        advice = QUOTE_ADVICE + " If the cell is meant, give {yesQuotes}."
         raise InvalidTable(f"{problem}, though they look like rows.", "/table", advice=advice)

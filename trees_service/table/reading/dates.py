@@ -33,6 +33,8 @@ _FORMS = [
     ),
     re.compile(r"(?P<year>\d{4})[-/](?P<month>\d\d)"),
     re.compile(r"(?P<month>[a-z]{3,9})[- ](?P<year>\d{4})"),
+    re.compile(r"(?P<month>\d\d?)/(?P<year>\d{4})"),
+    re.compile(r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)"),
     re.compile(_TIME),
 ]
 _DAY_SECONDS = 86_400

@@ -15,6 +15,7 @@ from trees_service.table.reading.frames import read_columns
 Path = str | os.PathLike[str]
 
 _PIECE = 1 << 20
+_OTHER_FORMATS = b"BZh9", b"\xfd7zXZ", b"7z\xbc", b"(\xb5/\xfd", b"ARROW1", b"<stata_dta>", b"%PDF"
 _WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -30,13 +31,17 @@ def open_table(path: Path, encoding: str | None = None, sheet: str | None = None
         from trees_service.table.reading.workbooks import sheet_as_csv
 
         text, notes = sheet_as_csv(data, sheet, str(path))
-        return Opened({"csv": text, "delimiter": ",", "decimal": ".", "quotes": True}, notes)
+        return Opened({"csv": text, "delimiter": ",", "quotes": True}, notes)
     if sheet is not None:
         raise InvalidRequest(f"{path} is not a workbook.", advice="Leave out {sheet}.")
     if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
         from trees_service.table.reading.parquet import parquet_columns
 
         return Opened({"columns": parquet_columns(data, str(path))}, [])
+    if data.startswith(_OTHER_FORMATS):
+        raise InvalidTable(
+            f"{path} is not CSV, a workbook or Parquet. Unpack it, or save it as one."
+        )
     text, notes = as_utf8(data, encoding, str(path))
     return Opened({"csv": text}, notes)
 

@@ -81,8 +81,13 @@ def _column(name: str, values: Any) -> Column:
             cells = arrow.array(_native(values), from_pandas=True)
         column = _typed(name, cells)
     except (arrow.ArrowException, OverflowError, TypeError):  # mixed, or of no type that is known
-        column = Column(name, arrow.array([_text(name, cell) for cell in _cells(values)], "string"))
-    column.is_from_frame = _speaks_arrow(values) or hasattr(values, "iloc")
+        given = list(values.to_pylist() if hasattr(values, "to_pylist") else values)
+        column = Column(name, arrow.array(map(_text, given), "large_string"))
+        column.holds_objects = any(map(_is_object, given))
+        return column
+    column.is_from_frame = column.kind is None and (
+        _speaks_arrow(values) or hasattr(values, "iloc")
+    )
     return column
 
 
@@ -94,7 +99,7 @@ def _native(values: Any) -> Any:
 
 
 def _typed(name: str, cells: Array) -> Column:
-    given = cells.type
+    original, given = cells, cells.type
     if _types.is_dictionary(given):
         if given.value_type == arrow.string_view():
             cells = cells.cast(arrow.dictionary(given.index_type, arrow.large_string()))
@@ -120,18 +125,17 @@ def _typed(name: str, cells: Array) -> Column:
     }
     if not any(kinds.values()):
         raise TypeError(given)
-    return Column(name, cells, max(kinds, key=kinds.__getitem__))
+    column = Column(name, cells, max(kinds, key=kinds.__getitem__))
+    column.given = original if _types.is_decimal(given) else cells
+    return column
 
 
-def _cells(values: Any) -> Any:
-    return values.to_pylist() if hasattr(values, "to_pylist") else values
+def _is_object(cell: Any) -> bool:
+    return isinstance(cell, list | tuple | dict | set | np.ndarray) and cell is not np.ma.masked
 
 
-def _text(name: str, cell: Any) -> str | None:
+def _text(cell: Any) -> str | None:
     if cell is None or isinstance(cell, str):
         return cell
-    if isinstance(cell, list | tuple | dict | set | np.ndarray) and cell is not np.ma.masked:
-        problem = f"Column {quoted(name)} holds a list or an object in place of a cell."
-        raise InvalidTable(f"{problem} Leave it out of the table.", _path(name))
     text = str(whole(cell))
     return None if text in _ABSENT else text

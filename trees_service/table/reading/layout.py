@@ -97,28 +97,29 @@ def _best_dialect(
 def _header_place(sample: list[Record], missing: Collection[str]) -> int:
     """Of the first record that is not a title or a note above the table."""
 
-    def has_value(record: Record) -> bool:
-        return any(_NUMBER.match(c) or (c.strip() and folded(c) in missing) for c in record.cells)
+    def has_value(cells: list[str]) -> bool:
+        return any(_NUMBER.match(cell) or (cell and folded(cell) in missing) for cell in cells)
 
-    widths = Counter(len(record.cells) for record in sample if len(record.cells) > 1)
+    # A spreadsheet pads every row to the widest, which a note at the side may be.
+    lines = ["\0".join(map(str.strip, one.cells)).rstrip("\0").split("\0") for one in sample]
+    widths = Counter(len(cells) for cells in lines if len(cells) > 1)
     width = max(widths, key=lambda cells: (widths[cells], cells), default=1)
-    # The plainest sign: a full row of words, with numbers below it and only less full rows above.
-    for place, (record, below) in enumerate(pairwise(sample[: _SAMPLE_RECORDS // 2])):
-        is_full = len(record.cells) == width and all(cell.strip() for cell in record.cells)
-        if has_value(record) and (is_full or len(record.cells) == width > 3):
+    # The plainest sign: a full row of words, with values below it and only less full rows above.
+    for place, (cells, below) in enumerate(pairwise(lines[: _SAMPLE_RECORDS // 2])):
+        is_full = len(cells) >= width and all(cells)
+        if has_value(cells) and (is_full or len(cells) == width > 3):
             break
         if is_full and has_value(below):
             return place
         if is_full and width > 1:
             break
-    for place, (record, below) in enumerate(pairwise(sample)):
-        filled = sum(bool(cell.strip()) for cell in record.cells)
-        # A spreadsheet pads a title with empty cells; a header may leave a name or two blank.
-        is_title = (filled == 1 and len(record.cells) != 2) or 2 * filled < width
-        padded_pair = filled == 1 and len(record.cells) == 2 and record.cells[0].strip()
+    # Or else the first that is not nearly empty; a header may leave a name or two blank.
+    for place, (cells, below) in enumerate(pairwise(lines)):
+        filled = sum(map(bool, cells))
+        is_title = (filled == 1 and len(cells) != 2) or 2 * filled < width
         # One name above rows that are all numbers: a single column with decimal commas.
-        lone_name = len(record.cells) == 1 and all(map(_NUMBER.match, below.cells))
-        if width == 1 or lone_name or not (is_title or padded_pair):
+        is_lone = len(sample[place].cells) == 1 and all(map(_NUMBER.match, below))
+        if width == 1 or is_lone or not is_title:
             return place
     return 0
 
@@ -139,7 +140,7 @@ def _refuse_doubtful_header(header: Record, rows: list[Record], missing: Collect
     is_repeated = header.cells in table and not numbers  # as in files that were joined
     if table and not (is_series or is_repeated) and sum(is_cell) >= len(columns) - has_fraction:
         problem = f"Line {header.line} looks like a row of data, not a header."
-        advice = "Give {noHeader}, and the columns are named 1, 2, …; or if it is one, {header}."
+        advice = "Give {noHeader}, and the columns are named 1, 2, …; or if it is one, {yesHeader}."
         raise InvalidTable(problem, "/table", advice=advice)
 
     def is_heading(cell: str, below: list[str]) -> bool:
@@ -157,7 +158,7 @@ def _refuse_doubtful_header(header: Record, rows: list[Record], missing: Collect
         problem = f"Line {rows[0].line} looks like a second header: {shown}."
         advice = (
             f"Remove it; or give {{skipLines}} {rows[0].line - 1} to name the columns by it; "
-            "or if it is a row, {header}."
+            "or if it is a row, {yesHeader}."
         )
         raise InvalidTable(problem, "/table", advice=advice)
 

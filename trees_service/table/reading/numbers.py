@@ -20,7 +20,7 @@ def _pattern(decimal: str, grouping: str) -> re.Pattern[str]:
     group = rf"[{grouping} '’\u00a0\u202f\u2009]"
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}})"
     return re.compile(
-        rf"(?P<open>\()?(?P<sign>[-+−–]?)\s?{_CURRENCY}?\s?(?P<inner>[-−]?)"
+        rf"(?:{_CURRENCY}\s?(?=\())?(?P<open>\()?(?P<sign>[-+−–]?)\s?{_CURRENCY}?\s?(?P<inner>[-−]?)"
         rf"(?=[{decimal}]?\d)(?P<whole>{whole})?(?:[{decimal}](?P<part>\d*))?"
         rf"(?P<power>[eE][-+]?\d+)?(?P<after>-)?\s?"
         rf"(?:(?(power)(?!)|(?P<percent>%))|{_CURRENCY}|(?P<unit>[°'\"]|°?[^\W\d_][^\d\s]{{0,11}}))?"
@@ -46,7 +46,7 @@ def _spelling(word: str, decimal: str) -> _Spelling | None:
     bracket, sign, inner, whole, part, power, after, percent, unit = match.groups("")
     minus = "-" * bool(bracket or inner or after or sign not in ("", "+"))
     digits = _NOT_DIGITS.sub("", whole)
-    unit = unit.removesuffix("s") if len(unit) > 2 else unit  # 1 day, 2 days
+    unit = unit.removesuffix("s") if len(unit) > 2 and unit.isalpha() else unit  # 1 day, 2 days
     return _Spelling(f"{minus}{digits}.{part}{power}", "e-2" * len(percent), unit, digits != whole)
 
 
@@ -66,11 +66,14 @@ def commonest_unit(shapes: Sequence[Shape]) -> str:
 
 
 def read_numbers(shapes: Sequence[Shape], rows: int, decimal: str, units: set[str]) -> Floats:
-    """NaN for each cell that is not a number in one of these units."""
-    values = np.full(rows, nan)
+    """NaN for each cell that is not a number in one of these units, or is in a rarer currency."""
+    values, currencies = np.full(rows, nan), Counter[str]()
+    for shape in shapes:
+        currencies.update(dict.fromkeys(re.findall(_CURRENCY, shape.text), len(shape.rows)))
+    rarer = [sign for sign, _ in currencies.most_common()[1:]]
     for shape in shapes:
         found = _spelling(shape.text, decimal)
-        if found is None or found.unit not in units:
+        if found is None or found.unit not in units or any(sign in shape.text for sign in rarer):
             continue
         template = np.frombuffer((found.bare + found.scale).encode(), np.uint8)
         written = np.tile(template, (len(shape.rows), 1))

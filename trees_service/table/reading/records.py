@@ -15,6 +15,7 @@ QUOTE_ADVICE = "Correct it, or if quotes are plain characters in this file, give
 class Dialect(NamedTuple):
     delimiter: str
     has_quotes: bool
+    skips_padding: bool = True
 
 
 class Record(NamedTuple):
@@ -50,7 +51,11 @@ def records(
 
     quoting: Any = csv.QUOTE_MINIMAL if dialect.has_quotes else csv.QUOTE_NONE
     reader = csv.reader(
-        lines(), delimiter=delimiter, skipinitialspace=True, strict=strict, quoting=quoting
+        lines(),
+        delimiter=delimiter,
+        skipinitialspace=dialect.skips_padding,
+        strict=strict,
+        quoting=quoting,
     )
     try:
         for cells in reader:

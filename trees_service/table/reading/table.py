@@ -7,9 +7,10 @@ from typing import Any, Literal
 from unicodedata import normalize
 
 import pyarrow as arrow
+import pyarrow.compute as compute
 
 from trees_service.protocol import limits
-from trees_service.protocol.errors import InvalidTable, LimitExceeded, quoted, suggestion
+from trees_service.protocol.errors import InvalidTable, LimitExceeded, pointer, quoted, suggestion
 from trees_service.table.reading.buffers import Array
 
 Kind = Literal["number", "date", "text"]
@@ -33,14 +34,28 @@ class Column:
     def __init__(self, name: str, cells: Array, kind: Kind | None = None) -> None:
         self.name, self.cells, self.kind = name, cells, kind
         self.is_categorical = arrow.types.is_dictionary(cells.type)
-        self.is_from_frame = False
+        self.given = cells  # before any conversion
+        self.is_from_frame = False  # as strings, by the frame's own type
+        self.holds_objects = False
 
     @property
     def is_long_text(self) -> bool:
         return self.kind is None and self.cells.nbytes > _LONG_TEXT * len(self.cells) + 4096
 
-    def texts(self) -> Array:
-        return self.cells if self.kind is None else self.cells.cast(arrow.large_string())
+    def texts(self, rows: slice = slice(None)) -> Array:
+        cells = self.given[rows]
+        if self.kind is None:
+            return cells
+        texts = cells.cast(arrow.large_string())
+        if self.kind == "date":
+            return compute.replace_substring_regex(texts, r" 00:00:00(\.0+)?$|(\.0+)$", "")
+        return texts
+
+    def check_cells(self) -> None:
+        if self.holds_objects:
+            problem = f"Column {quoted(self.name)} holds a list or an object in place of a cell."
+            path = pointer("table", "columns", self.name)
+            raise InvalidTable(problem, path, advice="Put it in {ignore}.")
 
 
 class Table:
@@ -74,7 +89,12 @@ class Table:
             )
         hint = suggestion(name, self._exact) or f" It has {listed(list(self._exact))}."
         advice = "If it has no header, give {noHeader}." * bool(self.delimiter and name.isdigit())
-        raise InvalidTable(f"The table has no column {quoted(name)}.{hint}", path, advice=advice)
+        if self.notes:
+            advice += " If the table starts elsewhere, set {skipLines}."
+        if path.startswith("/missing"):
+            advice = 'For a word that holds "=", the flag takes *=WORD.'
+        problem = " ".join([f"The table has no column {quoted(name)}.{hint}", *self.notes])
+        raise InvalidTable(problem, path, advice=advice.strip())
 
 
 def listed(words: Sequence[object], most: int = 12) -> str:

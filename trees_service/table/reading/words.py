@@ -27,15 +27,15 @@ class Words:
     """All is worked out on first use, since most of it is never needed of ids or long text."""
 
     def __init__(self, column: Column, missing: Collection[str], is_exact: bool) -> None:
-        self._column, self._name, self._missing = column, column.name, missing
+        self._column: Column | None = column  # until it is encoded, as its text takes much memory
+        self._name, self._missing = column.name, missing
         self.is_exact = is_exact  # whether case and inner spacing tell cells apart
 
     @cached_property
     def _encoded(self) -> tuple[Integers, Any]:
-        column = self._column
-        encoded = buffers.distinct(column.texts() if column.kind == "date" else column.cells)
-        del self._column  # a large table's text is dropped once it has been read
-        return encoded
+        column, self._column = self._column, None
+        assert column is not None
+        return buffers.distinct(column.texts() if column.kind == "date" else column.given)
 
     @property
     def codes(self) -> Integers:
@@ -75,7 +75,7 @@ class Words:
         """Some distinct cells, if there are thousands and most rows have their own; else none."""
         if len(rows) < _SAMPLE:
             return []
-        if hasattr(self, "_column") and self._column.is_long_text:  # too large to compare whole
+        if self._column and self._column.is_long_text:  # too large to compare whole
             some = buffers.sample(self._column.cells, rows, _SAMPLE).drop_null()
             if len(found := some.unique()) > max(0.99 * len(some), _SAMPLE / 20):
                 return list(map(str, found[:100].to_pylist()))
