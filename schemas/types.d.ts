@@ -1544,6 +1544,10 @@ export interface FittedModel {
    */
   target: string;
   /**
+   * From format 2.
+   */
+  targetReading?: StoredTarget;
+  /**
    * The classes. Of two, the negative is first.
    */
   labels?: (string | boolean | number)[];
@@ -1663,6 +1667,10 @@ export interface Format1Model {
    * The name of the column that it predicts.
    */
   target: string;
+  /**
+   * From format 2.
+   */
+  targetReading?: StoredTarget;
   /**
    * The classes. Of two, the negative is first.
    */
@@ -2253,6 +2261,10 @@ export interface PrunedTree {
    * The root of the pruned tree.
    */
   tree: TreeNode;
+  /**
+   * With `pruneTo`: the least alpha that gives this tree.
+   */
+  alpha?: number;
   /**
    * Its number of leaves.
    */
@@ -3040,6 +3052,28 @@ export interface StoredNodes {
 }
 
 /**
+ * How the target was read, so that a labelled table is read alike.
+ */
+export interface StoredTarget {
+  /**
+   * As for a feature.
+   */
+  decimal?: "." | ",";
+  /**
+   * As for a feature.
+   */
+  unit?: string;
+  /**
+   * Whether labels are as written.
+   */
+  exact?: boolean;
+  /**
+   * Of numbers.
+   */
+  range?: number[];
+}
+
+/**
  * The model's exact prediction over one or two features.
  */
 export interface Surface {
@@ -3055,6 +3089,10 @@ export interface Surface {
    * For an ensemble: `values` after each tree or stage, on the same edges.
    */
   steps?: ((number | null)[] | (number | null)[][])[];
+  /**
+   * For bagged classes: the share of the trees that vote 1 in each cell.
+   */
+  voteFractions?: (number | null)[] | (number | null)[][];
   /**
    * For `"surface": "auto"`: the features that were taken.
    */
@@ -3335,6 +3373,10 @@ export interface TreeRequest {
    * The cost of a leaf in cost-complexity pruning. Adds `pruned`.
    */
   alpha?: number;
+  /**
+   * In place of `alpha`: the largest tree on the pruning path with at most this many leaves.
+   */
+  pruneTo?: number;
   /**
    * Add every pruned tree, from alpha 0 upwards.
    */

@@ -62,3 +62,8 @@ def test_a_file_command_names_it_in_one_line(python, command):
 def test_a_function_raises_it(python):
     result = python("-c", "import trees_service; trees_service.fit({'y': [1]}, 'y')")
     assert "NotInstalled" in result.stderr and INSTALL in result.stderr
+
+
+def test_it_has_the_playgrounds_page(python):
+    script = "from trees_service.playground.files import page_files; print(*page_files())"
+    assert {"playground.html", "playground.js"} < set(python("-c", script).stdout.split())

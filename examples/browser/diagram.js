@@ -1,29 +1,32 @@
-// A tree as a diagram whose nodes can be chosen.
+// A tree as a diagram whose nodes can be chosen. If it is wider than its panel, it scrolls.
 
-import { CLASSES } from "./datasets.js";
-import { rounded, splitText, svg, tint } from "./drawing.js";
+import { clipped, significant, splitText, svg, tint } from "./drawing.js";
 
-const COLUMN = 54;
-const LEVEL = 52;
-const SMALLEST = { width: 600, height: 280 }; // so that a small tree is not blown up
+const COLUMN = 58; // at least
 const NODE_HEIGHT = 26;
+const LETTER = 7;
 
 /** A reply's nodes, left to right. */
 export function nodesOf(node) {
   return node.split ? [...nodesOf(node.left), node, ...nodesOf(node.right)] : [node];
 }
 
-export function drawDiagram(root, tree, chosen, choose) {
+export function drawDiagram(root, tree, data, chosen, choose) {
   const nodes = nodesOf(tree);
   const leaves = nodes.filter((node) => !node.split);
+  const names = data.names.map((name) => clipped(name, 9));
+  const textOf = (node) => (node.split ? splitText(node.split, names) : "");
+  const widest = Math.max(...nodes.map((node) => textOf(node).length));
+  const column = Math.max(COLUMN, (LETTER * widest + 24) / 1.5);
+  const panel = root.parentElement;
+  const width = Math.max(panel.clientWidth, (leaves.length + 0.5) * column);
   const depth = Math.max(...leaves.map((leaf) => leaf.depth));
-  const width = Math.max(SMALLEST.width, (leaves.length + 0.5) * COLUMN);
-  const height = Math.max(SMALLEST.height, (depth + 1) * LEVEL);
+  const level = Math.min(78, (root.clientHeight - 56) / (depth || 1));
   const xOf = (node) =>
     node.split
       ? (xOf(node.left) + xOf(node.right)) / 2
       : ((leaves.indexOf(node) + 0.75) * width) / (leaves.length + 0.5);
-  const yOf = (node) => 18 + node.depth * Math.min(1.5 * LEVEL, (height - LEVEL) / (depth || 1));
+  const yOf = (node) => 18 + node.depth * level;
 
   const branch = (parent, child) => {
     const [top, bottom] = [yOf(parent) + NODE_HEIGHT / 2, yOf(child) - NODE_HEIGHT / 2];
@@ -43,7 +46,7 @@ export function drawDiagram(root, tree, chosen, choose) {
       "aria-pressed": node === chosen,
       "data-id": node.id,
     });
-    group.append(...(node.split ? question(node) : answer(node)));
+    group.append(...(node.split ? question(textOf(node)) : answer(node, data.classes)));
     group.addEventListener("click", () => choose(node.id));
     group.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" && event.key !== " ") return;
@@ -53,36 +56,34 @@ export function drawDiagram(root, tree, chosen, choose) {
     return group;
   };
 
-  const hadFocus = root.contains(document.activeElement);
-  root.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  const focused = root.contains(document.activeElement) && document.activeElement.dataset.id;
+  const isResized = root.style.width !== `${Math.round(width)}px`;
+  root.style.width = `${Math.round(width)}px`;
   root.replaceChildren(
     ...nodes.flatMap((node) =>
       node.split ? [branch(node, node.left), branch(node, node.right)] : [],
     ),
     ...nodes.map(button),
   );
-  if (hadFocus) root.querySelector("[aria-pressed=true]").focus();
+  if (focused) root.querySelector(`[data-id=${focused}]`)?.focus();
+  if (isResized) panel.scrollLeft = xOf(chosen) - panel.clientWidth / 2;
 }
 
 function box(width, rx) {
   return svg("rect", { x: -width / 2, y: -NODE_HEIGHT / 2, width, height: NODE_HEIGHT, rx });
 }
 
-function question({ split }) {
-  return [box(74, NODE_HEIGHT / 2), svg("text", {}, splitText(split))];
+function question(text) {
+  return [box(LETTER * text.length + 18, NODE_HEIGHT / 2), svg("text", {}, text)];
 }
 
-function answer({ stats: { counts, value, n } }) {
+function answer({ stats: { counts, value, n } }, classes) {
   const [text, lean, note] = counts
-    ? [
-        CLASSES[value],
-        2 * value - 1,
-        counts.map((count, label) => count + CLASSES[label]).join(" "),
-      ]
-    : [rounded(value, 2), 2 * value, `n = ${n}`];
+    ? [clipped(classes[value], 6), 2 * value - 1, counts.join(" : ")]
+    : [significant(value, classes ? 2 : 3), classes ? 2 * value : 0, `n = ${n}`];
   return [
-    tint(box(48, 6), lean),
+    tint(box(54, 6), lean),
     svg("text", {}, text),
-    svg("text", { class: "tick", y: 24 }, note),
+    svg("text", { class: "tick", y: 23 }, note),
   ];
 }

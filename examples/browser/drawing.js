@@ -1,11 +1,17 @@
-// What the three pictures share.
+// What the pictures share. Each is drawn at its size on the screen, so its text is never scaled.
 
-import { FEATURES } from "./datasets.js";
+export const byId = (id) => document.getElementById(id);
 
 /** An SVG element. Children that are strings become text, never markup. */
 export function svg(tag, attributes = {}, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+export function html(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);
   return element;
 }
@@ -18,10 +24,39 @@ export function tint(element, lean) {
   return element;
 }
 
-export const rounded = (number, digits = 3) => String(Number(number.toFixed(digits)));
+/** From values to pixels; its `value` goes back. */
+export function scale([low, high], [start, end]) {
+  const place = (value) => start + ((value - low) / (high - low)) * (end - start);
+  place.value = (pixel) => low + ((pixel - start) / (end - start)) * (high - low);
+  return place;
+}
 
-export const significant = (number, digits = 3) => String(Number(number.toPrecision(digits)));
+/** A round step that cuts a span into about this many parts. */
+export function roundStep(span, parts) {
+  const power = 10 ** Math.floor(Math.log10(span / parts));
+  return power * [1, 2, 5, 10].find((factor) => factor * power >= span / parts / 1.001);
+}
 
-export const splitText = ({ feature, threshold }) => `${FEATURES[feature]} ≤ ${rounded(threshold)}`;
+export function ticks([low, high], parts) {
+  const step = roundStep(high - low, parts);
+  const first = Math.ceil(low / step - 1e-9);
+  const count = Math.floor(high / step + 1e-9) - first + 1;
+  return Array.from({ length: count }, (_, index) => tidy((first + index) * step));
+}
+
+export const path = (spots, attributes) => svg("path", { ...attributes, d: `M${spots.join(" ")}` });
+
+/** Without the last bits that arithmetic leaves. */
+export const tidy = (number) => Number(number.toPrecision(12));
+
+export function significant(number, digits = 3) {
+  const shown = Math.abs(number) >= 10 ** digits ? Math.round(number) : number.toPrecision(digits);
+  return Math.abs(shown) < 1e-3 && number ? Number(shown).toExponential() : String(Number(shown));
+}
+
+export const clipped = (name, most) => (name.length > most ? `${name.slice(0, most - 1)}…` : name);
+
+export const splitText = ({ feature, threshold }, names) =>
+  `${names[feature]} ≤ ${tidy(threshold)}`;
 
 export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;

@@ -1,48 +1,79 @@
 // A node's candidate splits: for each feature, gain against threshold.
 
-import { EXTENT, FEATURES } from "./datasets.js";
-import { significant, splitText, svg } from "./drawing.js";
+import { clipped, scale, significant, splitText, svg, ticks } from "./drawing.js";
 
-const WIDTH = 600;
-const HEIGHT = 128;
-const [LEFT, GAP, TOP, BASE] = [62, 30, 12, 104];
-const SPAN = (WIDTH - LEFT - GAP - 10) / 2;
+const [LEFT, GAP, TOP, BASE] = [50, 22, 12, 92];
 
-export function drawGains(root, { candidates, split }) {
-  root.setAttribute("viewBox", `0 0 ${WIDTH} ${HEIGHT}`);
+const isSame = (one, other) => one.feature === other?.feature && one.threshold === other.threshold;
+
+/** `own` is the student's split, if any; `pick` is given the candidate nearest to a click. */
+export function drawGains(root, { candidates, split }, data, own, pick) {
+  const { width, left } = root.getBoundingClientRect();
+  root.onclick = null;
   if (!candidates.length) {
-    const middle = { class: "tick", x: WIDTH / 2, y: HEIGHT / 2 };
+    const middle = { class: "tick", x: width / 2, y: BASE / 2 };
     root.replaceChildren(svg("text", middle, "This node has no candidate splits."));
     return;
   }
+  const features = data.classes ? [0, 1] : [0];
+  const span = (width - LEFT + GAP - 12) / features.length;
+  const across = features.map((feature) =>
+    scale(data.extents[feature], [LEFT + feature * span, LEFT + (feature + 1) * span - GAP]),
+  );
   const highest = Math.max(...candidates.map(({ gain }) => gain), 0) || 1;
-  const xOf = (feature, value) => LEFT + feature * (SPAN + GAP) + (value / EXTENT) * SPAN;
+  const up = scale([0, highest], [BASE, TOP]);
+  const xOf = ({ feature, threshold }) => across[feature](threshold);
 
-  const axis = (name, feature) => [
-    svg("path", { class: "rule", d: `M${xOf(feature, 0)} ${BASE} h${SPAN}` }),
-    svg("path", { class: "rule top", d: `M${xOf(feature, 0)} ${TOP} h${SPAN}` }),
-    svg("text", { class: "axis", x: xOf(feature, EXTENT / 2), y: BASE + 14 }, name),
-    ...[0, 2, 4, 6, 8, 10].map((value) =>
-      svg("text", { class: "tick", x: xOf(feature, value), y: BASE + 14 }, value),
-    ),
-  ];
+  const axis = (feature) => {
+    const [start, end] = data.extents[feature].map(across[feature]);
+    const name = clipped(data.names[feature], 16);
+    return [
+      svg("path", { class: "rule", d: `M${start} ${BASE}H${end}` }),
+      svg("path", { class: "rule top", d: `M${start} ${TOP}H${end}` }),
+      svg("text", { class: "axis", x: (start + end) / 2, y: BASE + 27 }, name),
+      ...ticks(data.extents[feature], span / 60).map((value) =>
+        svg("text", { class: "tick", x: across[feature](value), y: BASE + 12 }, value),
+      ),
+    ];
+  };
   const stem = (candidate) => {
-    const { feature, threshold, gain } = candidate;
-    const taken = feature === split?.feature && threshold === split.threshold;
-    const [x, y] = [xOf(feature, threshold), BASE - (gain / highest) * (BASE - TOP)];
+    const kind = isSame(candidate, own) ? "picked" : isSame(candidate, split) ? "taken" : "";
+    const [x, y] = [xOf(candidate), up(candidate.gain)];
     return svg(
       "g",
-      { class: taken ? "candidate taken" : "candidate" },
-      svg("title", {}, `${splitText(candidate)} gains ${significant(gain)}`),
+      { class: `candidate ${kind}` },
+      svg("title", {}, candidateText(candidate, data)),
       svg("path", { d: `M${x} ${BASE} V${y}` }),
-      svg("circle", { cx: x, cy: y, r: taken ? 5 : 3 }),
+      svg("circle", { cx: x, cy: y, r: kind ? 5 : 3 }),
     );
   };
 
   root.replaceChildren(
     svg("text", { class: "tick end", x: LEFT - 6, y: TOP }, significant(highest, 2)),
     svg("text", { class: "tick end", x: LEFT - 6, y: BASE }, 0),
-    ...FEATURES.flatMap(axis),
+    ...features.flatMap(axis),
     ...candidates.map(stem),
   );
+  root.onclick = ({ clientX }) => {
+    const gap = (candidate) => Math.abs(left + xOf(candidate) - clientX);
+    pick(candidates.toSorted((one, other) => gap(one) - gap(other))[0]);
+  };
+}
+
+/** The same candidates as a menu, for the keyboard. */
+export function listCandidates(menu, { candidates }, data, own, pick) {
+  const texts = candidates.map((candidate) => candidateText(candidate, data));
+  const key = texts.join();
+  // Replacing its options would close the menu under the student's hand.
+  if (menu.dataset.key !== key) {
+    menu.replaceChildren(...["Pick a candidate…", ...texts].map((text) => new Option(text)));
+    menu.dataset.key = key;
+  }
+  menu.selectedIndex = 1 + candidates.findIndex((candidate) => isSame(candidate, own));
+  menu.disabled = !candidates.length;
+  menu.onchange = () => pick(candidates[menu.selectedIndex - 1]);
+}
+
+function candidateText(candidate, data) {
+  return `${splitText(candidate, data.names)} gains ${significant(candidate.gain)}`;
 }

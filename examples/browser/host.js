@@ -31,16 +31,24 @@ export class Host {
     });
   }
 
+  /** Rejects the calls that are waiting, and ends the process. */
+  close() {
+    this.#port?.disconnect();
+    this.#lose("The port was closed.");
+  }
+
+  #lose(reason) {
+    for (const call of this.#pending.values()) call.reject(new HostUnavailable(reason));
+    this.#pending.clear();
+    this.#port = null;
+  }
+
   #connect() {
     const port = chrome.runtime.connectNative(HOST_NAME);
     port.onMessage.addListener((message) => this.#receive(message));
     port.onDisconnect.addListener(() => {
       // Firefox gives the reason on the port, and Chrome in lastError.
-      const reason = port.error ?? chrome.runtime.lastError;
-      const error = new HostUnavailable(reason?.message ?? "The port closed.");
-      for (const call of this.#pending.values()) call.reject(error);
-      this.#pending.clear();
-      this.#port = null;
+      this.#lose((port.error ?? chrome.runtime.lastError)?.message ?? "The port closed.");
     });
     return port;
   }

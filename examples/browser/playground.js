@@ -1,59 +1,39 @@
-// The page's state: every edit asks the service again, and every reply is drawn.
+// The page's state: every change asks the service again, and every reply is drawn.
 
-import { MOST_ROWS, newRow, rowsOf } from "./datasets.js";
+import { defaults, edits, save, stateOf } from "./address.js";
+import { criterionName, drawArithmetic } from "./arithmetic.js";
+import { controls, drawControls, notify } from "./controls.js";
+import { MOST_ROWS, dataset, heldOut, snapped, stepOf, training, whyFull } from "./datasets.js";
 import { drawDiagram, nodesOf } from "./diagram.js";
-import { counted, significant, splitText } from "./drawing.js";
-import { drawGains } from "./gains.js";
-import { Host, HostUnavailable } from "./host.js";
-import { MEMBERS, requestFor, viewOf } from "./models.js";
+import { byId, counted } from "./drawing.js";
+import { listen } from "./editing.js";
+import { drawErrors, errorsText } from "./errors.js";
+import { drawGains, listCandidates } from "./gains.js";
+import { depthKey, errorsOf, requestFor, splitRequestFor, sweepsOf, viewOf } from "./models.js";
+import { datasetFrom } from "./pasting.js";
 import { Plot } from "./plot.js";
+import { call, interrupt } from "./service.js";
 
-const byId = (id) => document.getElementById(id);
-const controls = byId("controls").elements;
-const host = new Host();
+const UNPRUNED = { leaves: MOST_ROWS };
+const FROM_THE_ROOT = { nodeId: "root", own: null };
 
-const state = {
-  rows: rowsOf(controls.dataset.value),
-  model: controls.model.value,
-  depth: controls.depth.valueAsNumber,
-  rate: controls.rate.valueAsNumber,
-  alpha: 0,
-  step: MEMBERS,
-  nodeId: "root",
-  dragging: false,
-};
-let shown = null; // the latest reply and the model it is for; null while there are no points
+const plot = new Plot(byId("plot"));
+// What the address holds; and the node looked at, the student's own split, and whether a drag is on.
+const state = { ...defaults(), ...FROM_THE_ROOT, dragging: false };
+let view = null; // of the latest reply
 let asking = false;
 let outdated = false;
 
-const plot = new Plot(byId("plot"), {
-  add(x) {
-    if (state.rows.length === MOST_ROWS) {
-      byId("notice").textContent = `${MOST_ROWS} points is the limit. Remove one first.`;
-    } else {
-      change({ rows: [...state.rows, newRow(x, Number(controls.label.value))] });
-    }
-  },
-  drag(row, x) {
-    row.x = x;
-    change({ dragging: true });
-  },
-  move(row, x) {
-    row.x = x;
-    change({ dragging: false });
-  },
-  relabel(row) {
-    row.y = 1 - row.y;
-    change();
-  },
-  remove: (row) => change({ rows: state.rows.filter((other) => other !== row), dragging: false }),
-});
-
-function change(settings = {}) {
+/** An edit of the points can be undone. */
+function change(settings = {}, isEdit = false) {
+  const isOtherKind =
+    Boolean((settings.data ?? state.data).classes) !== Boolean(state.data.classes);
+  if (isOtherKind || (settings.model ?? state.model) !== state.model) view = null;
   Object.assign(state, settings);
-  byId("notice").textContent = "";
-  plot.drawPoints(state.rows);
-  drawControls();
+  if (!state.dragging) save(state, isEdit);
+  plot.drawData(state.data);
+  plot.drawOwnSplit(state.own);
+  drawControls(state, view, edits() > 0);
   outdated = true;
   if (!asking) ask();
 }
@@ -61,90 +41,182 @@ function change(settings = {}) {
 /** One request at a time, always for the newest state, so that a fast drag builds no queue. */
 async function ask() {
   asking = document.body.ariaBusy = true;
-  try {
-    while (outdated) {
-      outdated = false;
-      const { model, rows } = state;
-      shown = rows.length ? { model, reply: await host.call(requestFor(state)) } : null;
-      if (shown) byId("setup").hidden = true;
-      draw();
-    }
-  } catch (error) {
-    shown = null;
-    draw();
-    explain(error);
-  } finally {
-    asking = document.body.ariaBusy = false;
+  while (outdated) {
+    outdated = false;
+    // The service has shown why it failed. Anything else is a bug, which the console should have.
+    await refresh(structuredClone(state)).catch(
+      (error) => document.body.classList.contains("stale") || reportError(error),
+    );
   }
+  asking = document.body.ariaBusy = false;
 }
 
-function explain(error) {
-  if (!(error instanceof HostUnavailable)) {
-    byId("notice").textContent = error.message;
-    return;
-  }
-  const brands = navigator.userAgentData?.brands ?? [];
-  const browser = brands.some(({ brand }) => brand === "Google Chrome") ? "chrome" : "chromium";
-  byId("setup-reason").textContent = error.message;
-  byId("setup-command").textContent =
-    `trees-service install-host --browser ${browser} --extension-id ${chrome.runtime.id}`;
-  byId("setup").hidden = false;
+async function refresh(asked) {
+  const request = requestFor(asked);
+  const reply = request.rows.length ? await call(request) : null;
+  // Another model's reply, or one for other axes, cannot be drawn among the newest points.
+  const frameOf = ({ model, data }) => JSON.stringify([model, data.classes, data.extents]);
+  if (frameOf(asked) !== frameOf(state)) return;
+  view = reply && viewOf(asked, reply);
+  const nodes = view?.tree ? nodesOf(view.tree) : [];
+  const node = nodes.find(({ id }) => id === asked.nodeId) ?? view?.tree;
+  const { criterion } = request.options;
+  draw(node, criterion);
+  byId("errors").classList.toggle("outdated", asked.dragging);
+  const isTried = node && asked.own && !asked.dragging;
+  const own = isTried ? await call(splitRequestFor(asked, view, node, asked.own)) : null;
+  drawArithmetic(byId("arithmetic"), { best: node?.split, own }, asked.data, criterion);
+  if (view && !asked.dragging) await sweep(asked, view);
 }
 
-function draw() {
-  drawControls();
-  const view = shown && viewOf(shown.model, shown.reply, state.step);
-  plot.drawRegions(view?.surface);
-  byId("regions-note").textContent = view?.regionsNote || counted(state.rows.length, "point");
+function draw(node, criterion) {
+  const { data, own } = state;
+  drawControls(state, view, edits() > 0);
+  plot.drawModel(view, node);
+  describe(document.activeElement);
+  byId("regions-note").textContent = view?.note ?? "no points to learn from";
   byId("tree-note").textContent = view?.treeNote ?? "";
-  if (!view) {
-    plot.highlight(null);
-    for (const id of ["diagram", "gains", "gains-note"]) byId(id).replaceChildren();
-    return;
-  }
-  const node = nodesOf(view.tree).find(({ id }) => id === state.nodeId) ?? view.tree;
-  plot.highlight(node);
-  drawDiagram(byId("diagram"), view.tree, node, (nodeId) => look({ nodeId }));
+  const stop = node?.split ? "" : ` · ${node?.reason}`;
+  byId("gains-note").textContent = node
+    ? `the fall in ${criterionName(criterion)} · ${counted(node.stats.n, "row")}${stop}`
+    : "";
+  byId("try").inert = !node;
+  const empty = [
+    ...(node ? [] : ["diagram", "gains"]),
+    ...(view ? [] : ["by-depth", "by-size", "errors-note"]),
+  ];
+  for (const id of empty) byId(id).replaceChildren();
+  if (!node) return;
+  drawDiagram(byId("diagram"), view.tree, data, node, (nodeId) => change({ nodeId, own: null }));
   byId("gains").classList.toggle("outdated", !node.candidates);
-  if (node.candidates) drawGains(byId("gains"), node);
-  const verdict = node.split
-    ? `${splitText(node.split)} gains ${significant(node.split.gain)}`
-    : node.reason;
-  byId("gains-note").textContent = `${counted(node.stats.n, "row")} · ${verdict}`;
+  if (!node.candidates) return;
+  const pick = (split) =>
+    change({ own: split && { feature: split.feature, threshold: split.threshold } });
+  drawGains(byId("gains"), node, data, own, pick);
+  listCandidates(controls.candidate, node, data, own, pick);
 }
 
-/** A change that the latest reply already covers. */
-function look(settings) {
-  Object.assign(state, settings);
-  draw();
+/** The charts of error take a request for each step, so they give way to any change. */
+async function sweep(asked, shown) {
+  const sweeps = sweepsOf(asked, shown);
+  const steps = sweeps.flatMap((one) => one.steps);
+  for (const step of steps) {
+    if (outdated) return;
+    step.errors = await errorsOf({ ...asked, ...step.settings }, call);
+  }
+  const { data } = asked;
+  const areShares = Boolean(data.classes);
+  const highest = Math.max(...steps.flatMap(({ errors }) => errors)) || 1;
+  drawErrors(byId("by-depth"), sweeps[0], highest, areShares);
+  drawErrors(byId("by-size"), sweeps[1], highest, areShares);
+  const { errors } = sweeps[1].steps.find(({ isCurrent }) => isCurrent);
+  const counts = [training(data).length, heldOut(data).length];
+  byId("errors-note").textContent = errorsText(errors, counts, areShares);
 }
 
-function drawControls() {
-  for (const control of document.querySelectorAll("[data-models]")) {
-    control.hidden = !control.dataset.models.split(" ").includes(state.model);
-  }
-  // The slider has one notch for each distinct pruned tree.
-  const path = shown?.reply.pruningPath;
-  if (path) {
-    controls.alpha.max = path.length - 1;
-    controls.alpha.value = path.findLastIndex(({ alpha }) => alpha <= state.alpha);
-  }
-  controls.alpha.disabled = !path;
-  byId("depth-value").value = state.depth;
-  byId("alpha-value").value = significant(state.alpha);
-  byId("rate-value").value = state.rate;
-  byId("step-value").value = `${state.step} of ${MEMBERS}`;
-  byId("step-name").textContent = state.model === "boosting" ? "Stage" : "Tree";
+/** What a point's tip says, for those who have no pointer to hover with. */
+function describe(element) {
+  byId("point-note").textContent = element?.closest(".point")?.firstChild.textContent ?? "";
 }
+
+function editPoint(point, changes, isEdit = true) {
+  Object.assign(point, changes);
+  change({ dragging: false }, isEdit);
+}
+
+function withPoints(points) {
+  change({ data: { ...state.data, points }, dragging: false }, true);
+}
+
+function ownSplit(feature, value) {
+  const extent = state.data.extents[feature];
+  change({ own: { feature, threshold: snapped(value, extent, stepOf(extent) / 2) } });
+}
+
+function load(data, news) {
+  change({ data, ...FROM_THE_ROOT, ...UNPRUNED }, true);
+  notify(`${news} Undo brings back the points from before.`.trim());
+}
+
+listen(plot, {
+  data: () => state.data,
+  isErasing: () => controls.label.value === "erase",
+  add(x) {
+    const [{ points }, held] = [state.data, controls.held.checked];
+    const id = 1 + Math.max(0, ...points.map((point) => point.id));
+    notify(whyFull(state.data, held));
+    if (whyFull(state.data, held)) return;
+    withPoints([...points, { id, x, label: Number(controls.label.value === "1"), held }]);
+  },
+  drag(point, x) {
+    point.x = x;
+    change({ dragging: true });
+  },
+  move: (point, x, isRepeat) => editPoint(point, { x }, !isRepeat),
+  relabel: (point) => state.data.classes && editPoint(point, { label: 1 - point.label }),
+  holdOut(point) {
+    notify(whyFull(state.data, !point.held));
+    if (!whyFull(state.data, !point.held)) editPoint(point, { held: !point.held });
+  },
+  remove: (point) => withPoints(state.data.points.filter((other) => other !== point)),
+  dragSplit: (x) => ownSplit(state.own.feature, x[state.own.feature]),
+});
 
 const onInput = {
-  model: (model) => change({ model, nodeId: "root" }),
-  dataset: (name) => change({ rows: rowsOf(name), nodeId: "root", alpha: 0 }),
-  depth: (depth) => change({ depth: Number(depth) }),
+  model: (model) => change({ model, ...FROM_THE_ROOT }),
+  criterion: (criterion) => change({ criterion, ...UNPRUNED }),
+  depth: (depth) => change({ [depthKey(state.model)]: Number(depth), ...UNPRUNED }),
+  alpha: (notch) => change(Number(notch) ? { leaves: view.pruningPath[notch].leaves } : UNPRUNED),
+  trees: (trees) => change({ trees: Number(trees) }),
+  stages: (stages) => change({ stages: Number(stages) }),
   rate: (rate) => change({ rate: Number(rate) }),
-  alpha: (notch) => change({ alpha: shown.reply.pruningPath[notch].alpha }),
-  step: (step) => look({ step: Number(step) }),
+  dataset: (name) => load(dataset(name), ""),
+  feature(index) {
+    const [low, high] = state.data.extents[index];
+    ownSplit(Number(index), (low + high) / 2);
+  },
+  threshold: (value) => ownSplit(Number(controls.feature.value), Number(value)),
+};
+const onClick = {
+  undo: () => edits() > 0 && history.back(),
+  redo: () => history.forward(),
+  paste: () => byId("pasting").showModal(),
+  "to-curve": () => load(dataset((controls.dataset.value = "curve")), ""),
+  "use-table"() {
+    try {
+      const data = datasetFrom(byId("table").value);
+      byId("pasting").close();
+      controls.dataset.value = "";
+      byId("table-fault").textContent = "";
+      load(data, `${training(data).length} rows train, and ${heldOut(data).length} are held out.`);
+    } catch ({ message }) {
+      byId("table-fault").textContent = message;
+    }
+  },
+  retry() {
+    interrupt();
+    change();
+  },
 };
 document.addEventListener("input", ({ target }) => onInput[target.name]?.(target.value));
-byId("retry").addEventListener("click", () => change());
-change();
+for (const [id, action] of Object.entries(onClick)) byId(id).addEventListener("click", action);
+for (const name of ["pointerover", "focusin"]) {
+  byId("plot").addEventListener(name, ({ target }) => describe(target));
+}
+document.addEventListener("keydown", (event) => {
+  const isTyping = byId("pasting").open;
+  if (isTyping || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
+  event.preventDefault();
+  onClick[event.shiftKey ? "redo" : "undo"]();
+});
+
+function followAddress() {
+  const found = stateOf(location.hash);
+  notify(found ? "" : "That address is damaged, so these are the usual points.");
+  if (location.hash.includes("points=")) controls.dataset.value = "";
+  change({ ...(found ?? defaults()), ...FROM_THE_ROOT, dragging: false });
+}
+
+addEventListener("popstate", followAddress);
+addEventListener("resize", () => change());
+followAddress();

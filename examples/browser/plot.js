@@ -1,147 +1,194 @@
-// The plane: predicted regions, and the points, which can be edited by pointer or keyboard.
+// The plane: the model's regions or curve, the points, and a node's split beside the student's own.
 
-import { CLASSES, EXTENT, FEATURES } from "./datasets.js";
-import { svg, tint } from "./drawing.js";
+import { clipped, path, scale, significant, svg, ticks, tint } from "./drawing.js";
+import { rowId } from "./models.js";
 
-const SIDE = 480;
-const MARGIN = { left: 30, top: 10, right: 12, bottom: 34 };
-const DRAG_PIXELS = 3; // a press that moves less than this is a click
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
-
-const across = (x) => (x / EXTENT) * SIDE;
-const down = (y) => SIDE - across(y);
-// Tenths keep thresholds short enough to check by hand.
-const snapped = (value) => Math.round(Math.min(Math.max(value, 0), EXTENT) * 10) / 10;
+const MARGIN = { top: 22, right: 14, bottom: 36 };
+const RESIDUAL_PIXELS = 34; // for a residual of 1, where the labels are 0 and 1
 
 export class Plot {
-  #root;
-  #edits;
-  #regions = svg("g", { class: "regions" });
-  #cut = svg("g", { class: "cut" });
+  field = svg("rect", {
+    class: "field",
+    tabindex: 0,
+    role: "application",
+    "aria-label": "Plane. Arrow keys move a cursor, and Enter adds a point there.",
+  });
+  handle = svg("circle", { class: "handle", r: 9 });
+  #layers = ["regions", "axes", "model", "cut", "own", "cursor"].map((name) =>
+    svg("g", { class: name }),
+  );
   #points = svg("g");
   #marks = new Map(); // kept between drawings, since a mark may hold the pointer or the focus
+  #data;
+  #scales;
 
-  /** `edits` has add(x), drag(row, x), move(row, x), relabel(row) and remove(row). */
-  constructor(root, edits) {
-    this.#root = root;
-    this.#edits = edits;
-    const { left, top, right, bottom } = MARGIN;
-    root.setAttribute("viewBox", `${-left} ${-top} ${left + SIDE + right} ${top + SIDE + bottom}`);
-    const field = svg("rect", { class: "field", width: SIDE, height: SIDE });
-    field.addEventListener("click", (event) => edits.add(this.#place(event)));
-    root.append(this.#regions, ...axes(), this.#cut, field, this.#points);
+  constructor(root) {
+    this.root = root;
+    root.append(...this.#layers, this.field, this.#points, this.handle);
   }
 
-  drawRegions(surface) {
-    this.#regions.replaceChildren(...(surface ? cells(surface) : []));
+  #layer(name) {
+    return this.#layers.find((layer) => layer.classList.contains(name));
   }
 
-  drawPoints(rows) {
-    for (const [row, mark] of this.#marks) {
-      if (rows.includes(row)) continue;
+  pixelOf(x) {
+    return x.map((value, axis) => this.#scales[axis](value));
+  }
+
+  /** Where a pointer's event is, in the pixels of `pixelOf`. */
+  pointerOf({ clientX, clientY }) {
+    const { left, top } = this.root.getBoundingClientRect();
+    return [clientX - left, clientY - top];
+  }
+
+  valueOf(pixel) {
+    return pixel.map((place, axis) => this.#scales[axis].value(place));
+  }
+
+  markOf(id) {
+    return this.#marks.get(id);
+  }
+
+  /** What needs no reply. */
+  drawData(data) {
+    this.#data = data;
+    this.#drawAxes();
+    for (const [id, mark] of this.#marks) {
+      if (data.points.some((point) => point.id === id)) continue;
+      this.#marks.delete(id);
       mark.remove();
-      this.#marks.delete(row);
     }
-    for (const row of rows) {
-      if (!this.#marks.has(row)) this.#marks.set(row, this.#points.appendChild(this.#mark(row)));
-      const mark = this.#marks.get(row);
-      mark.setAttribute("transform", `translate(${across(row.x[0])} ${down(row.x[1])})`);
-      mark.setAttribute("aria-label", `${CLASSES[row.y]} at ${row.x.join(", ")}`);
-      mark.dataset.label = CLASSES[row.y];
+    for (const point of data.points) {
+      if (!this.#marks.has(point.id))
+        this.#marks.set(point.id, this.#points.appendChild(newMark()));
+      const mark = this.#marks.get(point.id);
+      const what = `${point.held ? "held-out " : ""}${data.classes?.[point.label] ?? "point"}`;
+      mark.setAttribute("transform", `translate(${this.pixelOf(point.x)})`);
+      mark.setAttribute("aria-label", `${what} at ${point.x.join(", ")}`);
+      mark.classList.toggle("held", point.held);
+      Object.assign(mark.dataset, { id: point.id, label: "AB"[point.label] });
     }
   }
 
-  /** Fade the points that do not reach this node, and draw its split through those that do. */
-  highlight(node) {
+  #drawAxes() {
+    const { names, extents } = this.#data;
+    const { width, height } = this.root.getBoundingClientRect();
+    const [xs, ys] = [ticks(extents[0], width / 75), ticks(extents[1], 6)];
+    const left = 14 + 7 * Math.max(...ys.map((value) => String(value).length));
+    const [right, top, bottom] = [width - MARGIN.right, MARGIN.top, height - MARGIN.bottom];
+    const [across, up] = [scale(extents[0], [left, right]), scale(extents[1], [bottom, top])];
+    this.#scales = [across, up];
+    const box = { x: left, y: top, width: right - left, height: bottom - top };
+    for (const [name, value] of Object.entries(box)) this.field.setAttribute(name, value);
+    this.#layer("axes").replaceChildren(
+      ...xs.map((value) => svg("text", { class: "tick", x: across(value), y: bottom + 12 }, value)),
+      ...ys.map((value) => svg("text", { class: "tick end", x: left - 6, y: up(value) }, value)),
+      svg("text", { class: "axis", x: (left + right) / 2, y: bottom + 27 }, clipped(names[0], 30)),
+      svg("text", { class: "axis start", x: 2, y: 8 }, clipped(names[1], 30)),
+    );
+  }
+
+  /** Points that do not reach `node` are faded. Without a `view`, all is cleared. */
+  drawModel(view, node) {
+    const isPlane = Boolean(this.#data.classes);
+    this.#layer("regions").replaceChildren(...(view && isPlane ? this.#cells(view.surface) : []));
+    const shapes = view && !isPlane ? this.#curves(view) : [];
     const inside = [];
-    for (const [row, mark] of this.#marks) {
-      const reaches = !node || node.sourceIds.includes(row.id);
-      mark.classList.toggle("outside", !reaches);
-      if (reaches) inside.push(row);
+    for (const point of this.#data.points) {
+      const mark = this.#marks.get(point.id);
+      const { draws, residual, text } = view?.marks.get(rowId(point)) ?? {};
+      const reaches = node?.sourceIds.includes(rowId(point));
+      mark.classList.toggle("outside", node?.depth > 0 && !reaches);
+      mark.classList.toggle("out-of-bag", draws === 0);
+      mark.querySelector("text").textContent = draws > 1 ? `×${draws}` : "";
+      mark.querySelector("title").textContent = [mark.ariaLabel, text].filter(Boolean).join(": ");
+      if (reaches) inside.push(point);
+      if (residual !== undefined) shapes.push(this.#stem(point, residual));
     }
-    this.#cut.replaceChildren(...(node?.split && inside.length ? [cut(node.split, inside)] : []));
+    this.#layer("model").replaceChildren(...shapes);
+    const cut = node?.split && inside.length ? [path(this.#ends(node.split, inside))] : [];
+    this.#layer("cut").replaceChildren(...cut);
   }
 
-  #place({ clientX, clientY }) {
-    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(
-      this.#root.getScreenCTM().inverse(),
-    );
-    return [x, SIDE - y].map((pixels) => snapped((pixels / SIDE) * EXTENT));
+  /** The student's own split, with a handle to drag it by; or none. */
+  drawOwnSplit(split) {
+    const ends = split && this.#ends(split);
+    this.#layer("own").replaceChildren(...(split ? [path(ends)] : []));
+    this.handle.style.display = split ? "" : "none";
+    if (split) this.handle.setAttribute("transform", `translate(${ends[1]})`);
   }
 
-  #mark(row) {
-    const edits = this.#edits;
-    const mark = svg(
-      "g",
-      { class: "point", tabindex: 0, role: "button" },
-      svg("circle", { class: "reach", r: 13 }),
-      svg("circle", { class: "a", r: 7.5 }),
-      svg("path", { class: "b", d: "M0-9.5 9.5 0 0 9.5-9.5 0Z" }),
+  drawCursor(x) {
+    const cross = svg("path", { d: "M-9 0H9M0-9V9", transform: `translate(${this.pixelOf(x)})` });
+    this.#layer("cursor").replaceChildren(cross);
+  }
+
+  /** Of a split's line: past the points in its node, or right across. */
+  #ends({ feature, threshold }, points = []) {
+    const [low, high] = this.#data.extents[1 - feature];
+    const others = this.#data.classes ? points.map((point) => point.x[1 - feature]) : [];
+    const room = (high - low) / 25;
+    const span = others.length
+      ? [Math.max(Math.min(...others) - room, low), Math.min(Math.max(...others) + room, high)]
+      : [low, high];
+    return span.map((end) => this.pixelOf(feature ? [end, threshold] : [threshold, end]));
+  }
+
+  #bounds(edges, axis) {
+    const [low, high] = this.#data.extents[axis];
+    return [low, ...edges[axis], high].map(this.#scales[axis]);
+  }
+
+  #cells({ edges, values }) {
+    const [xs, ys] = [0, 1].map((axis) => this.#bounds(edges, axis));
+    return values.flatMap((column, i) =>
+      column.map((value, j) => {
+        const box = { x: xs[i], y: ys[j + 1], width: xs[i + 1] - xs[i], height: ys[j] - ys[j + 1] };
+        return tint(svg("rect", box), 2 * value - 1);
+      }),
     );
-    let press = null;
-    mark.addEventListener("pointerdown", (event) => {
-      if (event.button !== 0) return;
-      press = { x: event.clientX, y: event.clientY, moved: false };
-      mark.setPointerCapture(event.pointerId);
-    });
-    mark.addEventListener("pointermove", (event) => {
-      if (!press) return;
-      press.moved ||= Math.hypot(event.clientX - press.x, event.clientY - press.y) > DRAG_PIXELS;
-      if (press.moved) edits.drag(row, this.#place(event));
-    });
-    mark.addEventListener("pointerup", () => {
-      if (press && !press.moved) edits.relabel(row);
-    });
-    mark.addEventListener("lostpointercapture", () => {
-      if (press?.moved) edits.move(row, row.x);
-      press = null;
-    });
-    mark.addEventListener("contextmenu", (event) => {
-      event.preventDefault();
-      edits.remove(row);
-    });
-    mark.addEventListener("keydown", (event) => {
-      const arrow = ARROWS[event.key];
-      if (arrow)
-        edits.move(
-          row,
-          row.x.map((value, axis) => snapped(value + arrow[axis] / 10)),
-        );
-      else if (event.key === "Enter" || event.key === " ") edits.relabel(row);
-      else if (event.key === "Delete" || event.key === "Backspace") edits.remove(row);
-      else return;
-      event.preventDefault();
-    });
-    return mark;
+  }
+
+  #curves({ surface: { edges, values }, before, baseline }) {
+    const [xs, up] = [this.#bounds(edges, 0), this.#scales[1]];
+    const steps = (levels, kind) =>
+      path(
+        levels.flatMap((level, i) => [xs[i], xs[i + 1]].map((x) => [x, up(level)])),
+        { class: kind },
+      );
+    const start =
+      baseline === undefined
+        ? []
+        : [
+            steps(
+              values.map(() => baseline),
+              "start",
+            ),
+          ];
+    return [...start, ...(before ? [steps(before, "before")] : []), steps(values, "curve")];
+  }
+
+  /** On a curve it ends at the prediction; among classes it points up for a positive residual. */
+  #stem(point, residual) {
+    const [x, y] = this.pixelOf(point.x);
+    const end = this.#data.classes
+      ? y - Math.sign(residual) * 7 - residual * RESIDUAL_PIXELS
+      : this.#scales[1](point.x[1] - residual);
+    const stem = svg("path", { class: "residual", d: `M${x} ${y}V${end}` });
+    stem.dataset.residual = significant(residual);
+    return stem;
   }
 }
 
-function cells({ edges, values }) {
-  const [xs, ys] = edges.map((inner) => [0, ...inner, EXTENT]);
-  return values.flatMap((column, i) =>
-    column.map((value, j) => {
-      const [x, y] = [across(xs[i]), down(ys[j + 1])];
-      const box = { x, y, width: across(xs[i + 1]) - x, height: down(ys[j]) - y };
-      return tint(svg("rect", box), 2 * value - 1);
-    }),
+function newMark() {
+  return svg(
+    "g",
+    { class: "point", tabindex: 0, role: "button" },
+    svg("title"),
+    svg("circle", { class: "reach", r: 13 }),
+    svg("circle", { class: "bag", r: 11.5 }),
+    svg("circle", { class: "a", r: 7.5 }),
+    svg("path", { class: "b", d: "M0-9.5 9.5 0 0 9.5-9.5 0Z" }),
+    svg("text", { class: "draws start", x: 9, y: -9 }),
   );
-}
-
-function cut({ feature, threshold }, rows) {
-  const others = rows.map((row) => row.x[1 - feature]);
-  const ends = [snapped(Math.min(...others) - 0.4), snapped(Math.max(...others) + 0.4)];
-  const [[x1, x2], [y1, y2]] =
-    feature === 0 ? [[threshold, threshold], ends] : [ends, [threshold, threshold]];
-  return svg("line", { x1: across(x1), x2: across(x2), y1: down(y1), y2: down(y2) });
-}
-
-function axes() {
-  const labelsAt = (value, kind, xText, yText) => [
-    svg("text", { class: kind, x: across(value), y: SIDE + 16 }, xText),
-    svg("text", { class: kind, x: -16, y: down(value) }, yText),
-  ];
-  return [
-    ...[0, 2, 4, 6, 8, 10].flatMap((value) => labelsAt(value, "tick", value, value)),
-    ...labelsAt(EXTENT / 2, "axis", ...FEATURES),
-  ];
 }

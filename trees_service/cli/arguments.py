@@ -10,6 +10,7 @@ from trees_service.cli.commands import (
     evaluate,
     fit,
     host,
+    playground,
     predict,
     small_models,
     stability,
@@ -19,7 +20,7 @@ from trees_service.cli.commands.serve import serve
 from trees_service.cli.flags import flag_for
 from trees_service.cli.terminal import FAILURE, complain
 from trees_service.cli.writing import check_destinations, write_file
-from trees_service.protocol.errors import ServiceError, out_of_memory
+from trees_service.protocol.errors import InvalidTable, ServiceError, out_of_memory
 from trees_service.protocol.version import __version__
 
 _EXAMPLE = """\
@@ -60,7 +61,8 @@ def run(arguments: list[str]) -> int:
     try:
         status: int = options.handler(options)
     except ServiceError as error:
-        complain(error.worded(flag_for))
+        notes = getattr(options, "notes", ()) if isinstance(error, InvalidTable) else ()
+        complain(error.noting(notes).worded(flag_for))
         return FAILURE
     except MemoryError:
         complain(out_of_memory().message)
@@ -122,6 +124,16 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.set_defaults(handler=_loop)
     commands = parser.add_subparsers(dest="command", title="commands", metavar="[COMMAND]")
-    for command in (compare, stability, tune, fit, predict, evaluate, small_models, host):
+    for command in (
+        compare,
+        stability,
+        tune,
+        fit,
+        predict,
+        evaluate,
+        small_models,
+        playground,
+        host,
+    ):
         command.add(commands)
     return parser

@@ -43,22 +43,28 @@ def tree(call: Call) -> replies.TreeReply:
     if request.probe is not None:
         reply["probe"] = prediction(root.leaf_for(request.probe))
     if request.alpha is not None:
-        reply["pruned"] = _pruned(request, grown, tracer)
-    if request.pruning_path:
+        reply["pruned"] = _pruned(request, grown, tracer, request.alpha)
+    if request.pruning_path or request.prune_to:
         from trees_service.exact.engine.pruning import pruning_path
 
-        reply["pruningPath"] = pruning_path(grown)
+        path = pruning_path(grown)
+        if request.prune_to:
+            alpha = next(step["alpha"] for step in path if step["leaves"] <= request.prune_to)
+            reply["pruned"] = _pruned(request, grown, tracer, alpha)
+            reply["pruned"]["alpha"] = alpha
+        if request.pruning_path:
+            reply["pruningPath"] = path
     add_views(reply, request, settings, [("tree", grown, root)])
     return reply
 
 
-def _pruned(request: TreeRequest, grown: Tree, tracer: Tracer) -> replies.PrunedTree:
+def _pruned(request: TreeRequest, grown: Tree, tracer: Tracer, alpha: float) -> replies.PrunedTree:
     from trees_service.exact.engine.pruning import leaf_risks, prune
 
     root, size = grown.root, len(request.rows)
     leaves, risk, objective = 1, None, None
     if size:
-        root, leaves, risk, objective, _ = prune(root, request.alpha, leaf_risks(grown))
+        root, leaves, risk, objective, _ = prune(root, alpha, leaf_risks(grown))
     record: replies.PrunedTree = {
         "tree": tracer.node(grown, root),
         "leaves": leaves,

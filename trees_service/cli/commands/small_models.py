@@ -13,6 +13,7 @@ def add(commands: flags.Commands) -> None:
     _add_search(tree)
     flag(tree, "--seed", "/options/seed", "for --mtry (default: 7)", type=int)
     flag(tree, "--alpha", "/alpha", "prune at this cost per leaf", type=values.number)
+    flag(tree, "--prune-to", "/pruneTo", "or to at most this many leaves", type=int)
     flag(tree, "--pruning-path", "/pruningPath", "list every pruned tree", **ON)
     flag(tree, "--probe", "/probe", "predict this point", type=values.number, nargs="+")
 

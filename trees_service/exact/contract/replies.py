@@ -134,6 +134,8 @@ class Surface(TypedDict):
     """`values[i][j]` in the order of `features`; a flat list for one feature."""
     steps: NotRequired[list[SurfaceValues]]
     """For an ensemble: `values` after each tree or stage, on the same edges."""
+    voteFractions: NotRequired[SurfaceValues]
+    """For bagged classes: the share of the trees that vote 1 in each cell."""
     features: NotRequired[list[int]]
     """For `"surface": "auto"`: the features that were taken."""
     at: NotRequired[list[float]]
@@ -253,6 +255,8 @@ class PrunedTree(Views):
 
     tree: TreeNode
     """The root of the pruned tree."""
+    alpha: NotRequired[float]
+    """With `pruneTo`: the least alpha that gives this tree."""
     leaves: int
     """Its number of leaves."""
     risk: float | None

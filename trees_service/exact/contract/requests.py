@@ -6,7 +6,7 @@ reported. Checks that need an earlier field read it from a `Context`.
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from trees_service.exact.contract import defaults, opt_ins
 from trees_service.exact.contract.fields import (
@@ -21,7 +21,8 @@ from trees_service.exact.contract.fields import (
     whole_number,
 )
 from trees_service.protocol import limits
-from trees_service.protocol.validation import RequestModel, optional
+from trees_service.protocol.digits import whole
+from trees_service.protocol.validation import Refusal, RequestModel, optional
 
 _BAD_ID = "Row IDs must be unique nonempty strings."
 _ID_LENGTH = {"minLength": 1, "maxLength": limits.ID_LENGTH}
@@ -152,4 +153,14 @@ class TreeRequest(ModelRequest):
             "Pruning alpha", f"Pruning alpha must be in [0,{limits.ALPHA}].", ge=0, le=limits.ALPHA
         ),
     ] = optional("The cost of a leaf in cost-complexity pruning. Adds `pruned`.")
+    prune_to: Annotated[int, Field(ge=1), BeforeValidator(whole)] = optional(
+        "In place of `alpha`: the largest tree on the pruning path with at most this many leaves."
+    )
     pruning_path: bool = Field(False, description="Add every pruned tree, from alpha 0 upwards.")
+
+    @field_validator("prune_to")
+    @classmethod
+    def _one_way_to_prune(cls, leaves: int, info: ValidationInfo) -> int:
+        if info.data.get("alpha") is not None:
+            raise Refusal('"pruneTo" finds an alpha, so it cannot go with "alpha".')
+        return leaves

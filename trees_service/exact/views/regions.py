@@ -71,11 +71,14 @@ class Predictor:
         grid[...] = at
         for axis, ticks in zip(axes, np.ix_(*([*cuts, np.inf] for cuts in edges))):
             grid[..., axis] = ticks
-        staged = self._staged(self._leaves(grid.reshape(-1, len(at))), "/surface")
+        leaves = self._leaves(grid.reshape(-1, len(at)))
+        staged = self._staged(leaves, "/surface")
         steps = staged.reshape(len(staged), *shape).tolist()
         surface: Surface = {"edges": edges, "values": steps[-1]}
         if self._combine is not None:
             surface["steps"] = steps[: self._count]
+            if self._classifies and self._roots:
+                surface["voteFractions"] = self._values[leaves].mean(axis=0).reshape(shape).tolist()
         return surface
 
     def _leaves(self, points: Floats) -> NDArray[np.intp]:

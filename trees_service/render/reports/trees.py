@@ -82,11 +82,12 @@ def _pruning_path(path: list[Json]) -> Iterator[Block]:
 
 def _pruned(given: Given, reply: Json) -> Section:
     pruned = reply["pruned"]
+    alpha = pruned.get("alpha", given.request.get("alpha"))
     root = outline(pruned["tree"], given, given.points)
     costs = f"Risk per row {number(pruned['risk'])}, objective {number(pruned['objective'])}."
     own = [v._replace(title=f"{v.title}, after pruning") for v in views(given, reply, of=pruned)]
     return Section(
-        f"Pruned at alpha {in_full(given.request['alpha'])}: {shape(root)}",
+        f"Pruned at alpha {in_full(alpha)}: {shape(root)}",
         [Diagram(root), Paragraph(pruned["reason"] or costs), *own],
     )
 

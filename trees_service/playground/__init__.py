@@ -1,0 +1,1 @@
+"""The playground: its page, served on this machine or written as a static site."""

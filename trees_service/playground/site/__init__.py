@@ -1,0 +1,1 @@
+"""What an exported site has beside the page."""
