@@ -1,51 +1,24 @@
-"""Marks an answer to "which split should the root take?": python grader.py FEATURE THRESHOLD
+"""An autograder: python grader.py KIND FOLDER marks each STUDENT.json in the folder.
 
-`split` judges ties exactly, so every best split earns the mark, at any threshold that divides the
-rows in the same way.
+Each student's question is `trees-service exercise KIND STUDENT`, so none need be stored.
 """
 
-import argparse
+import json
+import sys
+from pathlib import Path
 
-import trees_service
+from trees_service import ServiceError, dispatch
 
-# Both features have a best split here, and their gains tie.
-POINTS = [([1, 2], 0), ([2, 5], 0), ([3, 1], 0), ([4, 6], 1), ([5, 3], 0), ([6, 7], 1), ([7, 4], 1)]
-QUESTION = {
-    "rows": [{"id": f"r{i}", "x": x, "y": y} for i, (x, y) in enumerate(POINTS, 1)],
-    "options": {
-        "task": "classification",
-        "criterion": "gini",
-        "dimensions": 2,
-        "maxDepth": 1,
-        "minLeaf": 1,
-        "mtry": 0,
-        "seed": 0,
-    },
-}
-
-
-def grade(question: dict, feature: int, threshold: float) -> tuple[bool, str]:
-    """Whether `x[feature] <= threshold` is a best split, and feedback for the student."""
-    request = {**question, "operation": "split", "feature": feature, "threshold": threshold}
+kind, folder = sys.argv[1:]
+for path in sorted(Path(folder).glob("*.json")):
+    question = dispatch({"operation": "exercise", "kind": kind, "seed": path.stem})["question"]
     try:
-        reply = trees_service.dispatch(request)
-    except trees_service.InvalidRequest as error:
-        if error.path not in ("/feature", "/threshold"):
-            raise  # a fault in the question is not the student's
-        return False, error.message
-    if not reply["legal"]:
-        return False, reply["reason"]
-    if reply["optimal"]:
-        return True, f"Correct: it gains {reply['gain']:.4g}, and no split gains more."
-    best = " or ".join(f"x{split['feature']} <= {split['threshold']}" for split in reply["best"])
-    return False, f"It gains {reply['gain']:.4g}, but {best} gains {reply['best'][0]['gain']:.4g}."
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("feature", type=int)
-    parser.add_argument("threshold", type=float)
-    answer = parser.parse_args()
-    correct, feedback = grade(QUESTION, answer.feature, answer.threshold)
-    print(feedback)
-    raise SystemExit(0 if correct else 1)
+        answer = json.loads(path.read_bytes())
+        marks = dispatch({"operation": "grade", "question": question, "answer": answer})
+    except (ValueError, RecursionError, ServiceError) as error:
+        print(f"{path.stem!r}: 0.00, as it cannot be read: {str(error)!r}")
+        continue
+    missing = "".join(f"; {part} is missing" for part in marks["unanswered"])
+    print(f"{path.stem!r}: {marks['score']:.2f}{missing}")
+    for fault in marks["faults"]:
+        print(f"  {fault['path']}: {fault['message']}")

@@ -8,13 +8,50 @@ export interface Operations {
   compare: {request: CompareRequest; reply: CompareReply};
   describe: {request: DescribeRequest; reply: DescribeReply};
   evaluate: {request: EvaluateRequest; reply: EvaluateReply};
+  exercise: {request: ExerciseRequest; reply: ExerciseReply};
   fit: {request: FitRequest; reply: FitReply};
+  grade: {request: GradeRequest; reply: GradeReply};
   predict: {request: PredictRequest; reply: PredictReply};
   shutdown: {request: ShutdownRequest; reply: ShutdownReply};
   split: {request: SplitRequest; reply: SplitReply};
   stability: {request: StabilityRequest; reply: StabilityReply};
   tree: {request: TreeRequest; reply: TreeReply};
   tune: {request: TuneRequest; reply: TuneReply};
+}
+
+/**
+ * A split has the first four keys, and a leaf has `value`. A reply's own node serves too.
+ */
+export interface AnsweredNode {
+  /**
+   * Its index or name.
+   */
+  feature?: number | string;
+  /**
+   * Rows at or below it go left.
+   */
+  threshold?: number;
+  /**
+   * The node for those rows.
+   */
+  left?: AnsweredNode | null;
+  /**
+   * The node for the others.
+   */
+  right?: AnsweredNode | null;
+  /**
+   * A number, 0 or 1, or one of `classNames`.
+   */
+  value?: number | string;
+  /**
+   * Gini, entropy in bits, or the mean squared error.
+   */
+  impurity?: number;
+  /**
+   * That less the children's, weighted by their rows.
+   */
+  gain?: number;
+  [k: string]: unknown;
 }
 
 /**
@@ -200,6 +237,18 @@ export interface BaggingRequest {
    */
   featureNames?: string[];
   /**
+   * The target's name, likewise.
+   */
+  targetName?: string;
+  /**
+   * The names of the classes 0 and 1.
+   */
+  classNames?: string[];
+  /**
+   * For each feature: null, or if it holds only 0 and 1, the names of those.
+   */
+  levelNames?: (string[] | null)[];
+  /**
    * Points to predict.
    */
   probes?: number[][];
@@ -335,6 +384,18 @@ export interface BoostingRequest {
    * One name for each feature, used in rules and pictures.
    */
   featureNames?: string[];
+  /**
+   * The target's name, likewise.
+   */
+  targetName?: string;
+  /**
+   * The names of the classes 0 and 1.
+   */
+  classNames?: string[];
+  /**
+   * For each feature: null, or if it holds only 0 and 1, the names of those.
+   */
+  levelNames?: (string[] | null)[];
   /**
    * Points to predict.
    */
@@ -1245,6 +1306,10 @@ export interface ErrorReply {
    * A JSON Pointer to the fault, empty for the whole request. Present with `code`.
    */
   path?: string;
+  /**
+   * With `code`: the cause, where the reference's message hides it.
+   */
+  hint?: string;
 }
 
 /**
@@ -1352,6 +1417,48 @@ export interface EvaluateRequest {
 }
 
 /**
+ * A question to do by hand.
+ */
+export interface ExerciseReply {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * A request, for its own operation, `split` and `grade`.
+   */
+  question: {
+    [k: string]: unknown;
+  };
+  /**
+   * For bagging: the ids of the rows that each tree draws.
+   */
+  bags?: string[][];
+}
+
+/**
+ * Make a question that can be done by hand: small whole numbers, and no tie anywhere.
+ */
+export interface ExerciseRequest {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What to do.
+   */
+  operation: "exercise";
+  /**
+   * Its operation.
+   */
+  kind?: "tree" | "bagging" | "boosting";
+  /**
+   * Such as a student's name. The same seed always gives the same question.
+   */
+  seed: string | number;
+}
+
+/**
  * Why the model looks as it does.
  */
 export interface Explanation {
@@ -1367,6 +1474,47 @@ export interface Explanation {
    * For bagging: the out-of-bag score after each tree.
    */
   oobScores?: OobScore[];
+}
+
+/**
+ * One slip.
+ */
+export interface Fault {
+  /**
+   * A JSON Pointer into `answer`.
+   */
+  path: string;
+  /**
+   * Its kind.
+   */
+  code:
+    | "not_best"
+    | "no_gain"
+    | "illegal_split"
+    | "too_deep"
+    | "feature_not_drawn"
+    | "stopped_early"
+    | "wrong_value"
+    | "wrong_impurity"
+    | "wrong_gain"
+    | "wrong_count"
+    | "wrong_oob"
+    | "wrong_prediction"
+    | "wrong_loss";
+  /**
+   * A hint that does not give the answer away.
+   */
+  message: string;
+  /**
+   * With `reveal`: the number or numbers; or each right feature and threshold, none for a leaf.
+   */
+  expected?:
+    | number
+    | number[]
+    | {
+        [k: string]: number;
+      }[]
+    | null;
 }
 
 /**
@@ -1725,6 +1873,104 @@ export interface Format1Tree {
    * A leaf's output. 0 at other nodes.
    */
   value: number[];
+}
+
+/**
+ * Whatever is given is marked. The service's own reply to the question serves too.
+ */
+export interface GivenAnswer {
+  /**
+   * For `tree`: its root, unpruned.
+   */
+  tree?: AnsweredNode;
+  /**
+   * For `bagging` and `boosting`: one for each bag or stage.
+   */
+  trees?: AnsweredNode[];
+  /**
+   * For `bagging`: the out-of-bag accuracy from 0 to 1, or mean squared error.
+   */
+  oobMetric?:
+    | number
+    | {
+        [k: string]: unknown;
+      }
+    | null;
+  /**
+   * For `boosting`: a number for each row, after the last stage.
+   */
+  predictions?: unknown[];
+  /**
+   * For `boosting`: half their mean squared error.
+   */
+  loss?:
+    | number
+    | {
+        [k: string]: unknown;
+      };
+  [k: string]: unknown;
+}
+
+/**
+ * An answer's marks.
+ */
+export interface GradeReply {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * With `requestId`: JSON Pointers to the keys that had no effect, if any.
+   */
+  ignored?: string[];
+  /**
+   * Whether there is no fault in what was given.
+   */
+  correct: boolean;
+  /**
+   * The share that is right, of the nodes and figures given and the nodes that are lacking.
+   */
+  score: number;
+  /**
+   * Parents first, and tree by tree.
+   */
+  faults: Fault[];
+  /**
+   * The parts of an answer that were left out, and so not marked.
+   */
+  unanswered: string[];
+}
+
+/**
+ * Mark a whole answer. Every valid tie-break is right, and one slip costs one fault.
+ */
+export interface GradeRequest {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What to do.
+   */
+  operation: "grade";
+  /**
+   * A `tree`, `bagging` or `boosting` request.
+   */
+  question: {
+    [k: string]: unknown;
+  };
+  /**
+   * The student's.
+   */
+  answer: GivenAnswer;
+  /**
+   * How far a number may be from the right one.
+   */
+  tolerance?: number;
+  /**
+   * Add `expected` to each fault.
+   */
+  reveal?: boolean;
 }
 
 /**
@@ -2614,17 +2860,17 @@ export interface SplitReply {
    */
   reason: string | null;
   /**
-   * Whether it is legal and ties exactly with the best legal split.
+   * Whether it is legal and ties with the best legal split, but for the rounding of the targets.
    */
   optimal: boolean;
   /**
-   * All the exactly tied best splits, over all features.
+   * All the best splits, by that measure, over all features.
    */
   best: Place[];
 }
 
 /**
- * Score the split `x[feature] <= threshold` of these rows.
+ * Score the split `x[feature] <= threshold` of these rows. It takes any question's keys.
  */
 export interface SplitRequest {
   /**
@@ -2644,13 +2890,81 @@ export interface SplitRequest {
    */
   rows?: Row[];
   /**
-   * The index of the feature.
+   * compact leaves out every `candidates` key.
    */
-  feature: number;
+  trace?: "full" | "compact";
+  /**
+   * Compare gains as computed in floating point, or exactly.
+   */
+  ties?: "computed" | "exact";
+  /**
+   * Add rules, ties, runners-up and importance.
+   */
+  explain?: boolean;
+  /**
+   * One name for each feature, used in rules and pictures.
+   */
+  featureNames?: string[];
+  /**
+   * The target's name, likewise.
+   */
+  targetName?: string;
+  /**
+   * The names of the classes 0 and 1.
+   */
+  classNames?: string[];
+  /**
+   * For each feature: null, or if it holds only 0 and 1, the names of those.
+   */
+  levelNames?: (string[] | null)[];
+  /**
+   * Points to predict.
+   */
+  probes?: number[][];
+  /**
+   * Add the exact prediction over one or two features. auto takes the two that sort most rows, with the others at their medians.
+   */
+  surface?: SurfaceOptions | "auto";
+  /**
+   * One point to predict with the unpruned tree.
+   */
+  probe?: number[];
+  /**
+   * The cost of a leaf in cost-complexity pruning. Adds `pruned`.
+   */
+  alpha?: number;
+  /**
+   * In place of `alpha`: the largest tree on the pruning path with at most this many leaves.
+   */
+  pruneTo?: number;
+  /**
+   * Add every pruned tree, from alpha 0 upwards.
+   */
+  pruningPath?: boolean;
+  /**
+   * The feature's index or name.
+   */
+  feature: number | string;
   /**
    * Rows at or below it go left.
    */
   threshold: number;
+  /**
+   * A question's own key, which changes nothing here.
+   */
+  seed?: number;
+  /**
+   * A question's own key, which changes nothing here.
+   */
+  count?: number;
+  /**
+   * A question's own key, which changes nothing here.
+   */
+  rate?: number;
+  /**
+   * A question's own key, which changes nothing here.
+   */
+  stages?: number;
 }
 
 /**
@@ -3357,6 +3671,18 @@ export interface TreeRequest {
    * One name for each feature, used in rules and pictures.
    */
   featureNames?: string[];
+  /**
+   * The target's name, likewise.
+   */
+  targetName?: string;
+  /**
+   * The names of the classes 0 and 1.
+   */
+  classNames?: string[];
+  /**
+   * For each feature: null, or if it holds only 0 and 1, the names of those.
+   */
+  levelNames?: (string[] | null)[];
   /**
    * Points to predict.
    */

@@ -1,6 +1,16 @@
 """Decision trees, bagged ensembles and boosted models that show their working."""
 
-from trees_service.api import compare, evaluate, fit, predict, stability, tune
+from trees_service.api import (
+    bagging,
+    boosting,
+    compare,
+    evaluate,
+    fit,
+    predict,
+    stability,
+    tree,
+    tune,
+)
 from trees_service.protocol.errors import (
     InvalidJson,
     InvalidRequest,
@@ -24,11 +34,14 @@ __all__ = [
     "ServiceError",
     "UnknownOperation",
     "__version__",
+    "bagging",
+    "boosting",
     "compare",
     "dispatch",
     "evaluate",
     "fit",
     "predict",
     "stability",
+    "tree",
     "tune",
 ]

@@ -1,9 +1,9 @@
-"""The table operations as plain functions.
+"""The operations on tables as plain functions.
 
 A table is a pandas, polars or other Arrow frame, a mapping of names to columns, a list of records,
-the path of a file, or a request's own `{"csv": …}` or `{"columns": …}`. Keyword arguments are the
-request's keys or the command line's flags, in snake_case or camelCase. Each function returns the
-reply, or raises a `ServiceError`.
+a two-dimensional array, the path of a file, or a request's own `{"csv": …}` or `{"columns": …}`.
+Keyword arguments are the request's keys or the command line's flags, in snake_case or camelCase.
+Each function returns the reply, or raises a `ServiceError`.
 """
 
 from collections.abc import Mapping
@@ -11,29 +11,44 @@ from os import PathLike
 from typing import Any
 
 from trees_service.protocol.errors import InvalidRequest, InvalidTable
-from trees_service.service import dispatch
+from trees_service.service import OPERATIONS, dispatch
 
 Reply = dict[str, Any]
 
 
-def compare(table: Any, target: str, **settings: Any) -> Reply:
+def tree(table: Any, target: Any, **settings: Any) -> Reply:
+    """Grow one tree, and show its working."""
+    return _learn("tree", table, target, settings)
+
+
+def bagging(table: Any, target: Any, **settings: Any) -> Reply:
+    """Bag trees on a table of up to 32 rows, and show the working."""
+    return _learn("bagging", table, target, settings)
+
+
+def boosting(table: Any, target: Any, **settings: Any) -> Reply:
+    """Boost trees on a table of up to 32 rows, and show the working."""
+    return _learn("boosting", table, target, settings)
+
+
+def compare(table: Any, target: Any, **settings: Any) -> Reply:
     """Fit several models, choose one without the test rows, and judge all on those."""
-    return _ask("compare", table, {"target": str(target)}, settings)
+    return _learn("compare", table, target, settings)
 
 
-def stability(table: Any, target: str, **settings: Any) -> Reply:
+def stability(table: Any, target: Any, **settings: Any) -> Reply:
     """Measure how a forest's score moves with its seed, and how its trees differ."""
-    return _ask("stability", table, {"target": str(target)}, settings)
+    return _learn("stability", table, target, settings)
 
 
-def tune(table: Any, target: str, **settings: Any) -> Reply:
+def tune(table: Any, target: Any, **settings: Any) -> Reply:
     """Try every combination of the settings in `grid`, and choose the first best."""
-    return _ask("tune", table, {"target": str(target)}, settings)
+    return _learn("tune", table, target, settings)
 
 
-def fit(table: Any, target: str, **settings: Any) -> Reply:
+def fit(table: Any, target: Any, **settings: Any) -> Reply:
     """Train one model on all the rows. The reply's `model` is plain JSON data."""
-    return _ask("fit", table, {"target": str(target)}, settings)
+    return _learn("fit", table, target, settings)
 
 
 def predict(model: Mapping[str, Any], table: Any, **settings: Any) -> Reply:
@@ -57,6 +72,20 @@ def add_warnings(reply: Reply, notes: list[str]) -> None:
     reply.get("data", reply)["warnings"][:0] = notes
 
 
+def _learn(operation: str, table: Any, target: Any, settings: dict[str, Any]) -> Reply:
+    """`target` names a column, or is one."""
+    from trees_service.protocol.extra import require_tables
+
+    require_tables()
+    if hasattr(target, "__len__") and not isinstance(target, str):
+        from trees_service.table.reading.frames import with_target
+
+        table, target = with_target(table, target)
+    elif isinstance(target, int) and type(table).__name__ == "ndarray" and table.ndim == 2:
+        target = f"x{target + table.shape[1] * (target < 0)}"
+    return _ask(operation, table, {"target": str(target)}, settings)
+
+
 def _ask(operation: str, table: Any, keys: dict[str, Any], settings: dict[str, Any]) -> Reply:
     from trees_service.keywords import request_keys
     from trees_service.protocol.extra import require_tables
@@ -65,8 +94,13 @@ def _ask(operation: str, table: Any, keys: dict[str, Any], settings: dict[str, A
     request = request_keys(operation, settings)
     source, notes = _source(table, request.pop("encoding", None), request.pop("sheet", None))
     request["table"] = source | request.get("table", {})
+    request |= keys
     try:
-        reply = dispatch(request | keys | {"operation": operation})
+        if not OPERATIONS[operation].on_tables:
+            from trees_service.small_table import small_request
+
+            return dispatch(small_request(operation, request)[0])
+        reply = dispatch(request | {"operation": operation})
     except InvalidTable as error:
         raise error.noting(notes) from None
     add_warnings(reply, notes)

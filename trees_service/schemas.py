@@ -57,6 +57,8 @@ class ErrorReply(TypedDict):
     """The kind of fault. Always present with `requestId`."""
     path: NotRequired[str]
     """A JSON Pointer to the fault, empty for the whole request. Present with `code`."""
+    hint: NotRequired[str]
+    """With `code`: the cause, where the reference's message hides it."""
 
 
 class ChunkPosition(TypedDict):
@@ -145,7 +147,7 @@ def schema_files() -> dict[str, bytes]:
         schemas[f"{name}.request"] = asked = _schema(request, operation=operation)
         if name != "tree":
             asked["required"] = ["operation", *asked.get("required", [])]
-        ignored = {"ignored": _IGNORED} if entry.reference else {}
+        ignored = {"ignored": _IGNORED} if entry.reference or name == "grade" else {}
         schemas[f"{name}.reply"] = _schema(reply, **ignored)
     style = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
     return {f"{name}.json": orjson.dumps(schema, option=style) for name, schema in schemas.items()}

@@ -45,9 +45,9 @@ def _small_models() -> ModuleType:
 
 
 def _grading() -> ModuleType:
-    from trees_service.exact.grading import split
+    from trees_service.exact.grading import operations
 
-    return split
+    return operations
 
 
 def _tables() -> ModuleType:
@@ -72,6 +72,8 @@ OPERATIONS = {
     "bagging": Operation(_small_models, reference=True, most_bytes=_SMALL, takes_probes=True),
     "boosting": Operation(_small_models, reference=True, most_bytes=_SMALL, takes_probes=True),
     "split": Operation(_grading, most_bytes=_SMALL),
+    "grade": Operation(_grading),
+    "exercise": Operation(_grading, most_bytes=_SMALL),
     "compare": Operation(_tables, on_tables=True),
     "stability": Operation(_tables, on_tables=True),
     "tune": Operation(_tables, on_tables=True),
@@ -164,7 +166,9 @@ def answer(
         )
     name = request.get("operation", "tree")
     if not isinstance(name, str) or name not in OPERATIONS:
-        raise errors.UnknownOperation("Unknown operation.", "/operation", bare=True)
+        raise _hinted(
+            errors.UnknownOperation("Unknown operation.", "/operation", bare=True), request
+        )
     operation = OPERATIONS[name]
     probing = operation.takes_probes and "probes" in request
     most = limits.REQUEST_BYTES_WITH_PROBES if probing else operation.most_bytes
@@ -176,6 +180,8 @@ def answer(
     try:
         reply = getattr(operation.load(), name)(call)
     except errors.ServiceError as error:
+        if error.bare:
+            _hinted(error, request.get("question", request) if name == "grade" else request)
         error.bare &= operation.reference
         raise
     except MemoryError:
@@ -183,6 +189,13 @@ def answer(
     if tag:
         reply = tag | reply | ({"ignored": call.ignored} if call.ignored else {})
     return reply, call.ignored
+
+
+def _hinted(error: errors.ServiceError, request: object) -> errors.ServiceError:
+    from trees_service.exact.contract.hints import hint_for
+
+    error.hint = hint_for(request, error.message, list(OPERATIONS))
+    return error
 
 
 def _request_tag(request: object) -> Json:
@@ -196,4 +209,5 @@ def _request_tag(request: object) -> Json:
 def _error_reply(error: errors.ServiceError, tag: Json) -> Json:
     if error.bare and not tag:
         return {"error": error.message}
-    return tag | {"error": error.message, "code": error.code, "path": error.path}
+    hint = {"hint": error.hint} if error.hint else {}
+    return tag | {"error": error.message, "code": error.code, "path": error.path} | hint

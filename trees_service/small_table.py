@@ -1,32 +1,62 @@
-"""A small numeric table as the rows and options of `tree`, `bagging` or `boosting`."""
+"""A small table as the rows and options of `tree`, `bagging` or `boosting`."""
 
 from typing import Any
 
 import numpy as np
 
 from trees_service.exact.contract import defaults
+from trees_service.exact.contract.ensemble_requests import BaggingRequest, BoostingRequest
+from trees_service.exact.contract.grading_requests import SplitRequest
+from trees_service.exact.contract.requests import RowsRequest, TreeRequest
 from trees_service.protocol import limits
 from trees_service.protocol.digits import tidy
-from trees_service.protocol.errors import InvalidRequest, InvalidTable, LimitExceeded, quoted
+from trees_service.protocol.errors import (
+    InvalidRequest,
+    InvalidTable,
+    LimitExceeded,
+    quoted,
+    suggestion,
+)
 from trees_service.protocol.validation import parse, wire_keys
 from trees_service.table.contract.requests import LearningRequest
-from trees_service.table.data.roles import ID_NAME
+from trees_service.table.data.roles import ID_NAME, read_column
 from trees_service.table.data.target import read_target
 from trees_service.table.reading.cells import Cells
 from trees_service.table.reading.source import open_cells
 from trees_service.table.reading.table import Column
 from trees_service.table.reading.totals import refuse_totals
+from trees_service.table.reading.words import FLAGS, Words
 
 _USE_COMPARE = "use `trees-service compare`, which takes any table"
 
 
-def small_request(
-    operation: str, keys: dict[str, Any], id_name: str | None
-) -> tuple[dict[str, Any], list[str]]:
-    """The request, and notes on how the table was read. `keys` mixes a table's and the model's."""
-    keys = dict(keys)
+_REQUESTS: dict[str, type[RowsRequest]] = {
+    "tree": TreeRequest,
+    "bagging": BaggingRequest,
+    "boosting": BoostingRequest,
+    "split": SplitRequest,
+}
+_USUAL: dict[str, dict[str, Any]] = {
+    "bagging": {"seed": 7, "count": 5},
+    "boosting": {"rate": 0.5, "stages": 3},
+}
+
+
+def small_request(operation: str, keys: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """The request, and notes on how the table was read.
+
+    `keys` mixes a table's, the operation's, its options, and `id` for the column that names rows.
+    """
+    keys = {"ties": "exact", **_USUAL.get(operation, {}), **keys}
     reading = {key: keys.pop(key) for key in wire_keys(LearningRequest) if key in keys}
-    given = keys.pop("options", {})
+    own = {"task", "dimensions", *["seed"] * (operation == "bagging")}
+    given = keys.pop("options", {}) | {
+        k: keys.pop(k) for k in defaults.OPTIONS.keys() - own if k in keys
+    }
+    id_name = keys.pop("id", None)
+    for key in keys.keys() - wire_keys(_REQUESTS[operation]):
+        known = wire_keys(_REQUESTS[operation]) | wire_keys(LearningRequest) | set(defaults.OPTIONS)
+        raise InvalidRequest(f"{operation} has no setting {quoted(key)}.{suggestion(key, known)}")
     if operation == "boosting" or given.get("criterion") == "sse":
         reading.setdefault("task", "regression")
     asked = parse(LearningRequest, reading)
@@ -43,7 +73,8 @@ def small_request(
     target = read_target(cells, target_column, asked.task, asked.positive, many_classes=False)
     _refuse_gaps(cells, target_column, target.values, "but every row needs a target;")
     id_column, features = _roles(cells, asked, target_column, id_name)
-    points = np.transpose([_numbers(cells, column) for column in features]).tolist()
+    columns, levels = zip(*(_feature(cells, column) for column in features))
+    points = np.transpose(columns).tolist()
 
     task = {} if target.labels else {"task": "regression", "criterion": "sse"}
     request = {
@@ -54,6 +85,9 @@ def small_request(
         ],
         "options": defaults.OPTIONS | task | {"dimensions": len(features)} | given,
         "featureNames": [column.name[: limits.ID_LENGTH] for column in features],
+        **({"levelNames": list(levels)} if any(levels) else {}),
+        "targetName": target.name[: limits.ID_LENGTH],
+        **({"classNames": _named(target.labels)} if target.labels else {}),
         **keys,
     }
     notes = list(cells.table.notes)
@@ -106,12 +140,29 @@ def _ids(cells: Cells, column: Column | None) -> list[str]:
     return ids
 
 
-def _numbers(cells: Cells, column: Column) -> Any:
-    if cells.is_typed_by_request(column) and cells.declared(column) != "number":
-        raise InvalidTable(f"{quoted(column.name)} must be read as numbers here; {_USE_COMPARE}.")
-    values = cells.numbers(column, meant=True).values
-    _refuse_gaps(cells, column, values, "but a number is needed there; --ignore the column, or")
-    return values
+def _feature(cells: Cells, column: Column) -> tuple[Any, list[str] | None]:
+    """Its numbers; or of two kinds of text, 0 and 1 and their names."""
+    read = read_column(cells, column)
+    if not isinstance(read.cells, Words):
+        _refuse_gaps(
+            cells, column, read.cells, "but a number is needed there; ignore the column, or"
+        )
+        return read.cells, None
+    words = read.cells
+    keys = sorted({words.keys[code] for code in words.codes}, key=lambda k: (FLAGS.get(k, 0), k))
+    if len(keys) != 2 or "" in keys:
+        values = cells.numbers(column, meant=True).values
+        if cells.is_typed_by_request(column):
+            values = np.full(len(values), np.nan)
+        problem = "but a feature needs numbers, or two kinds of text; ignore the column, or"
+        _refuse_gaps(cells, column, values, problem)
+        return values, None
+    names = [words.written[words.keys.index(key)] for key in keys]
+    return np.array([float(words.keys[code] == keys[1]) for code in words.codes]), _named(names)
+
+
+def _named(labels: list[Any]) -> list[str]:
+    return [str(label)[: limits.ID_LENGTH] for label in labels]
 
 
 def _refuse_gaps(cells: Cells, column: Column, values: Any, problem: str) -> None:

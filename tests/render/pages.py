@@ -75,6 +75,7 @@ def every_operation(name):
     models = [model | {"name": name[:50] + model["kind"]} for model in QUICK]
     small, numeric = deep_tree(name), deep_tree(name, "sse")
     plain = {key: small[key] for key in ("rows", "options")}
+    stump = {"feature": 0, "threshold": 4.5, "left": {"value": 0}, "right": {"value": 0}}
     fit = {"operation": "fit", **table, "model": QUICK[1]}
     unseen = columns | {f"{name} colour": [f"{name}pink"] * len(fruit["sold"])}
     return [
@@ -83,6 +84,8 @@ def every_operation(name):
         {"operation": "bagging", **small, "seed": 1, "count": 3},
         {"operation": "boosting", **numeric, "rate": 0.5, "stages": 2},
         {"operation": "split", **plain, "feature": 0, "threshold": 4.5},
+        {"operation": "grade", "question": small, "answer": {"tree": stump}, "reveal": True},
+        {"operation": "exercise", "kind": "bagging", "seed": name},
         {"operation": "compare", **table, "models": models},
         {"operation": "compare", **prices, "models": models},
         {"operation": "stability", **table, "model": QUICK[1]},

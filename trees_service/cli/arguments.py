@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import NoReturn
 
 from trees_service.cli.commands import (
+    check,
     compare,
     evaluate,
     fit,
+    grading,
     host,
     playground,
     predict,
@@ -62,7 +64,9 @@ def run(arguments: list[str]) -> int:
         status: int = options.handler(options)
     except ServiceError as error:
         notes = getattr(options, "notes", ()) if isinstance(error, InvalidTable) else ()
-        complain(error.noting(notes).worded(flag_for))
+        hint = "To prune further, give --prune-to." if "pruneTo" in error.hint else error.hint
+        place = f"(at {error.path})" * error.path.startswith(("/answer/", "/question/"))
+        complain(" ".join(filter(None, [error.noting(notes).worded(flag_for), hint, place])))
         return FAILURE
     except MemoryError:
         complain(out_of_memory().message)
@@ -124,16 +128,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.set_defaults(handler=_loop)
     commands = parser.add_subparsers(dest="command", title="commands", metavar="[COMMAND]")
-    for command in (
-        compare,
-        stability,
-        tune,
-        fit,
-        predict,
-        evaluate,
-        small_models,
-        playground,
-        host,
-    ):
+    learners = compare, stability, tune, fit, predict, evaluate
+    for command in (playground, small_models, grading, check, *learners, host):
         command.add(commands)
     return parser

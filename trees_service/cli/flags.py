@@ -105,11 +105,23 @@ def add_file(command: argparse.ArgumentParser) -> None:
 
 
 def add_learner(
-    commands: Commands, name: str, handler: Handler, summary: str, to_file: bool = True
+    commands: Commands,
+    name: str,
+    handler: Handler,
+    summary: str,
+    to_file: bool = True,
+    needs_target: bool = True,
 ) -> argparse.ArgumentParser:
     """A command that learns a target from a file. `to_file` lets -o take its summary."""
     command = add_command(commands, name, handler, summary)
-    flag(command, "--target", "/target", "the column to predict", required=True, metavar="COLUMN")
+    flag(
+        command,
+        "--target",
+        "/target",
+        "the column to predict",
+        required=needs_target,
+        metavar="COLUMN",
+    )
     flag(command, "--features", "/features", "use only these columns", metavar="COLUMN", **SEVERAL)
     flag(command, "--ignore", "/ignore", "leave these columns out", metavar="COLUMN", **SEVERAL)
     summary, typed = "text (as written), number or date", values.column_type

@@ -27,7 +27,9 @@ def answer_and_show(
     """Do with `request` what the output flags say. `notes` are for the text and the page."""
     model_file, into = getattr(options, "output", None), getattr(options, "into", None)
     write = partial(write_file, into) if into else write_stdout
-    inputs = [options.file, *filter(None, [getattr(options, "model", None)])]
+    inputs = [
+        path for name in ("file", "model", "answer") if (path := getattr(options, name, None))
+    ]
     check_destinations([into] if options.request else [options.html, model_file, into], inputs)
     if options.request:
         write(_encoded(request) + b"\n")
@@ -36,7 +38,8 @@ def answer_and_show(
     if service.OPERATIONS[request["operation"]].on_tables:
         add_warnings(reply, options.notes)
     else:
-        notes = [*options.notes, *notes]
+        notes = [*getattr(options, "notes", ()), *notes]
+    status = int(reply.get("correct") is False)
     if model_file:
         write_file(model_file, codec.encode(reply["model"]) + b"\n")
     if options.html:
@@ -48,7 +51,7 @@ def answer_and_show(
         write_file(options.html, as_html([pair], notes).encode())
     if options.json:
         write(codec.encode(reply) + b"\n")
-        return 0
+        return status
     from trees_service.render.text import as_text
 
     written = [f"Wrote {path}" for path in (model_file, options.html) if path]
@@ -56,7 +59,7 @@ def answer_and_show(
     extras = ["\n".join(map(printable, lines)) for lines in (notes, following, written) if lines]
     text = "\n\n".join([as_text(request, reply), *extras])
     write(text.encode() + b"\n")
-    return 0
+    return status
 
 
 def _encoded(request: dict[str, Any]) -> bytes:

@@ -2,32 +2,36 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from trees_service.exact.contract import defaults
 from trees_service.exact.contract.fields import Context
-from trees_service.exact.contract.requests import Options, RowsRequest
+from trees_service.exact.contract.requests import ModelRequest, RowsRequest, ignored_keys
 from trees_service.exact.engine.rows import Rows
 from trees_service.exact.engine.tree import Settings
-from trees_service.protocol.errors import pointer
-from trees_service.protocol.validation import parse, wire_keys
+from trees_service.protocol.validation import parse
 
 if TYPE_CHECKING:
     from trees_service.protocol.call import Call
 
 R = TypeVar("R", bound=RowsRequest)
-_known_keys = cache(wire_keys)
 
 
 def read(model: type[R], call: Call) -> R:
     """The validated request. Keys that it has no use for are noted on the call."""
-    context = Context(call.body)
-    request = parse(model, call.body, context)
-    known, known_options = _known_keys(model), _known_keys(Options)
-    call.ignored += [pointer(key) for key in call.body if key not in known]
-    call.ignored += [pointer("options", key) for key in context.options if key not in known_options]
+    if "rows" not in call.body and call.body:
+        from trees_service.exact.contract.hints import refuse_misplaced_data
+
+        refuse_misplaced_data(call.body)
+    request = parse(model, call.body, Context(call.body))
+    call.ignored += ignored_keys(model, call.body)
     return request
+
+
+def settings_for(request: ModelRequest, call: Call) -> Settings:
+    settings = settings_of(request, request.ties == "exact")
+    settings.guide = call.guide
+    return settings
 
 
 def settings_of(request: RowsRequest, exact: bool) -> Settings:

@@ -25,7 +25,7 @@ def tree(call: Call) -> replies.TreeReply:
             tree(Call({k: call.body[k] for k in ("rows", "options") if k in call.body}))
         raise
     rows, targets = inputs.rows_of(request)
-    settings = inputs.settings_of(request, request.ties == "exact")
+    settings = inputs.settings_for(request, call)
     criterion = criterion_for(settings.criterion_name, [targets])
     grown = Tree(rows, settings, criterion, seed=request.options.seed)
     grow([grown])
@@ -96,7 +96,7 @@ def bagging(call: Call) -> replies.BaggingReply:
 
     request = inputs.read(BaggingRequest, call)
     rows = inputs.records_of(request, call)
-    settings = inputs.settings_of(request, request.ties == "exact")
+    settings = inputs.settings_for(request, call)
     model = Bagging(rows, settings, request.seed, request.count)
     reply = model.reply(request.trace == "full")
     check_echo(rows, model.samples)
@@ -113,7 +113,7 @@ def boosting(call: Call) -> replies.BoostingReply:
 
     request = inputs.read(BoostingRequest, call)
     rows, targets = inputs.rows_of(request)
-    settings = inputs.settings_of(request, request.ties == "exact")
+    settings = inputs.settings_for(request, call)
     full = request.trace == "full"
     reply, stages = boost(rows, targets, settings, request.rate, request.stages, full)
     trees = [(f"stage{number}", stage, stage.root) for number, stage in enumerate(stages, 1)]

@@ -22,3 +22,4 @@ class Call:
         self.operations = operations  # all that the service has
         self.framed = framed  # whether it came as bytes, as its reply will leave
         self.ignored: list[str] = []
+        self.guide: Any = None  # for `check`: see `exact.engine.tree.Guide`

@@ -44,3 +44,23 @@ def separating(threshold: float, lower: float, upper: float) -> str:
         if lower <= float(shown) < upper and abs(float(shown) - threshold) <= slack:
             return shown
     return repr(threshold)
+
+
+def separating_all(threshold: float, values: Iterable[float]) -> str:
+    """`threshold` with enough digits to keep each of these values on its side."""
+    values = list(values)
+    below, above = [x for x in values if x <= threshold], [x for x in values if x > threshold]
+    return (
+        separating(threshold, max(below), min(above)) if below and above else short(threshold, 17)
+    )
+
+
+def at_least(value: float, limit: float) -> str:
+    """A short number from `value` up to `limit`, but not far above `value`."""
+    from decimal import ROUND_CEILING, Context
+
+    for digits in range(4, 17):
+        shown = float(Context(digits, ROUND_CEILING).create_decimal(repr(value)))
+        if shown < limit:
+            return short(shown, 17)
+    return repr(value)

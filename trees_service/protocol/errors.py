@@ -14,6 +14,7 @@ class ServiceError(Exception):
     """
 
     code = "internal_error"
+    hint = ""  # the cause, where the reference's message hides it
 
     def __init__(
         self, message: str, path: str = "", *, bare: bool = False, advice: str = ""
@@ -23,6 +24,9 @@ class ServiceError(Exception):
         self.path = path
         self.bare = bare
         super().__init__(self.message)
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}".rstrip()
 
     def noting(self, notes: Iterable[str]) -> "ServiceError":
         """This error, with what was guessed on the way to it."""

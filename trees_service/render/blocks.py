@@ -20,6 +20,12 @@ class Paragraph(NamedTuple):
     tone: Literal["plain", "lead", "note", "warning"] = "plain"
 
 
+class Code(NamedTuple):
+    """Lines to copy, which are never wrapped."""
+
+    text: str
+
+
 class Cell(NamedTuple):
     """A table cell with more than text. Only a page shows `bar` and `shade`, each from 0 to 1."""
 
@@ -72,7 +78,7 @@ class Section(NamedTuple):
     in_text: bool = True
 
 
-Block = Paragraph | Table | Diagram | Picture | Section
+Block = Paragraph | Code | Table | Diagram | Picture | Section
 
 
 class Report(NamedTuple):

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from trees_service.exact.contract import defaults
+from trees_service.exact.contract.naming import Naming
 from trees_service.protocol.call import Json
-from trees_service.protocol.digits import separating
-from trees_service.render.wording import counted, in_full
+from trees_service.protocol.digits import separating_all
+from trees_service.render.wording import counted
 
 _IMPURITIES = {"gini": "Gini", "entropy": "entropy", "sse": "squared error"}
 
@@ -38,6 +39,8 @@ class Given:
         self.impurity = _IMPURITIES[options["criterion"]]
         unnamed = [f"x{index}" for index in range(int(options["dimensions"]))]
         self.names: list[str] = request.get("featureNames", unnamed)
+        levels, target, classes = map(request.get, ("levelNames", "targetName", "classNames"))
+        self.naming = Naming(self.names, levels, target, classes)
 
     def size(self) -> str:
         return f"{counted(len(self.points), 'row')} and {counted(len(self.names), 'feature')}"
@@ -47,14 +50,12 @@ class Given:
 
     def threshold(self, feature: int, value: float, others: Iterable[float] = ()) -> str:
         """`value` with enough digits to keep its place among the rows and `others`."""
-        marks = [*self.column(feature), *(other for other in others if other != value)]
-        below, above = [x for x in marks if x <= value], [x for x in marks if x > value]
-        return separating(value, max(below), min(above)) if below and above else in_full(value)
+        return separating_all(value, [*self.column(feature), *(x for x in others if x != value)])
 
     def test(self, place: Json) -> str:
         """A split as its left side's condition."""
         feature = place["feature"]
-        return f"{self.names[feature]} <= {self.threshold(feature, place['threshold'])}"
+        return self.naming.condition(feature, False, self.threshold(feature, place["threshold"]))
 
     def slice(self, reply: Json) -> Json:
         """The `features` and `at` of the reply's surface."""

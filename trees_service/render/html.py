@@ -15,7 +15,11 @@ from trees_service.render.wording import clipped, counted, number
 
 def as_html(pairs: Iterable[tuple[Json, Json]], notes: Sequence[str] = ()) -> str:
     """A page with a report for each request and its reply. `notes` follow a report's lead."""
-    return _page().render(reports=[_noted(report_for(*pair), notes) for pair in pairs])
+    return page_of([_noted(report_for(*pair), notes) for pair in pairs])
+
+
+def page_of(reports: Sequence[Report]) -> str:
+    return _page().render(reports=reports)
 
 
 def _noted(report: Report, notes: Sequence[str]) -> Report:

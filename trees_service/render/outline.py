@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from trees_service.exact.contract import reasons
 from trees_service.protocol.call import Json
-from trees_service.protocol.digits import separating
 from trees_service.render.given import Given, Point, nodes
 from trees_service.render.wording import distinctly
 
@@ -64,7 +63,7 @@ def outline(root: Json, given: Given, points: list[Point], probe_leaf: str = "")
             given,
             [by_id[row] for row in node["rowIds"]],
             value(node["stats"]["value"]),
-            separating(split["threshold"], split["lower"], split["upper"]) if split else "",
+            given.threshold(split["feature"], split["threshold"]) if split else "",
             (branch(node["left"]), branch(node["right"])) if split else (),
             probe_leaf.startswith(node["id"]),
         )

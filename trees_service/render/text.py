@@ -5,7 +5,17 @@ from itertools import zip_longest
 from textwrap import wrap
 
 from trees_service.protocol.call import Json
-from trees_service.render.blocks import Block, Cell, Diagram, Paragraph, Row, Section, Table
+from trees_service.render.blocks import (
+    Block,
+    Cell,
+    Code,
+    Diagram,
+    Paragraph,
+    Report,
+    Row,
+    Section,
+    Table,
+)
 from trees_service.render.escaping import printable
 from trees_service.render.outline import Branch
 from trees_service.render.reports import report_for
@@ -19,7 +29,11 @@ _GAP = "  "
 
 def as_text(request: Json, reply: Json) -> str:
     """`reply` to `request` for a person to read, with no newline at the end."""
-    return "\n".join(_lines(report_for(request, reply).blocks))
+    return text_of(report_for(request, reply))
+
+
+def text_of(report: Report) -> str:
+    return "\n".join(_lines(report.blocks))
 
 
 def _lines(blocks: Iterable[Block]) -> list[str]:
@@ -27,7 +41,7 @@ def _lines(blocks: Iterable[Block]) -> list[str]:
     lines: list[str] = []
     for block in blocks:
         more = _block(block)
-        if lines and more and not isinstance(block, Paragraph):
+        if lines and more and not isinstance(block, Paragraph | Code):
             lines.append("")
         lines += more
     return lines
@@ -36,6 +50,8 @@ def _lines(blocks: Iterable[Block]) -> list[str]:
 def _block(block: Block) -> list[str]:
     if isinstance(block, Paragraph):
         return _wrapped(("Warning: " if block.tone == "warning" else "") + block.text, _WIDTH)
+    if isinstance(block, Code):
+        return ["  " + printable(line) for line in block.text.split("\n")]
     if isinstance(block, Table):
         return _table(block, _WIDTH)
     if isinstance(block, Diagram):

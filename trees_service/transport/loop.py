@@ -38,7 +38,8 @@ class Loop:
         if outcome.traceback:
             self._alarm(outcome.traceback)
         elif error := outcome.error:
-            self._remark(f"{error.code} at {error.path or 'the top of the request'}")
+            place = error.path or "the top of the request"
+            self._remark(f"{error.code} at {place}" + f". {error.hint}" * bool(error.hint))
         elif outcome.ignored:
             self._remark(f"ignored: {', '.join(outcome.ignored)}")
         return outcome.error is None

@@ -1,51 +1,61 @@
-"""`tree`, `bagging` and `boosting` on a file."""
+"""`tree`, `bagging`, `boosting` and `split` on a file."""
 
 from argparse import Namespace
+from collections.abc import Collection
 from typing import Any
 
 from trees_service.cli import flags, values
 from trees_service.cli.flags import ON, flag
 from trees_service.cli.output import answer_and_show
 
+_SUMMARIES = {
+    "tree": "one tree, step by step",
+    "bagging": "bagging on a small table, step by step",
+    "boosting": "boosting on a small table, step by step",
+    "split": "score one split of a small table",
+}
+
 
 def add(commands: flags.Commands) -> None:
-    tree = _add_model(commands, "tree", "one tree")
-    _add_search(tree)
-    flag(tree, "--seed", "/options/seed", "for --mtry (default: 7)", type=int)
+    groups = {}
+    for name, summary in _SUMMARIES.items():
+        groups[name] = flags.add_learner(commands, name, run, summary).add_argument_group("model")
+        add_question_flags(groups[name], [name])
+        flag(groups[name], "--ties", "/ties", "default: exact", choices=["computed", "exact"])
+        if name != "split":
+            flag(groups[name], "--explain", "/explain", "add rules, ties and importance", **ON)
+    tree, split = groups["tree"], groups["split"]
     flag(tree, "--alpha", "/alpha", "prune at this cost per leaf", type=values.number)
     flag(tree, "--prune-to", "/pruneTo", "or to at most this many leaves", type=int)
     flag(tree, "--pruning-path", "/pruningPath", "list every pruned tree", **ON)
     flag(tree, "--probe", "/probe", "predict this point", type=values.number, nargs="+")
-
-    bagging = _add_model(commands, "bagging", "bagging")
-    _add_search(bagging)
-    flag(bagging, "--seed", "/seed", "default: 7", type=int, default=7)
-    flag(bagging, "--count", "/count", "the number of trees (default: 5)", type=int, default=5)
-
-    boosting = _add_model(commands, "boosting", "boosting")
-    flag(boosting, "--rate", "/rate", "default: 0.5", type=values.number, default=0.5)
-    flag(boosting, "--stages", "/stages", "default: 3", type=int, default=3)
+    flag(split, "--feature", "/feature", "the column to split on", required=True, metavar="COLUMN")
+    summary = "rows at or below it go left"
+    flag(split, "--threshold", "/threshold", summary, type=values.number, required=True)
 
 
-def _add_model(commands: flags.Commands, name: str, model: str) -> Any:
-    summary = f"{model} on a small numeric table, step by step"
-    group = flags.add_learner(commands, name, run, summary).add_argument_group("model")
-    group.add_argument("--id", metavar="COLUMN", help="names the rows (default: found, or numbers)")
-    flag(group, "--max-depth", "/options/maxDepth", "default: 3", type=int)
-    flag(group, "--min-leaf", "/options/minLeaf", "default: 1", type=int)
-    flag(group, "--ties", "/ties", "how gains are compared", choices=["computed", "exact"])
-    flag(group, "--explain", "/explain", "add rules, ties and importance", **ON)
-    return group
+def add_question_flags(group: Any, kinds: Collection[str]) -> None:
+    flag(group, "--id", "/id", "names the rows (default: found, or numbers)", metavar="COLUMN")
+    flag(group, "--max-depth", "/maxDepth", "default: 3", type=int)
+    flag(group, "--min-leaf", "/minLeaf", "default: 1", type=int)
+    if set(kinds) != {"boosting"}:
+        flag(group, "--criterion", "/criterion", "the impurity", choices=["gini", "entropy", "sse"])
+    if "tree" in kinds or "bagging" in kinds:
+        flag(group, "--mtry", "/mtry", "features drawn at each node (default: all)", type=int)
+        flag(group, "--seed", "/seed", "for the draws (default: 7)", type=int)
+    if "bagging" in kinds:
+        flag(group, "--count", "/count", "the number of trees (default: 5)", type=int)
+    if "boosting" in kinds:
+        flag(group, "--rate", "/rate", "default: 0.5", type=values.number)
+        flag(group, "--stages", "/stages", "default: 3", type=int)
 
 
-def _add_search(group: Any) -> None:
-    criteria = ["gini", "entropy", "sse"]
-    flag(group, "--criterion", "/options/criterion", "the impurity", choices=criteria)
-    flag(group, "--mtry", "/options/mtry", "features drawn at each node (default: all)", type=int)
-
-
-def run(options: Namespace) -> int:
+def request_from(options: Namespace, operation: str) -> tuple[dict[str, Any], list[str]]:
     keys = flags.keys_from(options)
     from trees_service.small_table import small_request  # needs the tables extra
 
-    return answer_and_show(options, *small_request(options.command, keys, options.id))
+    return small_request(operation, keys)
+
+
+def run(options: Namespace) -> int:
+    return answer_and_show(options, *request_from(options, options.command))

@@ -1,32 +1,116 @@
-"""The requests that judge a student's answer."""
+"""The requests that set a question, and that judge a student's answer."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import ConfigDict, Field, PlainValidator, SkipValidation, field_validator
+from typing_extensions import TypedDict
 
 from trees_service.exact.contract.fields import Checked, Context, Finite, whole_number
-from trees_service.exact.contract.requests import Options, RowsRequest
+from trees_service.exact.contract.requests import Options, TreeRequest
 from trees_service.protocol import limits
 from trees_service.protocol.closed import ClosedModel
-from trees_service.protocol.validation import refuse_unknown_keys, wire_keys
+from trees_service.protocol.digits import whole
+from trees_service.protocol.validation import Refusal, optional, refuse_unknown_keys, wire_keys
+
+_OF_QUESTION = "A question's own key, which changes nothing here."
 
 
-def _feature(value: Any, context: Context) -> int:
+def _feature(value: Any, context: Context) -> Any:
+    if isinstance(value, str):
+        return value
     return whole_number(value, "Feature", 0, int(context.dimensions) - 1)
 
 
-class SplitRequest(ClosedModel, RowsRequest):
-    """Score the split `x[feature] <= threshold` of these rows."""
+class SplitRequest(ClosedModel, TreeRequest):
+    """Score the split `x[feature] <= threshold` of these rows. It takes any question's keys."""
 
-    feature: Annotated[int, Checked(_feature, minimum=0, maximum=limits.DIMENSIONS - 1)] = Field(
-        description="The index of the feature."
+    feature: Annotated[int | str, Checked(_feature)] = Field(
+        description="The feature's index or name."
     )
     threshold: Annotated[float, Finite("Threshold")] = Field(
         description="Rows at or below it go left."
     )
+    seed: float = optional(_OF_QUESTION)
+    count: float = optional(_OF_QUESTION)
+    rate: float = optional(_OF_QUESTION)
+    stages: float = optional(_OF_QUESTION)
 
     @field_validator("options", mode="before")
     @classmethod
     def _only_known_options(cls, options: Any) -> Any:
         refuse_unknown_keys(options, wire_keys(Options))
         return options
+
+
+class AnsweredNode(TypedDict, total=False):
+    """A split has the first four keys, and a leaf has `value`. A reply's own node serves too."""
+
+    __pydantic_config__ = ConfigDict(extra="allow", use_attribute_docstrings=True)  # type: ignore[misc]
+
+    feature: int | str
+    """Its index or name."""
+    threshold: float
+    """Rows at or below it go left."""
+    left: "AnsweredNode | None"
+    """The node for those rows."""
+    right: "AnsweredNode | None"
+    """The node for the others."""
+    value: float | str
+    """A number, 0 or 1, or one of `classNames`."""
+    impurity: float
+    """Gini, entropy in bits, or the mean squared error."""
+    gain: float
+    """That less the children's, weighted by their rows."""
+
+
+class GivenAnswer(TypedDict, total=False):
+    """Whatever is given is marked. The service's own reply to the question serves too."""
+
+    __pydantic_config__ = ConfigDict(extra="allow", use_attribute_docstrings=True)  # type: ignore[misc]
+
+    tree: AnsweredNode
+    """For `tree`: its root, unpruned."""
+    trees: list[AnsweredNode]
+    """For `bagging` and `boosting`: one for each bag or stage."""
+    oobMetric: float | dict[str, Any] | None
+    """For `bagging`: the out-of-bag accuracy from 0 to 1, or mean squared error."""
+    predictions: list[Any]
+    """For `boosting`: a number for each row, after the last stage."""
+    loss: float | dict[str, Any]
+    """For `boosting`: half their mean squared error."""
+
+
+def _object(value: Any) -> Any:
+    if not isinstance(value, dict):
+        raise Refusal('"answer" should be an object.')
+    return value
+
+
+class GradeRequest(ClosedModel):
+    """Mark a whole answer. Every valid tie-break is right, and one slip costs one fault."""
+
+    question: Annotated[dict[str, Any], SkipValidation] = Field(
+        description="A `tree`, `bagging` or `boosting` request."
+    )
+    answer: Annotated[Any, PlainValidator(_object, GivenAnswer)] = Field(
+        description="The student's."
+    )
+    tolerance: float = Field(0.005, ge=0, description="How far a number may be from the right one.")
+    reveal: bool = Field(False, description="Add `expected` to each fault.")
+
+
+def _seed(value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise Refusal('"seed" should be text or a number.')
+    if len(text := str(whole(value))) > limits.TABLE_NAME_LENGTH:
+        raise Refusal(f"A seed is limited to {limits.TABLE_NAME_LENGTH:,} characters.")
+    return text
+
+
+class ExerciseRequest(ClosedModel):
+    """Make a question that can be done by hand: small whole numbers, and no tie anywhere."""
+
+    kind: Literal["tree", "bagging", "boosting"] = Field("tree", description="Its operation.")
+    seed: Annotated[str, PlainValidator(_seed, str | float)] = Field(
+        description="Such as a student's name. The same seed always gives the same question."
+    )

@@ -83,13 +83,34 @@ def _surface(surface: Any, info: ValidationInfo) -> Any:
 def _names(names: Any, context: Context) -> Any:
     if not isinstance(names, list) or len(names) != context.dimensions:
         raise Refusal(f"featureNames must be a list of {int(context.dimensions)} names.")
-    for index, name in enumerate(names):
-        if not isinstance(name, str) or not name.strip():
-            raise Refusal("A feature name must be a nonempty string.", index)
-        if len(name) > limits.ID_LENGTH:
-            message = f"A feature name is limited to {limits.ID_LENGTH} characters."
-            raise Refusal(message, index, kind=LimitExceeded)
-    return names
+    return [_name(name, "feature", index) for index, name in enumerate(names)]
+
+
+def _name(name: Any, what: str, *within: object) -> Any:
+    if not isinstance(name, str) or not name.strip():
+        raise Refusal(f"A {what} name must be a nonempty string.", *within)
+    if len(name) > limits.ID_LENGTH:
+        message = f"A {what} name is limited to {limits.ID_LENGTH} characters."
+        raise Refusal(message, *within, kind=LimitExceeded)
+    return name
+
+
+def _pair(names: Any, what: str, *within: object) -> Any:
+    if not isinstance(names, list) or len(names) != 2 or names[0] == names[1]:
+        raise Refusal(f"There must be two different {what} names, for 0 and for 1.", *within)
+    return [_name(name, what, *within, index) for index, name in enumerate(names)]
+
+
+def _class_names(names: Any, context: Context) -> Any:
+    if context.options.get("task") != "classification":
+        raise Refusal("classNames are for classification.")
+    return _pair(names, "class")
+
+
+def _level_names(pairs: Any, context: Context) -> Any:
+    if not isinstance(pairs, list) or len(pairs) != context.dimensions:
+        raise Refusal(f"levelNames must be a list of {int(context.dimensions)} pairs or nulls.")
+    return [pair if pair is None else _pair(pair, "level", n) for n, pair in enumerate(pairs)]
 
 
 class OptIns(RequestModel):
@@ -102,6 +123,15 @@ class OptIns(RequestModel):
     explain: bool = Field(False, description="Add rules, ties, runners-up and importance.")
     feature_names: Annotated[list[str], Checked(_names, maxItems=limits.DIMENSIONS)] = optional(
         "One name for each feature, used in rules and pictures."
+    )
+    target_name: Annotated[str, Checked(lambda name, _: _name(name, "target"))] = optional(
+        "The target's name, likewise."
+    )
+    class_names: Annotated[list[str], Checked(_class_names, minItems=2, maxItems=2)] = optional(
+        "The names of the classes 0 and 1."
+    )
+    level_names: Annotated[list[list[str] | None], Checked(_level_names)] = optional(
+        "For each feature: null, or if it holds only 0 and 1, the names of those."
     )
     probes: Annotated[
         list[list[float]], SkipValidation, Checked(_probes, maxItems=limits.PROBES)

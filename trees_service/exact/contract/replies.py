@@ -303,9 +303,9 @@ class SplitReply(Split):
     """A split, scored and graded."""
 
     optimal: bool
-    """Whether it is legal and ties exactly with the best legal split."""
+    """Whether it is legal and ties with the best legal split, within the targets' rounding."""
     best: list[Place]
-    """All the exactly tied best splits, over all features."""
+    """All the best splits, by that measure, over all features."""
 
 
 class DrawCount(TypedDict):
@@ -439,3 +439,55 @@ class BoostingReply(Views):
     """The rounds, in order."""
     loss: Figure
     """Half the mean squared error of the final predictions."""
+
+
+FaultCode = Literal[
+    "not_best",
+    "no_gain",
+    "illegal_split",
+    "too_deep",
+    "feature_not_drawn",
+    "stopped_early",
+    "wrong_value",
+    "wrong_impurity",
+    "wrong_gain",
+    "wrong_count",
+    "wrong_oob",
+    "wrong_prediction",
+    "wrong_loss",
+]
+
+
+class Fault(TypedDict):
+    """One slip."""
+
+    path: str
+    """A JSON Pointer into `answer`."""
+    code: FaultCode
+    """Its kind."""
+    message: str
+    """A hint that does not give the answer away."""
+    expected: NotRequired[float | list[float] | list[dict[str, float]] | None]
+    """With `reveal`: the figures; or each right feature and threshold, none for a leaf."""
+
+
+class GradeReply(TypedDict):
+    """An answer's marks."""
+
+    correct: bool
+    """Whether there is no fault in what was given."""
+    score: float
+    """The share that is right, of the nodes and figures given and the nodes that are lacking."""
+    faults: list[Fault]
+    """Parents first, and tree by tree."""
+    unanswered: list[str]
+    """The parts of an answer that were left out, and so not marked."""
+
+
+class ExerciseReply(TypedDict):
+    """A question to do by hand."""
+
+    question: dict[str, Any]
+    """A request, for its own operation, `split` and `grade`."""
+    bags: NotRequired[list[list[str]]]
+    """For bagging: the ids of the rows that each tree draws."""

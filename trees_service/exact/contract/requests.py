@@ -4,6 +4,7 @@ Fields stand in the order in which the reference checks them, because the first 
 reported. Checks that need an earlier field read it from a `Context`.
 """
 
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
@@ -22,7 +23,8 @@ from trees_service.exact.contract.fields import (
 )
 from trees_service.protocol import limits
 from trees_service.protocol.digits import whole
-from trees_service.protocol.validation import Refusal, RequestModel, optional
+from trees_service.protocol.errors import pointer
+from trees_service.protocol.validation import Refusal, RequestModel, optional, wire_keys
 
 _BAD_ID = "Row IDs must be unique nonempty strings."
 _ID_LENGTH = {"minLength": 1, "maxLength": limits.ID_LENGTH}
@@ -139,6 +141,9 @@ class RowsRequest(RequestModel):
 class ModelRequest(opt_ins.OptIns, RowsRequest):
     """What the operations that grow trees start from."""
 
+    def names(self) -> list[str]:
+        return self.feature_names or [f"x{index}" for index in range(self.options.dimensions)]
+
 
 class TreeRequest(ModelRequest):
     """Grow one tree."""
@@ -164,3 +169,15 @@ class TreeRequest(ModelRequest):
         if info.data.get("alpha") is not None:
             raise Refusal('"pruneTo" finds an alpha, so it cannot go with "alpha".')
         return leaves
+
+
+_known_keys = cache(wire_keys)
+
+
+def ignored_keys(model: type[RowsRequest], body: dict[str, Any]) -> list[str]:
+    """The paths of those keys of a valid request that have no effect."""
+    known, known_options = _known_keys(model), _known_keys(Options)
+    paths = [pointer(key) for key in body if key not in known]
+    return paths + [
+        pointer("options", k) for k in body.get("options", ()) if k not in known_options
+    ]

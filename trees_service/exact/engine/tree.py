@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from trees_service.exact.contract import reasons
 from trees_service.exact.engine.criterion import Criterion, LabelCriterion
@@ -15,6 +15,15 @@ from trees_service.protocol.errors import NumericOverflow
 if TYPE_CHECKING:
     from trees_service.exact.contract.replies import Stats
     from trees_service.exact.engine.arithmetic import ExactGains
+
+
+class Guide(Protocol):
+    """Overrules the choices that rounding could make either way."""
+
+    def sees_constant(self, tree: Tree, node: Node) -> bool | None:
+        """None if the node's targets truly vary."""
+
+    def choose(self, tree: Tree, node: Node | None, search: Search) -> None: ...
 
 
 class Settings:
@@ -36,6 +45,7 @@ class Settings:
         self.min_leaf = min_leaf
         self.drawn_features = mtry if mtry < dimensions else 0
         self.exact = exact  # whether gains are compared in exact arithmetic
+        self.guide: Guide | None = None
 
 
 class Node:
@@ -113,7 +123,7 @@ class Tree:
         if search is None or len(search.features) < dimensions:
             search = Search(self.rows, self.root.subset, self.root.stats, range(dimensions))
             measure_all(self.criterion, [(self.number, search)])
-            self._rank(search)
+            self._rank(None, search)
         return search
 
     def plant(self, summaries: list[float], risks: list[float]) -> None:
@@ -138,14 +148,15 @@ class Tree:
             node = self._waiting.pop()
             node.reason = self._reason_to_stop(node)
             if not node.reason:
-                node.search = Search(self.rows, node.subset, node.stats, self._draw_features())
+                features, self._state = draw_features(self.settings, self._state)
+                node.search = Search(self.rows, node.subset, node.stats, features)
                 ready.append(node)
         return ready
 
     def settle(self, node: Node, search: Search) -> None:
         """Split a node whose search has been measured, or make it a leaf."""
         try:
-            self._rank(search)
+            self._rank(node, search)
         except NumericOverflow as error:
             self._overflows.append((node.id, error))
             return
@@ -167,9 +178,11 @@ class Tree:
         if self._overflows:
             raise min(self._overflows, key=lambda overflow: overflow[0])[1]
 
-    def _rank(self, search: Search) -> None:
+    def _rank(self, node: Node | None, search: Search) -> None:
         exact_gains = self.exact_gains() if self.settings.exact else None
         search.rank(self.criterion, self.settings.min_leaf, exact_gains)
+        if self.settings.guide:
+            self.settings.guide.choose(self, node, search)
 
     def _reason_to_stop(self, node: Node) -> str:
         settings, size = self.settings, node.stats["n"]
@@ -178,6 +191,11 @@ class Tree:
         if settings.classifies:
             if not node.stats["risk"]:
                 return reasons.PURE
+        elif (
+            settings.guide and (is_constant := settings.guide.sees_constant(self, node)) is not None
+        ):
+            if is_constant:
+                return reasons.CONSTANT
         elif settings.exact or not node.stats["risk"]:
             targets = (
                 self.exact_gains().targets
@@ -192,14 +210,15 @@ class Tree:
             return reasons.DEPTH
         return reasons.TOO_FEW_ROWS if size < 2 * settings.min_leaf else ""
 
-    def _draw_features(self) -> Sequence[int]:
-        """All features, or the first few of a Fisher–Yates shuffle."""
-        pool = list(range(self.settings.dimensions))
-        for place in range(self.settings.drawn_features):
-            self._state = lcg.step(self._state)
-            pick = place + lcg.below(self._state, len(pool) - place)
-            pool[place], pool[pick] = pool[pick], pool[place]
-        return sorted(pool[: self.settings.drawn_features]) or pool
+
+def draw_features(settings: Settings, state: int) -> tuple[Sequence[int], int]:
+    """All features, or the first few of a Fisher–Yates shuffle; and the next state."""
+    pool = list(range(settings.dimensions))
+    for place in range(settings.drawn_features):
+        state = lcg.step(state)
+        pick = place + lcg.below(state, len(pool) - place)
+        pool[place], pool[pick] = pool[pick], pool[place]
+    return sorted(pool[: settings.drawn_features]) or pool, state
 
 
 def criterion_for(name: str, targets: list[list[float]]) -> Criterion:

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any
 from trees_service.exact.contract.numbers import finite
 from trees_service.exact.engine.rows import Rows
 from trees_service.exact.engine.tree import Settings, Tree, criterion_for, grow
-from trees_service.exact.ensembles.sampling import DRAW_IDS, draw_sample
+from trees_service.exact.ensembles.sampling import DRAW_IDS, Stream, draw_sample
 from trees_service.exact.views.trace import Tracer
-from trees_service.protocol import lcg
 from trees_service.protocol.errors import NumericOverflow
 
 if TYPE_CHECKING:
@@ -28,20 +27,17 @@ _STREAM_POLICY = (
 
 
 class Bagging:
-    """A grown ensemble. Each tree owns a stretch of one random stream, used or not."""
+    """A grown ensemble."""
 
     def __init__(
         self, rows: list[dict[str, Any]], settings: Settings, seed: int, count: int
     ) -> None:
         self._rows = rows
         self._classifies = settings.classifies
-        self._budget = (2**settings.max_depth - 1) * settings.drawn_features
-        self._starts = [number * (len(rows) + self._budget) for number in range(count)]
-        self._feature_seeds = [lcg.skip(seed, start + len(rows)) for start in self._starts]
+        self._stream = stream = Stream(seed, len(rows), settings)
+        self._feature_seeds = list(map(stream.feature_seed, range(count)))
         self.ids = [f"tree{number}" for number in range(1, count + 1)]
-        self.samples = [
-            draw_sample(rows, lcg.skip(seed, start), len(rows)) for start in self._starts
-        ]
+        self.samples = [draw_sample(rows, stream.row_seed(n), len(rows)) for n in range(count)]
         self.trees = self._grown(settings) if count else []
         # For each row: every tree's prediction, and the trees that did not draw it.
         voters = [tree.root for tree in self.trees if rows]
@@ -75,11 +71,13 @@ class Bagging:
                 "featureSeed": self._feature_seeds[tree.number],
                 "bootstrapStart": start,
                 "featureStart": start + len(self._rows),
-                "featureBudget": self._budget,
+                "featureBudget": self._stream.feature_budget,
                 "sample": sample,
                 "tree": tracer.node(tree, tree.root),
             }
-            for tree, sample, start in zip(self.trees, self.samples, self._starts)
+            for tree, sample, start in zip(
+                self.trees, self.samples, map(self._stream.start, range(len(self.trees)))
+            )
         ]
         oob = self._oob_votes(len(trees))
         return {

@@ -11,19 +11,36 @@ from trees_service.protocol.errors import InvalidRequest, pointer
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.replies import BootstrapReply
+    from trees_service.exact.engine.tree import Settings
 
 DRAW_IDS = [f"draw{number}" for number in range(1, limits.DRAWS + 1)]
 
 
+class Stream:
+    """Bagging's one stream of draws. Each tree owns a stretch of it, used or not."""
+
+    def __init__(self, seed: int, rows: int, settings: Settings) -> None:
+        self._seed, self._rows = seed, rows
+        self.feature_budget: int = (2**settings.max_depth - 1) * settings.drawn_features
+
+    def start(self, tree: int) -> int:
+        return tree * (self._rows + self.feature_budget)
+
+    def row_seed(self, tree: int) -> int:
+        return lcg.skip(self._seed, self.start(tree))
+
+    def feature_seed(self, tree: int) -> int:
+        return lcg.skip(self._seed, self.start(tree) + self._rows)
+
+
+def drawn_indices(state: int, rows: int, draws: int) -> list[int]:
+    return [lcg.below(state := lcg.step(state), rows) for _ in range(draws)]
+
+
 def draw_sample(rows: list[dict[str, Any]], seed: int, draws: int) -> BootstrapReply:
     """Draw from `rows`, which are whole records: every key is echoed, in its order."""
-    indices, state = [], seed
-    counts = [0] * len(rows)
-    for _ in range(draws):
-        state = lcg.step(state)
-        index = lcg.below(state, len(rows))
-        indices.append(index)
-        counts[index] += 1
+    indices = drawn_indices(seed, len(rows), draws)
+    counts = list(map(indices.count, range(len(rows))))
     ids = [row["id"] for row in rows]
     return {
         "seed": seed,

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from math import inf, sqrt
 from typing import TYPE_CHECKING
 
 from trees_service.exact import inputs
+from trees_service.exact.contract.answers import feature_index
 from trees_service.exact.contract.grading_requests import SplitRequest
 from trees_service.exact.contract.numbers import finite
 from trees_service.exact.engine.tree import Tree, criterion_for, grow
@@ -27,9 +29,8 @@ def split(call: Call) -> SplitReply:
     stump = Tree(rows, settings, criterion)
     grow([stump])
 
-    below = sum(
-        1 << row for row, x in enumerate(rows.points) if x[request.feature] <= request.threshold
-    )
+    feature = feature_index(request.feature, request.names(), "/feature")
+    below = sum(1 << row for row, x in enumerate(rows.points) if x[feature] <= request.threshold)
     above = rows.everything ^ below
     parent, left, right = stump.root.stats, criterion.stats_of(below), criterion.stats_of(above)
     legal = min(left["n"], right["n"]) >= settings.min_leaf
@@ -39,10 +40,12 @@ def split(call: Call) -> SplitReply:
 
     search = stump.root_search()
     merits, _ = search.exact_merits(stump.exact_gains())
-    top = max(merits, default=None)
+    top, slack = max(merits, default=None), _rounding(targets, parent["impurity"])
+    least = max(search.gains, default=0) - slack if slack else inf
+    best = [n for n, merit in enumerate(merits) if merit == top or search.gains[n] >= least]
     left_ids, right_ids = Names(rows.ids).of([below, above])
     return {
-        "feature": request.feature,
+        "feature": feature,
         "threshold": request.threshold,
         "lower": None,
         "upper": None,
@@ -55,6 +58,13 @@ def split(call: Call) -> SplitReply:
         "gain": parent["impurity"] - weighted if legal and weighted is not None else None,
         "legal": legal,
         "reason": None if legal else _ILLEGAL,
-        "optimal": legal and stump.exact_gains().merits(rows.everything, [below]) == [top],
-        "best": [place(search, index) for index, merit in enumerate(merits) if merit == top],
+        "optimal": any(search.cuts[n][:2] == (below, feature) for n in best),
+        "best": [place(search, index) for index in best],
     }
+
+
+def _rounding(targets: list[float], impurity: float) -> float:
+    """How far a gain may be off, if targets such as residuals were themselves rounded to floats."""
+    if all(float(f"{target:.13g}") == target for target in targets):
+        return 0
+    return max(1e-10 * impurity, 1e-14 * max(map(abs, targets)) * sqrt(impurity))

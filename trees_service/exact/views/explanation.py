@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from trees_service.exact.contract.naming import Naming
 from trees_service.exact.engine.rows import threshold
-from trees_service.protocol.digits import digits_to_tell_apart, separating, short
+from trees_service.protocol.digits import digits_to_tell_apart, separating_all, short
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.replies import Condition, Decision, Explanation, Place, Rule
@@ -14,8 +15,14 @@ if TYPE_CHECKING:
     from trees_service.exact.engine.tree import Node, Tree
 
 
-def explain(trees: Sequence[tuple[str, Tree, Node]], names: list[str]) -> Explanation:
-    """Explain trees, each given with its id and the root to read it from (grown or pruned)."""
+def explain(
+    trees: Sequence[tuple[str, Tree, Node]], naming: Naming, points: list[list[float]]
+) -> Explanation:
+    """Explain trees, each given with its id and the root to read it from (grown or pruned).
+
+    All `points`, in a tree's bag or not, follow the rules as they are written.
+    """
+    names = naming.features
     gains = [0.0] * len(names)
     for _, _, root in trees:
         for node in root.walk():
@@ -27,7 +34,7 @@ def explain(trees: Sequence[tuple[str, Tree, Node]], names: list[str]) -> Explan
         "trees": [
             {
                 "id": name,
-                "rules": list(_rules(root, {}, names, _digits(root))),
+                "rules": list(_rules(root, {}, naming, _digits(root), points)),
                 "splits": [
                     _decision(tree, node, node.search)
                     for node in root.walk()
@@ -51,21 +58,24 @@ def _digits(root: Node) -> int:
 _Bounds = dict[tuple[int, bool], tuple[float, str]]
 
 
-def _rules(node: Node, bounds: _Bounds, names: list[str], digits: int) -> Iterator[Rule]:
+def _rules(
+    node: Node, bounds: _Bounds, naming: Naming, digits: int, points: list[list[float]]
+) -> Iterator[Rule]:
     search = node.search
     if node.children and search and search.best is not None:
-        _, _, lower, upper = search.cuts[search.best]
-        bound = node.threshold, separating(node.threshold, lower, upper)
+        values = [point[node.feature] for point in points]
+        bound = node.threshold, separating_all(node.threshold, values)
         for child, above in zip(node.children, (False, True)):
-            yield from _rules(child, bounds | {(node.feature, above): bound}, names, digits)
+            own = [point for point in points if (point[node.feature] > node.threshold) == above]
+            yield from _rules(child, bounds | {(node.feature, above): bound}, naming, digits, own)
         return
     conditions: list[Condition] = []
     tests = []
     for (feature, above), (value, shown) in bounds.items():
         conditions.append({"feature": feature, "op": ">" if above else "<=", "threshold": value})
-        tests.append(f"{names[feature]} {conditions[-1]['op']} {shown}")
+        tests.append(naming.condition(feature, above, shown))
     prediction = node.stats["value"]
-    outcome = "no prediction" if prediction is None else short(prediction, digits)
+    outcome = "no prediction" if prediction is None else naming.outcome(short(prediction, digits))
     yield {
         "leaf": node.id,
         "conditions": conditions,

@@ -45,10 +45,13 @@ def add_views(
             at = request.surface.at or [0.0] * settings.dimensions
             reply["surface"] = predictor.surface(request.surface.features, at)
     if request.explain:
+        from trees_service.exact.contract.naming import Naming
         from trees_service.exact.views.explanation import explain
 
-        names = request.feature_names or [f"x{index}" for index in range(settings.dimensions)]
-        reply["explanation"] = explain(trees, names)
+        target = request.target_name
+        target = f"{target} residual" if target and boosted else target
+        naming = Naming(request.names(), request.level_names, target, request.class_names)
+        reply["explanation"] = explain(trees, naming, [row.x for row in request.rows])
 
 
 def _busiest_slice(

@@ -1,5 +1,10 @@
 """What to show for each operation, whatever the format."""
 
+from collections.abc import Iterator
+
+from trees_service.exact.contract import ensemble_requests as ensembles
+from trees_service.exact.contract.grading_requests import SplitRequest
+from trees_service.exact.contract.requests import RowsRequest, TreeRequest, ignored_keys
 from trees_service.protocol.call import Json
 from trees_service.render.blocks import Block, Paragraph, Report
 from trees_service.render.reports import (  # noqa: F401 (each adds its own to REPORTS)
@@ -7,6 +12,7 @@ from trees_service.render.reports import (  # noqa: F401 (each adds its own to R
     boosting,
     comparison,
     evaluation,
+    grading,
     models,
     sampling,
     stability,
@@ -16,15 +22,33 @@ from trees_service.render.reports import (  # noqa: F401 (each adds its own to R
 from trees_service.render.reports.by_name import REPORTS
 from trees_service.render.wording import listed
 
+_SMALL: dict[str, type[RowsRequest]] = {
+    "tree": TreeRequest,
+    "bootstrap": ensembles.BootstrapRequest,
+    "bagging": ensembles.BaggingRequest,
+    "boosting": ensembles.BoostingRequest,
+    "split": SplitRequest,
+}
+
 
 def report_for(request: Json, reply: Json) -> Report:
     if "error" in reply:
-        report = about.error(reply)
+        report = about.error(request, reply)
     else:
         report = REPORTS[request.get("operation", "tree")](request, reply)
     envelope: list[Block] = []
     if "requestId" in reply:
         envelope.append(Paragraph(f"Request {reply['requestId']}", "note"))
-    if "ignored" in reply:
-        envelope.append(Paragraph(f"Ignored keys: {listed(reply['ignored'])}.", "warning"))
-    return report._replace(blocks=[*envelope, *report.blocks])
+    return report._replace(blocks=[*envelope, *report.blocks, *_unsaid(request, reply)])
+
+
+def _unsaid(request: Json, reply: Json) -> Iterator[Block]:
+    """What a reply leaves out to match the reference's."""
+    asked = request.get("question", request)
+    if "error" in reply or (model := _SMALL.get(asked.get("operation", "tree"))) is None:
+        return
+    if "rows" not in asked:
+        yield Paragraph('No "rows" were sent, so these are the six built-in ones.', "note")
+    body = {key: asked[key] for key in asked if key not in ("operation", "requestId")}
+    if ignored := ignored_keys(model, body):
+        yield Paragraph(f"Ignored keys: {listed(ignored)}.", "warning")

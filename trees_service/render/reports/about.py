@@ -1,13 +1,16 @@
 """Reports on errors and on the service itself."""
 
+from trees_service.exact.contract.hints import hint_for
 from trees_service.protocol.call import Json
 from trees_service.render.blocks import Paragraph, Report, Table
-from trees_service.render.reports.by_name import reports
+from trees_service.render.reports.by_name import REPORTS, reports
 from trees_service.render.wording import listed
 
 
-def error(reply: Json) -> Report:
+def error(request: Json, reply: Json) -> Report:
     blocks = [Paragraph(f"Error: {reply['error']}", "lead")]
+    if hint := reply.get("hint") or hint_for(request, reply["error"], list(REPORTS)):
+        blocks.append(Paragraph(hint))
     if "code" in reply:
         place = f" at {reply['path']}" if reply.get("path") else ""
         blocks.append(Paragraph(f"({reply['code']}{place})", "note"))

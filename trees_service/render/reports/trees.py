@@ -1,8 +1,10 @@
 """Reports on `tree` and `split`."""
 
 from collections.abc import Iterator
+from math import inf
 
 from trees_service.protocol.call import Json
+from trees_service.protocol.digits import at_least
 from trees_service.render.blocks import (
     Block,
     Diagram,
@@ -69,14 +71,15 @@ def _probe(point: list[float], probe: Json, root: Branch) -> Paragraph:
 
 
 def _pruning_path(path: list[Json]) -> Iterator[Block]:
-    alpha, risk = (distinctly(step[key] for step in path) for key in ("alpha", "risk"))
+    risk, alphas = distinctly(step["risk"] for step in path), [step["alpha"] for step in path]
     if len(path) > 1:
         yield picture(curves.pruning_path, path)
     rows = []
     before: list[str] = []
-    for step in path:
+    # Rounded up, so that each alpha gives its own tree when it is passed back.
+    for step, alpha in zip(path, map(at_least, alphas, [*alphas[1:], inf])):
         cut, before = [node for node in step["collapsed"] if node not in before], step["collapsed"]
-        rows.append([alpha(step["alpha"]), str(step["leaves"]), risk(step["risk"]), listed(cut)])
+        rows.append([alpha, str(step["leaves"]), risk(step["risk"]), listed(cut)])
     yield Table(["from alpha", "leaves", "risk per row", "newly collapsed"], rows, words=(3,))
 
 

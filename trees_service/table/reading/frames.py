@@ -21,6 +21,10 @@ def columns_of(table: Any) -> dict[str, Any]:
     if isinstance(table, list | tuple) and all(isinstance(row, Mapping) for row in table):
         keys = dict.fromkeys(key for row in table for key in row)
         columns = [(key, [row.get(key) for row in table]) for key in keys]
+    elif isinstance(table, np.ndarray) and table.dtype.names:
+        columns = [(name, table[name]) for name in table.dtype.names]
+    elif isinstance(table, np.ndarray | list | tuple):
+        columns = [(f"x{number}", cells) for number, cells in enumerate(_by_column(table))]
     elif hasattr(
         table, "items"
     ):  # for pandas, column by column, as Arrow refuses one that is mixed
@@ -39,6 +43,25 @@ def columns_of(table: Any) -> dict[str, Any]:
         )
     check_names([str(name) for name, _ in columns])
     return {str(name): values for name, values in columns}
+
+
+def _by_column(rows: Any) -> Any:
+    """A flat array is one column."""
+    array = rows if isinstance(rows, np.ndarray) else np.array(rows, object)
+    if array.ndim not in (1, 2):
+        raise InvalidRequest("An array must have one or two dimensions.", "/table")
+    return array.T if array.ndim == 2 else [array]
+
+
+def with_target(table: Any, target: Any) -> tuple[dict[str, Any], str]:
+    """The columns with one more, and its name."""
+    columns, name = columns_of(table), str(getattr(target, "name", None) or "y")
+    if name in columns:
+        raise InvalidRequest(
+            f"The table has a column {quoted(name)} already. Give its name.", "/target"
+        )
+    is_upright = isinstance(target, np.ndarray) and target.shape[1:] == (1,)
+    return columns | {name: target.ravel() if is_upright else target}, name
 
 
 def read_columns(columns: Mapping[str, Any]) -> Table:

@@ -1,0 +1,1 @@
+"""Testing another implementation of the reference protocol against this one."""

@@ -1,0 +1,112 @@
+"""The `grade` operation."""
+
+from __future__ import annotations
+
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from trees_service.exact import inputs
+from trees_service.exact.contract.answers import PARTS, Answer, AnswerNode, AnswerReader, malformed
+from trees_service.exact.contract.ensemble_requests import BaggingRequest, BoostingRequest
+from trees_service.exact.contract.grading_requests import GradeRequest
+from trees_service.exact.contract.requests import ModelRequest, TreeRequest
+from trees_service.exact.grading.ensembles import WAYS, BaggingKey, BoostingKey
+from trees_service.exact.grading.marks import Marks
+from trees_service.exact.grading.trees import TreeKey, exactly
+from trees_service.protocol.call import Call
+from trees_service.protocol.errors import InvalidRequest, NumericOverflow, ServiceError
+from trees_service.protocol.validation import parse
+
+if TYPE_CHECKING:
+    from trees_service.exact.contract.replies import GradeReply
+
+_QUESTIONS: dict[str, type[ModelRequest]] = {
+    "tree": TreeRequest,
+    "bagging": BaggingRequest,
+    "boosting": BoostingRequest,
+}
+_MOST_TIE_BREAKS = 500  # to try, for an answer that does not show its trees
+
+
+def grade(call: Call) -> GradeReply:
+    request = parse(GradeRequest, call.body)
+    operation, question = _question(request.question, call)
+    names, classes = question.names(), question.class_names or []
+    answer = AnswerReader(operation, names, classes, len(question.rows)).read(request.answer)
+    try:
+        marks = _marks(question, answer, request.tolerance)
+    except OverflowError:
+        raise NumericOverflow("The numbers are too large to be marked.", "/answer") from None
+    for fault in () if request.reveal else marks.faults:
+        del fault["expected"]
+    return {
+        "correct": not marks.faults,
+        "score": 1 - marks.lost / max(marks.items, 1),
+        "faults": marks.faults,
+        "unanswered": [part for part in PARTS[operation] if part not in answer.given],
+    }
+
+
+def _question(given: Any, call: Call) -> tuple[str, ModelRequest]:
+    if not isinstance(given, dict):
+        raise InvalidRequest('"question" should be an object.', "/question")
+    operation = given.get("operation", "tree")
+    if not isinstance(operation, str) or operation not in _QUESTIONS:
+        raise InvalidRequest(
+            "A question is a tree, bagging or boosting request.", "/question/operation"
+        )
+    inner = Call({key: given[key] for key in given if key not in ("operation", "requestId")})
+    try:
+        question = inputs.read(_QUESTIONS[operation], inner)
+    except ServiceError as error:
+        error.path = "/question" + error.path
+        raise
+    call.ignored += ["/question" + path for path in inner.ignored]
+    return operation, question
+
+
+def _marks(question: ModelRequest, answer: Answer, tolerance: float) -> Marks:
+    (rows, targets), settings = inputs.rows_of(question), inputs.settings_of(question, exact=True)
+    key: BaggingKey | BoostingKey
+    if isinstance(question, BaggingRequest):
+        key = BaggingKey(rows, targets, settings, question.count, question.seed)
+    elif isinstance(question, BoostingRequest):
+        key = BoostingKey(rows, targets, settings, question.stages, question.rate)
+    else:
+        scale, marks = max(map(abs, targets), default=0), Marks(tolerance)
+        tree = TreeKey(rows, list(map(exactly, targets)), settings, question.options.seed, scale)
+        tree.mark((answer.trees or [])[0], marks)
+        return marks
+    if answer.trees is not None:
+        return _fewest_faults(key, answer, answer.trees, tolerance, settings.classifies)
+    return _without_trees(key, answer, tolerance)
+
+
+def _fewest_faults(
+    key: BaggingKey | BoostingKey,
+    answer: Answer,
+    trees: list[AnswerNode],
+    tolerance: float,
+    classifies: bool,
+) -> Marks:
+    tried = []
+    for way in WAYS[:1] if classifies else WAYS:
+        tried.append(marks := Marks(tolerance))
+        key.mark(answer, trees, marks, way)
+        if not marks.faults:
+            break
+    return min(tried, key=lambda marks: len(marks.faults))
+
+
+def _without_trees(key: BaggingKey | BoostingKey, answer: Answer, tolerance: float) -> Marks:
+    """The figures are right if any right trees give them."""
+    tried, candidates = [], key.right_trees()
+    for trees in islice(candidates, _MOST_TIE_BREAKS):
+        tried.append(marks := Marks(tolerance))
+        key.mark(answer, trees, marks, "true")
+        marks.items = len(answer.given)  # the trees were not the student's work
+        if not marks.faults:
+            return marks
+    if next(candidates, None) is not None:
+        raise malformed('This question has too many ties to be marked without "trees"', "/trees")
+    return min(tried, key=lambda marks: len(marks.faults))

@@ -1,0 +1,196 @@
+"""Marking one tree. Each node is judged on the rows that the student's own splits send it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from math import lcm, sqrt
+from typing import NamedTuple
+
+from trees_service.exact.contract.answers import AnswerNode, Figure
+from trees_service.exact.engine.arithmetic import ExactGains, shortest_decimal
+from trees_service.exact.engine.criterion import LabelCriterion
+from trees_service.exact.engine.rows import Cut, Rows, members, threshold
+from trees_service.exact.engine.tree import Settings, draw_features
+from trees_service.exact.grading.marks import NOISE, Marks
+
+_IMPURITIES = {
+    "gini": "Gini impurity is 2p(1 − p), where p is the share of this node's rows in one class.",
+    "entropy": "Entropy is −Σ p log₂ p, over the classes' shares of this node's rows.",
+    "sse": "The impurity is the mean squared distance of this node's targets from their mean.",
+}
+_GAIN = (
+    "The gain is the node's impurity less its children's, each weighted by its share of the rows."
+)
+
+
+class _Choices(NamedTuple):
+    """What may be done at a node."""
+
+    features: Sequence[int]
+    best: list[Cut]  # all that tie; none if it must be a leaf
+    state: int  # of the feature draws, after it
+
+
+class TreeKey:
+    """Knows every right tree on some rows. `scale` is the size of the question's own targets."""
+
+    def __init__(
+        self, rows: Rows, targets: list[Fraction], settings: Settings, seed: int, scale: float
+    ) -> None:
+        self._rows, self._settings, self._seed, self._noise = rows, settings, seed, NOISE * scale
+        self._unit = lcm(*(target.denominator for target in targets))
+        self._wholes = [t.numerator * (self._unit // t.denominator) for t in targets]
+        self._gains = ExactGains(settings.criterion_name, self._wholes)
+        self._labels = None
+        if settings.classifies:
+            self._labels = LabelCriterion(settings.criterion_name, [list(map(float, self._wholes))])
+
+    def _choices(self, subset: int, depth: int, state: int) -> _Choices:
+        settings, size = self._settings, subset.bit_count()
+        is_pure = len({self._wholes[row] for row in members(subset)}) < 2
+        if is_pure or depth >= settings.max_depth or size < 2 * settings.min_leaf:
+            return _Choices((), [], state)
+        features, state = draw_features(settings, state)
+        legal = range(settings.min_leaf, size - settings.min_leaf + 1)
+        cuts = [cut for cut in self._rows.cuts(subset, features) if cut[0].bit_count() in legal]
+        *merits, unsplit = self._gains.merits(subset, [*(cut[0] for cut in cuts), 0])
+        top = max(merits, default=unsplit)
+        return _Choices(features, [c for c, m in zip(cuts, merits) if m == top > unsplit], state)
+
+    def mean(self, subset: int) -> Fraction:
+        rows = members(subset)
+        return Fraction(sum(self._wholes[row] for row in rows), len(rows) * self._unit)
+
+    def _values(self, subset: int) -> list[float]:
+        """Either label of a tied leaf is right."""
+        mean = self.mean(subset)
+        if not self._labels:
+            return [float(mean)]
+        return [0, 1] if 2 * mean == 1 else [int(2 * mean > 1)]
+
+    def _impurity(self, subset: int) -> float:
+        if self._labels:
+            return self._labels.stats_of(subset)["impurity"]
+        wholes = [self._wholes[row] for row in members(subset)]
+        spread = len(wholes) * sum(whole * whole for whole in wholes) - sum(wholes) ** 2
+        return spread / (len(wholes) * self._unit) ** 2 if wholes else 0.0
+
+    def right_trees(self) -> Iterator[AnswerNode]:
+        """Under every tie-break; the service's own comes first."""
+        return (node for node, _ in self._grown(self._rows.everything, 0, self._seed))
+
+    def _grown(self, subset: int, depth: int, state: int) -> Iterator[tuple[AnswerNode, int]]:
+        _, best, state = self._choices(subset, depth, state)
+        for value in () if best else self._values(subset) if subset else [None]:
+            yield AnswerNode("", value=Figure(value, "")), state
+        for below, feature, lower, upper in best:
+            for left, between in self._grown(below, depth + 1, state):
+                for right, after in self._grown(subset ^ below, depth + 1, between):
+                    for middle in _midpoints(lower, upper):
+                        yield AnswerNode("", feature, middle, (left, right)), after
+
+    def mark(self, root: AnswerNode, marks: Marks) -> dict[int, Fraction]:
+        """Returns the true mean of each leaf that has rows, by the leaf's `id`."""
+        self._marks, self._state, self._means = marks, self._seed, dict[int, Fraction]()
+        self._mark(root, self._rows.everything, 0, False)
+        return self._means
+
+    def _mark(self, node: AnswerNode, subset: int, depth: int, is_surplus: bool) -> None:
+        """Below a split that should have been a leaf, only the figures are judged."""
+        if not subset and (depth or not node.children):
+            return
+        before = self._state
+        choices = _Choices((), [], before) if is_surplus else self._choices(subset, depth, before)
+        self._state = choices.state
+        if node.impurity:
+            impurity, hint = self._impurity(subset), _IMPURITIES[self._settings.criterion_name]
+            self._marks.figure(
+                node.impurity, [impurity], self._slack(impurity), "wrong_impurity", hint
+            )
+        if not node.children:
+            if choices.best:
+                whole, _ = next(self._grown(subset, depth, before))
+                hint = "This node can still be split: some legal split of its rows has a gain."
+                self._marks.wrong(node.path, "stopped_early", hint, _told(choices), size_of(whole))
+            self._mark_value(node, subset)
+            return
+        points = self._rows.points
+        below = sum(
+            1 << row for row in members(subset) if points[row][node.feature] <= node.threshold
+        )
+        if not is_surplus:
+            self._mark_split(node, subset, below, depth, choices)
+        sides = below, subset ^ below
+        if node.gain and subset:
+            self._mark_gain(node, node.gain, sides)
+        for child, side in zip(node.children, sides):
+            self._mark(child, side, depth + 1, not choices.best)
+
+    def _mark_split(
+        self, node: AnswerNode, subset: int, below: int, depth: int, choices: _Choices
+    ) -> None:
+        settings, marks, expected = self._settings, self._marks, _told(choices)
+        if any(cut[:2] == (below, node.feature) for cut in choices.best):
+            marks.right()
+        elif depth >= settings.max_depth:
+            hint = f"A tree of depth {settings.max_depth} has no split this far down."
+            marks.wrong(node.path, "too_deep", hint, expected)
+        elif min(below.bit_count(), (subset ^ below).bit_count()) < settings.min_leaf:
+            least = "a row" if settings.min_leaf == 1 else f"{settings.min_leaf} rows"
+            hint = f"Each side needs at least {least}. Rows at or below the threshold go left."
+            marks.wrong(node.path, "illegal_split", hint, expected)
+        elif choices.features and node.feature not in choices.features:
+            hint = "This feature is not among those drawn for this node."
+            marks.wrong(node.path, "feature_not_drawn", hint, expected)
+        elif len(set(self._gains.merits(subset, [below, 0]))) == 1:
+            hint = "This split gains nothing: its sides are as mixed as the node is."
+            marks.wrong(node.path, "no_gain", hint, expected)
+        else:
+            hint = "Another split of this node's rows gains more. Try every gap of every feature."
+            marks.wrong(node.path, "not_best", hint, expected)
+
+    def _mark_value(self, leaf: AnswerNode, subset: int) -> None:
+        assert leaf.value is not None
+        values, self._means[id(leaf)] = self._values(subset), self.mean(subset)
+        if not self._labels:
+            hint = "A leaf predicts the mean of its rows' targets; in boosting, of their residuals."
+            self._marks.figure(leaf.value, values, self._noise, "wrong_value", hint)
+        elif leaf.value.value in values:
+            self._marks.right()
+        else:
+            hint = "A leaf predicts the commoner class of its rows. A row drawn twice counts twice."
+            self._marks.wrong(leaf.value.path, "wrong_value", hint, values[0])
+
+    def _mark_gain(self, node: AnswerNode, given: Figure, sides: tuple[int, int]) -> None:
+        """It may follow from the true impurities, or from the student's own."""
+        subsets = sides[0] | sides[1], *sides
+        true = list(map(self._impurity, subsets))
+        written = [one.impurity and one.impurity.value for one in (node, *node.children)]
+        own = [right if figure is None else figure for right, figure in zip(true, written)]
+        size, left, right = map(int.bit_count, subsets)
+        gains = [whole - (left * a + right * b) / size for whole, a, b in (true, own)]
+        self._marks.figure(given, gains, self._slack(true[0]), "wrong_gain", _GAIN)
+
+    def _slack(self, impurity: float) -> float:
+        return self._noise * (2 * sqrt(abs(impurity)) + self._noise)
+
+
+def size_of(node: AnswerNode) -> int:
+    return 1 + sum(map(size_of, node.children))
+
+
+def exactly(value: float) -> Fraction:
+    """What a person means by it."""
+    return Fraction(*shortest_decimal(value))
+
+
+def _midpoints(lower: float, upper: float) -> Iterator[float]:
+    """As computed, and as by hand: a row out of the bag may lie between the two."""
+    yield (computed := threshold(lower, upper))
+    if computed != (by_hand := float((exactly(lower) + exactly(upper)) / 2)) < upper:
+        yield by_hand
+
+
+def _told(choices: _Choices) -> list[dict[str, float]]:
+    return [{"feature": f, "threshold": threshold(low, high)} for _, f, low, high in choices.best]
