@@ -37,13 +37,12 @@ export function stateOf(hash) {
     if (given.has(key)) state[key] = usual.constructor(given.get(key));
     if (!isValid(state[key])) return null;
   }
-  if (given.has("points")) state.data = dataOf(given);
+  if (given.has("axis") || given.has("points")) state.data = dataOf(given);
   return state.data && state;
 }
 
 function dataOf(given) {
-  const found = given
-    .get("points")
+  const found = (given.get("points") ?? "")
     .split("*")
     .filter(Boolean)
     .map((text) => text.match(POINT));
@@ -77,15 +76,17 @@ function hashOf(state) {
     ...changed.map((key) => [key, state[key]]),
     ...names.map((name) => ["axis", name]),
     ...(classes ?? []).map((name) => ["class", name]),
-    ["box", extents.flat().join("_")],
     ["points", points.map(({ x, label, held }) => MARKS[label + 2 * held] + x.join("_")).join("*")],
+    ["box", extents.flat().join("_")], // last, so that a link that was cut short is noticed
   ])}`;
 }
 
-/** How many edits can be undone. */
-export const edits = () => history.state?.edits ?? 0;
-
+const edits = () => history.state?.edits ?? 0;
+let furthest = edits(); // beyond it, Forward may lead to another site
 let retry;
+
+export const canUndo = () => edits() > 0;
+export const canRedo = () => edits() < furthest;
 
 export function save(state, isEdit) {
   const hash = hashOf(state);
@@ -93,6 +94,7 @@ export function save(state, isEdit) {
   if (hash === location.hash) return;
   try {
     history[isEdit ? "pushState" : "replaceState"]({ edits: edits() + isEdit }, "", hash);
+    furthest = isEdit ? edits() : Math.max(furthest, edits());
   } catch {
     // Browsers ignore or refuse many changes in a row, as when a key is held down.
   }

@@ -1,6 +1,6 @@
 // How a split's gain is worked out: the best one's, and beside it the student's.
 
-import { html, significant, splitText } from "./drawing.js";
+import { amount, html, significant, splitText } from "./drawing.js";
 
 const CRITERIA = { gini: "Gini", entropy: "entropy", sse: "mean squared error" };
 
@@ -22,16 +22,20 @@ function standing({ legal, optimal }) {
 
 function card(title, split, data, criterion, verdict) {
   const { parent, left, right, weighted, gain } = split;
-  const noise = 1e-9 * Math.sqrt(parent.impurity); // residuals add up to 0, but for rounding
   const held = ({ counts, mean, n }) =>
     counts?.map((count, label) => `${count} ${data.classes[label]}`).join(", ") ??
-    (n ? `${n}, mean ${significant(Math.abs(mean) < noise ? 0 : mean)}` : "0");
+    (n ? `${n}, mean ${amount(mean, data)}` : "0");
   const row = (tag, ...cells) => html("tr", {}, ...cells.map((cell) => html(tag, {}, cell)));
   const side = (name, stats) => row("td", name, held(stats), significant(stats.impurity));
   const share = ({ n, impurity }) => `${n}/${parent.n} × ${significant(impurity)}`;
+  const [p, q] = parent.counts?.map((count) => `${count}/${parent.n}`) ?? [];
+  const formula = { gini: `2 × ${p} × ${q}`, entropy: `−${p} log₂ ${p} − ${q} log₂ ${q}` }[
+    criterion
+  ];
   const sums = [
-    `${share(left)} + ${share(right)} = ${significant(weighted)}`,
-    `gain ${significant(parent.impurity)} − ${significant(weighted)} = ${significant(gain ?? 0)}`,
+    formula && `node ${formula} ≈ ${significant(parent.impurity)}`,
+    `sides ${share(left)} + ${share(right)} ≈ ${significant(weighted)}`,
+    `gain ${significant(parent.impurity)} − ${significant(weighted)} ≈ ${significant(gain ?? 0)}`,
   ];
   return html(
     "div",

@@ -1,6 +1,7 @@
 // The controls, legends and notes, as the state has them.
 
-import { stepOf } from "./datasets.js";
+import { canRedo, canUndo } from "./address.js";
+import { nameOf, stepOf } from "./datasets.js";
 import { byId, clipped, significant } from "./drawing.js";
 import { classifies, depthKey } from "./models.js";
 
@@ -11,11 +12,11 @@ let fading;
 export function notify(text) {
   byId("notice").textContent = text;
   clearTimeout(fading);
-  fading = setTimeout(() => (byId("notice").textContent = ""), 8000);
+  fading = setTimeout(() => (byId("notice").textContent = ""), 5000);
 }
 
 /** `view` is that of the latest reply, if it is for this model. */
-export function drawControls(state, view, canUndo) {
+export function drawControls(state, view) {
   const { model, data, own } = state;
   const facts = [
     model,
@@ -34,7 +35,9 @@ export function drawControls(state, view, canUndo) {
     if (byId(`${key}-value`)) byId(`${key}-value`).value = values[key];
   }
   if (!data.classes && controls.label.value === "1") controls.label.value = "0";
-  byId("undo").disabled = !canUndo;
+  controls.dataset.value = nameOf(data);
+  // A button that is truly disabled would drop the focus.
+  [byId("undo").ariaDisabled, byId("redo").ariaDisabled] = [!canUndo(), !canRedo()];
 
   // The slider has one notch for each distinct pruned tree.
   const path = view?.pruningPath;

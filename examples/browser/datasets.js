@@ -6,7 +6,7 @@
 import { roundStep, tidy } from "./drawing.js";
 
 export const MOST_ROWS = 32; // the service's limit
-export const MOST_HELD = 64;
+export const MOST_HELD = 128;
 
 // Each class's points, as "x,y x,y …"; and then each class's held-out ones.
 const DATASETS = {
@@ -58,6 +58,13 @@ export function dataset(name) {
     extents: [0, 1].map(() => [0, 10]),
     points: numbered(points),
   };
+}
+
+/** Of the built-in dataset that this still is; or nothing. */
+export function nameOf(data) {
+  const text = ({ names, classes, extents, points }) =>
+    JSON.stringify([names, classes, extents, points.map(({ x, label, held }) => [x, label, held])]);
+  return Object.keys(DATASETS).find((name) => text(dataset(name)) === text(data)) ?? "";
 }
 
 export const numbered = (points) => points.map((point, index) => ({ ...point, id: index + 1 }));

@@ -1,8 +1,8 @@
 // A tree as a diagram whose nodes can be chosen. If it is wider than its panel, it scrolls.
 
-import { clipped, significant, splitText, svg, tint } from "./drawing.js";
+import { amount, clipped, splitText, svg, tint } from "./drawing.js";
 
-const COLUMN = 58; // at least
+const LEAF = 54; // at least
 const NODE_HEIGHT = 26;
 const LETTER = 7;
 
@@ -17,7 +17,10 @@ export function drawDiagram(root, tree, data, chosen, choose) {
   const names = data.names.map((name) => clipped(name, 9));
   const textOf = (node) => (node.split ? splitText(node.split, names) : "");
   const widest = Math.max(...nodes.map((node) => textOf(node).length));
-  const column = Math.max(COLUMN, (LETTER * widest + 24) / 1.5);
+  const labelOf = ({ stats: { counts, value } }) =>
+    counts ? clipped(data.classes[value], 12) : amount(value, data);
+  const leafWidth = Math.max(LEAF, ...leaves.map((leaf) => LETTER * labelOf(leaf).length + 10));
+  const column = Math.max(leafWidth + 4, (LETTER * widest + 24) / 1.5);
   const panel = root.parentElement;
   const width = Math.max(panel.clientWidth, (leaves.length + 0.5) * column);
   const depth = Math.max(...leaves.map((leaf) => leaf.depth));
@@ -46,7 +49,11 @@ export function drawDiagram(root, tree, data, chosen, choose) {
       "aria-pressed": node === chosen,
       "data-id": node.id,
     });
-    group.append(...(node.split ? question(textOf(node)) : answer(node, data.classes)));
+    group.append(
+      ...(node.split
+        ? question(textOf(node))
+        : answer(node, labelOf(node), leafWidth, data.classes)),
+    );
     group.addEventListener("click", () => choose(node.id));
     group.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" && event.key !== " ") return;
@@ -77,12 +84,12 @@ function question(text) {
   return [box(LETTER * text.length + 18, NODE_HEIGHT / 2), svg("text", {}, text)];
 }
 
-function answer({ stats: { counts, value, n } }, classes) {
-  const [text, lean, note] = counts
-    ? [clipped(classes[value], 6), 2 * value - 1, counts.join(" : ")]
-    : [significant(value, classes ? 2 : 3), classes ? 2 * value : 0, `n = ${n}`];
+function answer({ stats: { counts, value, n } }, text, width, classes) {
+  const [lean, note] = counts
+    ? [2 * value - 1, counts.join(" : ")]
+    : [classes ? 2 * value : 0, `n = ${n}`];
   return [
-    tint(box(54, 6), lean),
+    tint(box(width, 6), lean),
     svg("text", {}, text),
     svg("text", { class: "tick", y: 23 }, note),
   ];

@@ -50,9 +50,23 @@ export const path = (spots, attributes) => svg("path", { ...attributes, d: `M${s
 export const tidy = (number) => Number(number.toPrecision(12));
 
 export function significant(number, digits = 3) {
-  const shown = Math.abs(number) >= 10 ** digits ? Math.round(number) : number.toPrecision(digits);
-  return Math.abs(shown) < 1e-3 && number ? Number(shown).toExponential() : String(Number(shown));
+  const [size, shown] = [Math.abs(number), Number(number.toPrecision(digits))];
+  if (number && (size < 1e-3 || size >= 1e6)) return shown.toExponential().replace("+", "");
+  return String(size >= 10 ** digits ? Math.round(number) : shown);
 }
+
+/** A number on the target's scale: enough digits to tell targets apart, and no rounding noise. */
+export function amount(number, { classes, extents: [, [low, high]] }) {
+  const share = Math.abs(number) / (classes ? 1 : high - low);
+  return share < 1e-9 ? "0" : significant(number, 3 + Math.max(Math.floor(Math.log10(share)), 0));
+}
+
+/** The same for a squared error. */
+export const squared = (number, data) =>
+  amount(Math.sqrt(Math.abs(number)), data) === "0" ? "0" : significant(number);
+
+/** The room that an axis needs for its labels. */
+export const marginFor = (labels) => 14 + 7 * Math.max(...labels.map((one) => String(one).length));
 
 export const clipped = (name, most) => (name.length > most ? `${name.slice(0, most - 1)}…` : name);
 

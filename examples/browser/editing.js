@@ -8,8 +8,8 @@ const DOUBLE_CLICK = 500; // milliseconds
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
 
 /**
- * `edits` has data(), isErasing(), add(x), drag(point, x), move(point, x, isRepeat), relabel(point),
- * holdOut(point), remove(point) and dragSplit(x).
+ * `edits` has data(), add(x), drag(point, x), move(point, x, isRepeat), relabel(point),
+ * holdOut(point), remove(point), inspect(point), dragSplit(x), and tool(), which names one of those.
  */
 export function listen(plot, edits) {
   const onGrid = (x) => x.map((value, axis) => snapped(value, edits.data().extents[axis]));
@@ -31,8 +31,8 @@ function listenToPointer(plot, edits, onGrid) {
   }
 
   function click(event, { point, isOnField }) {
-    if (edits.isErasing()) {
-      if (point) edits.remove(point);
+    if (edits.tool() !== "add") {
+      if (point) edits[edits.tool()](point);
     } else if (point) {
       // The second half of a double click would turn the point that the first one added.
       const isNew =
@@ -46,13 +46,16 @@ function listenToPointer(plot, edits, onGrid) {
 
   const on = (name, listener) => plot.root.addEventListener(name, listener);
   on("mousedown", (event) => event.preventDefault()); // which would focus the mark on top
+  // Chromium ignores touch-action inside an SVG, and would take a drag for a scroll.
+  const grab = (event) => event.target.closest(".point, .handle") && event.preventDefault();
+  plot.root.addEventListener("touchstart", grab, { passive: false });
   on("pointerdown", (event) => {
     if (event.button !== 0 || press) return;
     const isOnHandle = event.target === plot.handle;
     const point = isOnHandle ? undefined : nearest(event);
     press = { start: event, point, isOnHandle, isOnField: event.target === plot.field };
     plot.root.setPointerCapture(event.pointerId);
-    plot.markOf(point?.id)?.focus({ preventScroll: true, focusVisible: false });
+    (plot.markOf(point?.id) ?? plot.field).focus({ preventScroll: true, focusVisible: false });
   });
   on("pointermove", (event) => {
     if (press?.start.pointerId !== event.pointerId) return;

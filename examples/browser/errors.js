@@ -1,17 +1,18 @@
 // Training and held-out error against one setting.
 
-import { path, scale, significant, svg, ticks } from "./drawing.js";
+import { marginFor, path, scale, significant, squared, svg, ticks } from "./drawing.js";
 
-const [LEFT, TOP, BELOW] = [44, 10, 36];
+const [TOP, BELOW] = [10, 36];
 const SERIES = ["training", "held-out"];
 
 /** Each step has a `label`, `errors` for the two series, and perhaps `isCurrent`. */
 export function drawErrors(root, { title, steps }, highest, areShares) {
   const { width, height } = root.getBoundingClientRect();
   const base = height - BELOW;
-  const across = scale([-0.4, steps.length - 0.6], [LEFT, width - 4]);
-  const up = scale([0, highest], [base, TOP]);
   const shown = (error) => (areShares ? `${Math.round(100 * error)}%` : significant(error));
+  const left = marginFor(ticks([0, highest], 3).map(shown));
+  const across = scale([-0.4, steps.length - 0.6], [left, width - 4]);
+  const up = scale([0, highest], [base, TOP]);
   const widest = 7 * Math.max(...steps.map(({ label }) => label.length)) + 6;
   const every = Math.ceil(widest / (across(1) - across(0)));
 
@@ -27,8 +28,8 @@ export function drawErrors(root, { title, steps }, highest, areShares) {
   const current = steps.findIndex(({ isCurrent }) => isCurrent);
   root.replaceChildren(
     ...ticks([0, highest], 3).flatMap((error) => [
-      svg("path", { class: "rule top", d: `M${LEFT} ${up(error)}H${width}` }),
-      svg("text", { class: "tick end", x: LEFT - 6, y: up(error) }, shown(error)),
+      svg("path", { class: "rule top", d: `M${left} ${up(error)}H${width}` }),
+      svg("text", { class: "tick end", x: left - 6, y: up(error) }, shown(error)),
     ]),
     ...(current < 0
       ? []
@@ -36,7 +37,7 @@ export function drawErrors(root, { title, steps }, highest, areShares) {
     ...steps.flatMap(({ label }, place) =>
       place % every ? [] : [svg("text", { class: "tick", x: across(place), y: base + 12 }, label)],
     ),
-    svg("text", { class: "axis", x: (LEFT + width) / 2, y: base + 27 }, title),
+    svg("text", { class: "axis", x: (left + width) / 2, y: base + 27 }, title),
     ...SERIES.flatMap(series),
   );
   const read = ({ label, errors }) =>
@@ -48,9 +49,10 @@ export function drawErrors(root, { title, steps }, highest, areShares) {
 }
 
 /** The errors at the setting in use, in words. */
-export function errorsText([trained, held], [rows, heldRows], areShares) {
+export function errorsText([trained, held], [rows, heldRows], data) {
+  const areShares = Boolean(data.classes);
   const shown = (error, count) =>
-    areShares ? `${Math.round(error * count)} of ${count}` : significant(error);
+    areShares ? `${Math.round(error * count)} of ${count}` : squared(error, data);
   const rest = held === null ? "no point is held out" : `held out ${shown(held, heldRows)}`;
   return `${areShares ? "wrong" : "mean squared"}: training ${shown(trained, rows)} · ${rest}`;
 }

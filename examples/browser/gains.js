@@ -1,8 +1,8 @@
 // A node's candidate splits: for each feature, gain against threshold.
 
-import { clipped, scale, significant, splitText, svg, ticks } from "./drawing.js";
+import { clipped, marginFor, scale, significant, splitText, svg, ticks } from "./drawing.js";
 
-const [LEFT, GAP, TOP, BASE] = [50, 22, 12, 92];
+const [GAP, TOP, BASE] = [22, 12, 92];
 
 const isSame = (one, other) => one.feature === other?.feature && one.threshold === other.threshold;
 
@@ -12,15 +12,16 @@ export function drawGains(root, { candidates, split }, data, own, pick) {
   root.onclick = null;
   if (!candidates.length) {
     const middle = { class: "tick", x: width / 2, y: BASE / 2 };
-    root.replaceChildren(svg("text", middle, "This node has no candidate splits."));
+    root.replaceChildren(svg("text", middle, "No split of this node was tried."));
     return;
   }
-  const features = data.classes ? [0, 1] : [0];
-  const span = (width - LEFT + GAP - 12) / features.length;
-  const across = features.map((feature) =>
-    scale(data.extents[feature], [LEFT + feature * span, LEFT + (feature + 1) * span - GAP]),
-  );
   const highest = Math.max(...candidates.map(({ gain }) => gain), 0) || 1;
+  const margin = Math.max(marginFor([significant(highest, 2)]), 50);
+  const features = data.classes ? [0, 1] : [0];
+  const span = (width - margin + GAP - 12) / features.length;
+  const across = features.map((feature) =>
+    scale(data.extents[feature], [margin + feature * span, margin + (feature + 1) * span - GAP]),
+  );
   const up = scale([0, highest], [BASE, TOP]);
   const xOf = ({ feature, threshold }) => across[feature](threshold);
 
@@ -49,8 +50,8 @@ export function drawGains(root, { candidates, split }, data, own, pick) {
   };
 
   root.replaceChildren(
-    svg("text", { class: "tick end", x: LEFT - 6, y: TOP }, significant(highest, 2)),
-    svg("text", { class: "tick end", x: LEFT - 6, y: BASE }, 0),
+    svg("text", { class: "tick end", x: margin - 6, y: TOP }, significant(highest, 2)),
+    svg("text", { class: "tick end", x: margin - 6, y: BASE }, 0),
     ...features.flatMap(axis),
     ...candidates.map(stem),
   );

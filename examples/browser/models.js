@@ -1,7 +1,7 @@
 // The page's state as requests, and their replies as what to show. The service does the rest.
 
 import { heldOut, training } from "./datasets.js";
-import { counted, significant } from "./drawing.js";
+import { amount, counted, significant, squared } from "./drawing.js";
 
 const DEPTHS = [0, 1, 2, 3, 4, 5];
 const MEMBERS = [1, 2, 3, 4, 5, 6]; // trees or stages: the service's limit
@@ -78,11 +78,11 @@ function viewOfBagging({ data }, { trees, surface, predictions, oob, eligible, o
   const { tree, sample } = trees.at(-1);
   const score = data.classes
     ? `${Math.round(oobMetric.value * eligible)} of ${eligible} right out of bag`
-    : `out-of-bag squared error ${significant(oobMetric.value ?? 0)}`;
+    : `out-of-bag squared error ${squared(oobMetric.value ?? 0, data)}`;
   const votesOf = (values) =>
     data.classes
       ? data.classes.map((name, label) => `${values.filter((v) => v === label).length} ${name}`)
-      : values.map((value) => significant(value));
+      : values.map((value) => amount(value, data));
   const marks = sample.counts.map(({ id, count }, row) => {
     const unseen = oob[row].values.length ? votesOf(oob[row].values).join(", ") : "none";
     const text = `votes ${votesOf(predictions[row].values).join(", ")}; out of bag ${unseen}`;
@@ -102,14 +102,14 @@ function viewOfBoosting({ data, rate }, { baseline, stages, surface, loss }, row
   const stage = stages.at(-1);
   const residuals = stage?.residuals ?? rows.map(({ y }) => y - baseline);
   const marks = rows.map(({ id }, row) => {
-    const step = stage ? `; this tree adds ${rate} × ${significant(stage.fitted[row])}` : "";
+    const step = stage ? `; this tree adds ${rate} × ${amount(stage.fitted[row], data)}` : "";
     return [
       id,
-      { residual: residuals[row], text: `residual ${significant(residuals[row])}${step}` },
+      { residual: residuals[row], text: `residual ${amount(residuals[row], data)}${step}` },
     ];
   });
   const coding = data.classes ? ` (${data.classes[0]} is 0, ${data.classes[1]} is 1)` : "";
-  const start = `the mean, ${significant(baseline)}${coding}`;
+  const start = `the mean, ${amount(baseline, data)}${coding}`;
   return {
     tree: stage?.tree,
     rows: rows.map((row, index) => ({ ...row, y: residuals[index] })),
@@ -120,7 +120,7 @@ function viewOfBoosting({ data, rate }, { baseline, stages, surface, loss }, row
     treeNote: stage
       ? `stage ${stage.stage} fits the residuals; ${rate} of it is added. The start is ${start}`
       : `none yet: boosting starts from ${start}`,
-    note: `${counted(stages.length, "stage")} · half mean squared error ${significant(loss.value)}`,
+    note: `${counted(stages.length, "stage")} · loss (½ mean squared error) ${squared(loss.value, data)}`,
   };
 }
 

@@ -9,24 +9,14 @@ const SHAPE =
 
 /** Throws an Error that says what is in the way. */
 export function datasetFrom(text) {
-  const lines = text.split(/\r\n|\r|\n/).map((line, index) => ({ line, number: index + 1 }));
-  const filled = lines.filter(({ line }) => /[^\s,;]/.test(line));
-  const delimiter = ["\t", ";", ","].find((mark) => filled[0]?.line.includes(mark)) ?? /\s+/;
-  const unquoted = (cell) => cell.trim().replace(/^"(.*)"$/, "$1");
-  const rows = filled.map(({ line, number }) => ({
-    cells: line
-      .replace(/^ +| +$/g, "")
-      .split(delimiter)
-      .map(unquoted),
-    number,
-  }));
+  const rows = withoutRowNames(rowsOf(text));
   const width = rows[0]?.cells.length;
   if (width !== 2 && width !== 3) throw new Error(SHAPE);
   const ragged = rows.find(({ cells }) => cells.length !== width);
   if (ragged)
     throw new Error(`Line ${ragged.number} has ${ragged.cells.length} cells, not ${width}.`);
 
-  const hasHeader = rows[0].cells.slice(0, 2).some((cell) => /\p{L}/u.test(cell) && isNaN(cell));
+  const hasHeader = rows[0].cells.slice(0, 2).some(isName);
   const names = hasHeader ? rows.shift().cells.slice(0, 2) : [];
   const most = MOST_ROWS + MOST_HELD;
   if (!rows.length || rows.length > most)
@@ -48,6 +38,35 @@ export function datasetFrom(text) {
     extents: columns.map(extentOf),
     points: numbered(points),
   };
+}
+
+const isName = (cell) => /\p{L}/u.test(cell) && isNaN(cell) && !/^(n\/?a|nan|null)$/i.test(cell);
+
+function rowsOf(text) {
+  const lines = text.split(/\r\n|\r|\n/).map((line, index) => ({ line, number: index + 1 }));
+  const filled = lines.filter(({ line }) => /[^\s,;]/.test(line));
+  const mark = ["\t", ";", ","].find((one) => filled[0]?.line.includes(one)) ?? " +";
+  const outsideQuotes = new RegExp(`${mark}(?=[^"]*(?:"[^"]*"[^"]*)*$)`);
+  const unquoted = (cell) => cell.trim().replace(/^"(.*)"$/, "$1");
+  return filled.map(({ line, number }) => ({
+    cells: line
+      .replace(/^ +| +$/g, "")
+      .split(outsideQuotes)
+      .map(unquoted),
+    number,
+  }));
+}
+
+/** R and pandas put row names first, under an empty heading or none. */
+function withoutRowNames(rows) {
+  const [header, ...rest] = rows;
+  const width = rest[0]?.cells.length;
+  const names = header?.cells[0] === "" ? header.cells.slice(1) : header?.cells;
+  if (!names?.some(isName) || names.length !== width - 1) return rows;
+  return [
+    { ...header, cells: names },
+    ...rest.map((row) => ({ ...row, cells: row.cells.slice(1) })),
+  ];
 }
 
 function classesOf(rows) {

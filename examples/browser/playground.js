@@ -1,9 +1,18 @@
 // The page's state: every change asks the service again, and every reply is drawn.
 
-import { defaults, edits, save, stateOf } from "./address.js";
+import { canRedo, canUndo, defaults, save, stateOf } from "./address.js";
 import { criterionName, drawArithmetic } from "./arithmetic.js";
 import { controls, drawControls, notify } from "./controls.js";
-import { MOST_ROWS, dataset, heldOut, snapped, stepOf, training, whyFull } from "./datasets.js";
+import {
+  MOST_ROWS,
+  dataset,
+  heldOut,
+  nameOf,
+  snapped,
+  stepOf,
+  training,
+  whyFull,
+} from "./datasets.js";
 import { drawDiagram, nodesOf } from "./diagram.js";
 import { byId, counted } from "./drawing.js";
 import { listen } from "./editing.js";
@@ -33,7 +42,7 @@ function change(settings = {}, isEdit = false) {
   if (!state.dragging) save(state, isEdit);
   plot.drawData(state.data);
   plot.drawOwnSplit(state.own);
-  drawControls(state, view, edits() > 0);
+  drawControls(state, view);
   outdated = true;
   if (!asking) ask();
 }
@@ -58,6 +67,10 @@ async function refresh(asked) {
   const frameOf = ({ model, data }) => JSON.stringify([model, data.classes, data.extents]);
   if (frameOf(asked) !== frameOf(state)) return;
   view = reply && viewOf(asked, reply);
+  // A limit that prunes nothing shows as alpha 0, and must not come back with a later edit.
+  if (!outdated && !asked.dragging && view?.pruningPath?.[0].leaves <= state.leaves) {
+    save(Object.assign(state, UNPRUNED), false);
+  }
   const nodes = view?.tree ? nodesOf(view.tree) : [];
   const node = nodes.find(({ id }) => id === asked.nodeId) ?? view?.tree;
   const { criterion } = request.options;
@@ -71,7 +84,7 @@ async function refresh(asked) {
 
 function draw(node, criterion) {
   const { data, own } = state;
-  drawControls(state, view, edits() > 0);
+  drawControls(state, view);
   plot.drawModel(view, node);
   describe(document.activeElement);
   byId("regions-note").textContent = view?.note ?? "no points to learn from";
@@ -111,7 +124,7 @@ async function sweep(asked, shown) {
   drawErrors(byId("by-size"), sweeps[1], highest, areShares);
   const { errors } = sweeps[1].steps.find(({ isCurrent }) => isCurrent);
   const counts = [training(data).length, heldOut(data).length];
-  byId("errors-note").textContent = errorsText(errors, counts, areShares);
+  byId("errors-note").textContent = errorsText(errors, counts, data);
 }
 
 /** What a point's tip says, for those who have no pointer to hover with. */
@@ -134,18 +147,21 @@ function ownSplit(feature, value) {
 }
 
 function load(data, news) {
-  change({ data, ...FROM_THE_ROOT, ...UNPRUNED }, true);
+  // Stepping through the menu is one edit, so that one undo passes all of it.
+  change({ data, ...FROM_THE_ROOT, ...UNPRUNED }, !(nameOf(state.data) && canUndo()));
   notify(`${news} Undo brings back the points from before.`.trim());
 }
 
 listen(plot, {
   data: () => state.data,
-  isErasing: () => controls.label.value === "erase",
+  tool: () => (isNaN(controls.label.value) ? controls.label.value : "add"),
+  inspect: (point) => describe(plot.markOf(point.id)),
   add(x) {
-    const [{ points }, held] = [state.data, controls.held.checked];
+    const { points } = state.data;
     const id = 1 + Math.max(0, ...points.map((point) => point.id));
-    notify(whyFull(state.data, held));
-    if (whyFull(state.data, held)) return;
+    const held = Boolean(whyFull(state.data, false));
+    if (held && whyFull(state.data, true)) return notify(whyFull(state.data, true));
+    notify(held ? `${MOST_ROWS} points is the limit for training, so this one is held out.` : "");
     withPoints([...points, { id, x, label: Number(controls.label.value === "1"), held }]);
   },
   drag(point, x) {
@@ -178,17 +194,19 @@ const onInput = {
   threshold: (value) => ownSplit(Number(controls.feature.value), Number(value)),
 };
 const onClick = {
-  undo: () => edits() > 0 && history.back(),
-  redo: () => history.forward(),
+  undo: () => canUndo() && history.back(),
+  redo: () => canRedo() && history.forward(),
   paste: () => byId("pasting").showModal(),
-  "to-curve": () => load(dataset((controls.dataset.value = "curve")), ""),
+  "to-curve": () => load(dataset("curve"), ""),
   "use-table"() {
     try {
       const data = datasetFrom(byId("table").value);
       byId("pasting").close();
-      controls.dataset.value = "";
       byId("table-fault").textContent = "";
-      load(data, `${training(data).length} rows train, and ${heldOut(data).length} are held out.`);
+      load(
+        data,
+        `Training on ${counted(training(data).length, "row")}; ${heldOut(data).length} held out.`,
+      );
     } catch ({ message }) {
       byId("table-fault").textContent = message;
     }
@@ -210,13 +228,15 @@ document.addEventListener("keydown", (event) => {
   onClick[event.shiftKey ? "redo" : "undo"]();
 });
 
-function followAddress() {
+/** An undo changes the points alone. */
+function followAddress(isUndo) {
   const found = stateOf(location.hash);
   notify(found ? "" : "That address is damaged, so these are the usual points.");
-  if (location.hash.includes("points=")) controls.dataset.value = "";
-  change({ ...(found ?? defaults()), ...FROM_THE_ROOT, dragging: false });
+  const { data, ...settings } = found ?? defaults();
+  change({ data, ...(isUndo ? {} : settings), ...FROM_THE_ROOT, dragging: false });
 }
 
-addEventListener("popstate", followAddress);
+byId("unstarted").remove();
+addEventListener("popstate", (event) => followAddress(event.state !== null));
 addEventListener("resize", () => change());
-followAddress();
+followAddress(false);

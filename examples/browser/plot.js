@@ -1,6 +1,6 @@
 // The plane: the model's regions or curve, the points, and a node's split beside the student's own.
 
-import { clipped, path, scale, significant, svg, ticks, tint } from "./drawing.js";
+import { clipped, marginFor, path, scale, significant, svg, ticks, tint } from "./drawing.js";
 import { rowId } from "./models.js";
 
 const MARGIN = { top: 22, right: 14, bottom: 36 };
@@ -74,7 +74,7 @@ export class Plot {
     const { names, extents } = this.#data;
     const { width, height } = this.root.getBoundingClientRect();
     const [xs, ys] = [ticks(extents[0], width / 75), ticks(extents[1], 6)];
-    const left = 14 + 7 * Math.max(...ys.map((value) => String(value).length));
+    const left = marginFor(ys);
     const [right, top, bottom] = [width - MARGIN.right, MARGIN.top, height - MARGIN.bottom];
     const [across, up] = [scale(extents[0], [left, right]), scale(extents[1], [bottom, top])];
     this.#scales = [across, up];

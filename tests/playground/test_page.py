@@ -83,7 +83,7 @@ def test_the_state_survives_a_reload_and_each_edit_can_be_undone(page):
     assert request_of(page) == mine
     assert_shows_current_tree(page)
     page.keyboard.press("Control+z")
-    page.wait_for_selector("#undo:disabled")
+    page.wait_for_selector("#undo[aria-disabled=true]")
     assert len(points(page)) == len(mine["rows"]) - 1
     page.click("#redo")
     page.wait_for_selector(".point[aria-label='A at 9, 9']")
@@ -182,7 +182,7 @@ def test_any_candidate_or_a_dragged_split_is_worked_out_beside_the_best(page, mo
     for place, candidate in list(enumerate(node["candidates"], 1))[::4]:
         page.select_option("[name=candidate]", index=place)
         settle(page)
-        gain = page.inner_text(".yours p >> nth=1").split()[-1]
+        gain = page.inner_text(".yours p:has-text('gain ')").split()[-1]
         assert float(gain) == pytest.approx(candidate["gain"], rel=0.01, abs=1e-12)
 
     page.select_option("[name=feature]", "1")
@@ -210,3 +210,63 @@ def test_nothing_is_cut_off_or_tiny_in_a_narrow_window(page, model):
         assert page.locator("header").evaluate_all(overflowing) == [], width
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.locator(".node[data-id=root] text").bounding_box()["height"] >= 12
+
+
+def test_a_finger_drags_inspects_and_holds_out(visit, http_url):
+    page = visit(
+        f"{http_url}#model=bagging&axis=x&axis=y&class=A&class=B&points=a5_8*b2_2&box=0_10_0_10"
+    )
+    page.set_viewport_size({"width": 375, "height": 667})
+    settle(page)
+    touch = page.context.new_cdp_session(page)
+    for kind, heights in ("touchStart", [8]), ("touchMove", range(7, 2, -1)), ("touchEnd", [3]):
+        for height in heights:
+            spot = dict(zip("xy", pixel_of(page, 5, height)))
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [spot]})
+    assert points(page) == [([5, 3], 0), ([2, 2], 1)]
+    choose(page, "Inspect")
+    page.touchscreen.tap(*pixel_of(page, 2, 2))
+    assert "B at 2, 2: votes" in page.inner_text("#point-note")
+    choose(page, "Hold out")
+    page.touchscreen.tap(*pixel_of(page, 2, 2))
+    assert points(page) == [([5, 3], 0)]
+
+
+def test_undo_keeps_the_settings_and_passes_a_walk_through_the_menu(page):
+    click(page, 9, 9)
+    mine = points(page)
+    assert page.input_value("[name=dataset]") == "" and page.is_disabled("#redo")
+    for name in ("noisy", "ring", "moons"):
+        load(page, name)
+    choose(page, "Bagging")
+    page.click("#undo")
+    page.wait_for_selector(".point[aria-label='A at 9, 9']")
+    assert (points(page), request_of(page)["operation"]) == (mine, "bagging")
+
+
+def test_a_limit_that_prunes_nothing_is_dropped(page):
+    slide(page, "alpha", 1)
+    click(page, 3.6, 5.7)
+    settle(page)
+    assert page.inner_text("#alpha-value") == "0" and "leaves" not in page.url
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "  wt mpg\n1 2.5 21\n2 3 18",
+        '"","wt","mpg"\n"Mazda, RX4",2.5,21\n"Valiant",3,18',
+        "\twt\tmpg\n0\t2.5\t21\n1\t3\t18",
+    ],
+)
+def test_the_row_names_of_r_and_pandas_are_dropped(page, text):
+    paste(page, text)
+    assert points(page) == [([2.5], 21), ([3], 18)]
+
+
+def test_leaves_show_close_targets_and_no_rounding_noise(page):
+    paste(page, "1,98.61\n2,98.64\n3,98.68")
+    assert page.locator(".leaf rect + text").all_text_contents() == ["98.61", "98.64", "98.68"]
+    paste(page, "1,1,a\n1,1,b\n1,1,a")
+    choose(page, "Boosting")
+    assert page.locator(".leaf rect + text").all_text_contents() == ["0"]

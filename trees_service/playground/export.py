@@ -45,10 +45,12 @@ _SITE = Path(__file__).parent / "site"
 
 def export(folder: Path) -> None:
     """Nothing appears in `folder` until all is ready. Files that are not the site's are kept."""
-    if folder.exists() and not (folder / _ENGINE).is_file() and _holds_a_site_file(folder):
+    if folder.is_dir() and not (folder / _ENGINE).is_file() and _holds_a_site_file(folder):
         raise InvalidRequest(f"{folder} has files that the site would replace. Name a new folder.")
     folder = folder.resolve()
     nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not nearest.is_dir():
+        raise InvalidRequest(f"{nearest} is a file, not a folder.")
     with TemporaryDirectory() as fetched, TemporaryDirectory(".part", ".", nearest) as draft:
         _write_site(Path(draft), *_fetch(Path(fetched)))
         folder.mkdir(parents=True, exist_ok=True)

@@ -31,7 +31,10 @@ def run(options: Namespace) -> int:
         from trees_service.playground.export import export
 
         export(options.export)
-        done = f"Wrote the site to {printable(str(options.export))}. Put it on any static host.\n"
+        done = (
+            f"Wrote the site to {printable(str(options.export))}. Put it on any static host, "
+            "or to try it, run `python -m http.server` in that folder.\n"
+        )
         write_stdout(done.encode())
     return 0
 
