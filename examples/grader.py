@@ -9,16 +9,18 @@ from pathlib import Path
 
 from trees_service import ServiceError, dispatch
 
+if len(sys.argv) != 3 or not Path(sys.argv[2]).is_dir():
+    sys.exit(__doc__)
 kind, folder = sys.argv[1:]
 for path in sorted(Path(folder).glob("*.json")):
     question = dispatch({"operation": "exercise", "kind": kind, "seed": path.stem})["question"]
     try:
         answer = json.loads(path.read_bytes())
-        marks = dispatch({"operation": "grade", "question": question, "answer": answer})
+        request = {"operation": "grade", "question": question, "answer": answer, "complete": True}
+        marks = dispatch(request)
     except (ValueError, RecursionError, ServiceError) as error:
         print(f"{path.stem!r}: 0.00, as it cannot be read: {str(error)!r}")
         continue
-    missing = "".join(f"; {part} is missing" for part in marks["unanswered"])
-    print(f"{path.stem!r}: {marks['score']:.2f}{missing}")
+    print(f"{path.stem!r}: {marks['score']:.2f}")
     for fault in marks["faults"]:
         print(f"  {fault['path']}: {fault['message']}")

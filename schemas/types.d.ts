@@ -1500,13 +1500,16 @@ export interface Fault {
     | "wrong_count"
     | "wrong_oob"
     | "wrong_prediction"
-    | "wrong_loss";
+    | "wrong_loss"
+    | "sides_swapped"
+    | "rate_left_out"
+    | "unanswered";
   /**
    * A hint that does not give the answer away.
    */
   message: string;
   /**
-   * With `reveal`: the number or numbers; or each right feature and threshold, none for a leaf.
+   * With `reveal`: the figures; or each right feature and threshold, none for a leaf.
    */
   expected?:
     | number
@@ -1967,6 +1970,10 @@ export interface GradeRequest {
    * How far a number may be from the right one.
    */
   tolerance?: number;
+  /**
+   * Count each part that is left out as a fault.
+   */
+  complete?: boolean;
   /**
    * Add `expected` to each fault.
    */
@@ -2860,7 +2867,7 @@ export interface SplitReply {
    */
   reason: string | null;
   /**
-   * Whether it is legal and ties with the best legal split, but for the rounding of the targets.
+   * Whether it is legal and ties with the best legal split, within the targets' rounding.
    */
   optimal: boolean;
   /**

@@ -93,6 +93,10 @@ def small_request(operation: str, keys: dict[str, Any]) -> tuple[dict[str, Any],
     notes = list(cells.table.notes)
     if target.labels and target.labels != [0, 1]:
         notes.append("Class 0 is {} and class 1 is {}.".format(*map(quoted, target.labels)))
+    for column, words in zip(features, levels):
+        if words:
+            zero, one = map(quoted, words)
+            notes.append(f"In {quoted(column.name)}, {zero} counts as 0 and {one} as 1.")
     if id_column and not id_name and id_column.name.lower() not in ("id", "name"):
         notes.append(f"Column {quoted(id_column.name)} names the rows, so it is not a feature.")
     return request, notes

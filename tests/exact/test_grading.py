@@ -209,3 +209,26 @@ def test_an_exercise_has_no_tied_leaf():
     for seed in range(40):
         leaves = [n for n in nodes(dispatch(exercise("tree", seed))["tree"]) if not n["split"]]
         assert all(leaf["stats"]["probability"] != 0.5 for leaf in leaves)
+
+
+def test_swapped_sides_and_a_forgotten_rate_are_one_fault_each():
+    assert faults(EXAM, {"tree": split(0, 3.25, BELOW, 0)}) == [("/tree", "sides_swapped")]
+    question = exercise("boosting", "s1042")
+    given = Student(question | {"rate": 1}, Random(0)).answer()
+    assert faults(question, given) == [("/trees", "rate_left_out")]
+
+
+def test_padding_earns_nothing():
+    near_miss, padded = split(0, 3.25, 0, split(0, 6.5, 1, 1)), {"value": 0}
+    for _ in range(30):
+        padded = split(0, 100, padded, 0, impurity=0.5, gain=0)
+    assert grade(EXAM, {"tree": padded})["score"] == 0
+    assert grade(EXAM, {"tree": near_miss})["score"] == 0.8
+
+
+def test_a_guess_with_no_working_is_not_complete():
+    made = dispatch({"operation": "exercise", "kind": "bagging", "seed": 1})
+    guess = {"oobMetric": dispatch(made["question"])["oobMetric"]["value"]}
+    assert grade(made, guess)["correct"]
+    marks = grade(made, guess, complete=True)
+    assert [fault["path"] for fault in marks["faults"]] == ["/trees"] and marks["score"] < 0.2

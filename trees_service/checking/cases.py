@@ -101,6 +101,7 @@ def _edges() -> Iterator[Json]:
     yield _on([1, 2, 3], [0, 1, 0], options={"minLeaf": 2})
     yield _on([1, 1, 1, 2], [0, 1, 0, 1], options={"minLeaf": 2})
     yield _on([1, 2], [2.5, 2.5])
+    yield _on([1 / 1024, 18 / 1024], [0, 1])  # a threshold of many digits
     yield _on([1, 2], [1e-200, 3e-200])  # whose squares vanish
     yield _on([1 + 2**-52, 1 + 2**-51], [0, 1])  # with no float between them
     yield _on([1, 2], [0, 1], options={"maxDepth": 2.0, "dimensions": 1.0})

@@ -30,6 +30,13 @@ def nodes(node: Json) -> Iterator[Json]:
         yield from nodes(node["right"])
 
 
+def asked_in(request: Json) -> Json:
+    """The request itself; or for `grade` its question, which may still be in an exercise's reply."""
+    while "rows" not in request and isinstance(request.get("question"), dict):
+        request = request["question"]
+    return request
+
+
 class Given:
     def __init__(self, request: Json) -> None:
         options = request.get("options", defaults.OPTIONS)

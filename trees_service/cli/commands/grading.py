@@ -23,6 +23,7 @@ def add(commands: flags.Commands) -> None:
     command = flags.add_learner(commands, "grade", _grade, summary, needs_target=False)
     command.add_argument("answer", type=Path, metavar="ANSWER", help="a JSON file")
     command.add_argument("--tolerance", type=values.number, metavar="X", help="default: 0.005")
+    command.add_argument("--complete", action="store_true", help="a part left out is a fault")
     command.add_argument("--reveal", action="store_true", help="also say what was expected")
     group = command.add_argument_group("the question, for a table")
     group.add_argument("--kind", choices=_KINDS, default="tree", help="default: tree")
@@ -42,10 +43,9 @@ def _grade(options: Namespace) -> int:
         raise InvalidRequest("A question in JSON has its own settings. For a table, give --target.")
     else:
         question = _document(options.file, " For a table, give --target.")
-        is_exercise = isinstance(question, dict) and "question" in question
-        question = question["question"] if is_exercise else question
     request = {"operation": "grade", "question": question, "answer": _document(options.answer)}
     given = {"tolerance": options.tolerance, "reveal": options.reveal or None}
+    given["complete"] = options.complete or None
     request |= {key: value for key, value in given.items() if value is not None}
     return answer_and_show(options, request, notes)
 

@@ -63,6 +63,8 @@ class AnswerReader:
     def read(self, answer: dict[str, Any]) -> Answer:
         parts = PARTS[self._operation]
         _refuse_unknown(answer, (*parts, *_REPLY_KEYS), parts, "")
+        # Only an out-of-bag score can rightly be null.
+        answer = {k: v for k, v in answer.items() if v is not None or k == "oobMetric"}
         key = "stages" if "stages" in answer and "trees" not in answer else parts[0]
         given = [part for part in parts if (key if part == parts[0] else part) in answer]
         if not given:
@@ -99,7 +101,7 @@ class AnswerReader:
 
     def _node(self, node: Any, path: str, depth: int) -> AnswerNode:
         if not isinstance(node, dict):
-            raise malformed("A node should be an object", path)
+            raise malformed('A node should be an object, such as {"value": 0}', path)
         if depth > _DEEPEST:
             raise malformed(f"A tree can be {_DEEPEST} deep at most", path)
         split, split_path, stats, stats_path = node, path, node, path
@@ -183,7 +185,8 @@ def _listed(value: Any, path: str, what: str) -> list[Any]:
 
 def _number(value: Any, path: str) -> float:
     if not is_finite_number(value):
-        raise malformed(f"{quoted(value, 30)} should be a finite number", path)
+        unquoted = ", without quotes" * isinstance(value, str)
+        raise malformed(f"{quoted(value, 30)} should be a finite number{unquoted}", path)
     return float(value)
 
 

@@ -96,6 +96,7 @@ class GradeRequest(ClosedModel):
         description="The student's."
     )
     tolerance: float = Field(0.005, ge=0, description="How far a number may be from the right one.")
+    complete: bool = Field(False, description="Count each part that is left out as a fault.")
     reveal: bool = Field(False, description="Add `expected` to each fault.")
 
 

@@ -12,6 +12,10 @@ _DATA_KEYS = ("rows", "table", "data", "csv", "points", "x", "y")
 
 def refuse_misplaced_data(request: dict[str, Any]) -> None:
     """Or the answer would be about the built-in rows."""
+    if "rows" not in request and isinstance(request.get("question"), dict):
+        raise InvalidRequest(
+            'Send the "question" itself, or add "operation": "grade".', "/question"
+        )
     for key in () if "rows" in request else request:
         if str(key).strip().lower() in _DATA_KEYS:
             raise InvalidRequest(

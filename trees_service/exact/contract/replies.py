@@ -455,6 +455,9 @@ FaultCode = Literal[
     "wrong_oob",
     "wrong_prediction",
     "wrong_loss",
+    "sides_swapped",
+    "rate_left_out",
+    "unanswered",
 ]
 
 

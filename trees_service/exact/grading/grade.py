@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -13,12 +14,13 @@ from trees_service.exact.contract.requests import ModelRequest, TreeRequest
 from trees_service.exact.grading.ensembles import WAYS, BaggingKey, BoostingKey
 from trees_service.exact.grading.marks import Marks
 from trees_service.exact.grading.trees import TreeKey, exactly
+from trees_service.protocol import limits
 from trees_service.protocol.call import Call
 from trees_service.protocol.errors import InvalidRequest, NumericOverflow, ServiceError
 from trees_service.protocol.validation import parse
 
 if TYPE_CHECKING:
-    from trees_service.exact.contract.replies import GradeReply
+    from trees_service.exact.contract.replies import FaultCode, GradeReply
 
 _QUESTIONS: dict[str, type[ModelRequest]] = {
     "tree": TreeRequest,
@@ -35,21 +37,30 @@ def grade(call: Call) -> GradeReply:
     answer = AnswerReader(operation, names, classes, len(question.rows)).read(request.answer)
     try:
         marks = _marks(question, answer, request.tolerance)
+        if len(marks.faults) > 1:
+            marks = _as_one_slip(question, answer, request.tolerance) or marks
     except OverflowError:
         raise NumericOverflow("The numbers are too large to be marked.", "/answer") from None
+    unanswered = [part for part in PARTS[operation] if part not in answer.given]
+    for part in unanswered if request.complete else ():
+        # The trees are most of the work.
+        worth = 3 * len(PARTS[operation]) if part == "trees" else 1
+        marks.wrong(f"/{part}", "unanswered", "This part is missing.", None, worth)
     for fault in () if request.reveal else marks.faults:
         del fault["expected"]
     return {
         "correct": not marks.faults,
         "score": 1 - marks.lost / max(marks.items, 1),
         "faults": marks.faults,
-        "unanswered": [part for part in PARTS[operation] if part not in answer.given],
+        "unanswered": unanswered,
     }
 
 
 def _question(given: Any, call: Call) -> tuple[str, ModelRequest]:
     if not isinstance(given, dict):
         raise InvalidRequest('"question" should be an object.', "/question")
+    if "rows" not in given and isinstance(given.get("question"), dict):  # an exercise's reply
+        given = given["question"]
     operation = given.get("operation", "tree")
     if not isinstance(operation, str) or operation not in _QUESTIONS:
         raise InvalidRequest(
@@ -80,6 +91,37 @@ def _marks(question: ModelRequest, answer: Answer, tolerance: float) -> Marks:
     if answer.trees is not None:
         return _fewest_faults(key, answer, answer.trees, tolerance, settings.classifies)
     return _without_trees(key, answer, tolerance)
+
+
+def _as_one_slip(question: ModelRequest, answer: Answer, tolerance: float) -> Marks | None:
+    """For an answer that is right but for one common slip, which shows in many places."""
+    readings: list[tuple[ModelRequest, Answer, str, FaultCode, str]] = []
+    if isinstance(question, BoostingRequest):
+        hint = "Only the rate's share of each tree is added, and the residuals follow from that."
+        whole = question.model_copy(update={"rate": 1.0})
+        readings.append((whole, answer, answer.trees_path, "rate_left_out", hint))
+    elif isinstance(question, TreeRequest) and answer.trees:
+        root, hint = answer.trees[0], "Rows at or below the threshold go left."
+        paths = list(islice(_split_paths(root), 2**limits.DEPTH))
+        for some in [*([path] for path in paths), paths] if paths else ():
+            mirrored = answer._replace(trees=[_swapped(root, some)])
+            readings.append((question, mirrored, some[0], "sides_swapped", hint))
+    for asked, read, path, code, hint in readings:
+        if not (marks := _marks(asked, read, tolerance)).faults:
+            marks.wrong(path, code, hint, None)
+            return marks
+    return None
+
+
+def _split_paths(node: AnswerNode) -> Iterator[str]:
+    yield from [node.path] if node.children else []
+    for child in node.children:
+        yield from _split_paths(child)
+
+
+def _swapped(node: AnswerNode, paths: list[str]) -> AnswerNode:
+    children = tuple(_swapped(child, paths) for child in node.children)
+    return node._replace(children=children[::-1] if node.path in paths else children)
 
 
 def _fewest_faults(

@@ -18,9 +18,10 @@ class Marks:
         self.faults: list[Fault] = []
         self.items = 0  # things that were judged, or should have been there to judge
         self.lost = 0
+        self.earns = True  # not for optional or surplus work, or padding would raise the score
 
     def right(self) -> None:
-        self.items += 1
+        self.items += self.earns
 
     def wrong(
         self, path: str, code: FaultCode, message: str, expected: Any, worth: int = 1

@@ -94,41 +94,41 @@ class TreeKey:
         """Returns the true mean of each leaf that has rows, by the leaf's `id`."""
         self._marks, self._state, self._means = marks, self._seed, dict[int, Fraction]()
         self._mark(root, self._rows.everything, 0, False)
+        marks.earns = True
         return self._means
 
     def _mark(self, node: AnswerNode, subset: int, depth: int, is_surplus: bool) -> None:
-        """Below a split that should have been a leaf, only the figures are judged."""
+        """Below a split that should have been a leaf, or parts nothing, only figures are judged."""
         if not subset and (depth or not node.children):
             return
-        before = self._state
+        before, marks, points = self._state, self._marks, self._rows.points
         choices = _Choices((), [], before) if is_surplus else self._choices(subset, depth, before)
-        self._state = choices.state
+        self._state, below = choices.state, 0
+        for row in members(subset) if node.children else ():
+            below |= (points[row][node.feature] <= node.threshold) << row
+        sides = below, subset ^ below
+        marks.earns = False
         if node.impurity:
             impurity, hint = self._impurity(subset), _IMPURITIES[self._settings.criterion_name]
-            self._marks.figure(
-                node.impurity, [impurity], self._slack(impurity), "wrong_impurity", hint
-            )
-        if not node.children:
-            if choices.best:
-                whole, _ = next(self._grown(subset, depth, before))
-                hint = "This node can still be split: some legal split of its rows has a gain."
-                self._marks.wrong(node.path, "stopped_early", hint, _told(choices), size_of(whole))
-            self._mark_value(node, subset)
-            return
-        points = self._rows.points
-        below = sum(
-            1 << row for row in members(subset) if points[row][node.feature] <= node.threshold
-        )
-        if not is_surplus:
-            self._mark_split(node, subset, below, depth, choices)
-        sides = below, subset ^ below
+            marks.figure(node.impurity, [impurity], self._slack(impurity), "wrong_impurity", hint)
         if node.gain and subset:
             self._mark_gain(node, node.gain, sides)
+        marks.earns = not is_surplus
+        # What parts no rows forgoes all that should have been below it.
+        is_short = choices.best and not all(sides)
+        worth = size_of(next(self._grown(subset, depth, before))[0]) if is_short else 1
+        if not node.children:
+            if choices.best:
+                hint = "This node can still be split: some legal split of its rows has a gain."
+                marks.wrong(node.path, "stopped_early", hint, _told(choices), worth)
+            self._mark_value(node, subset)
+        elif not is_surplus:
+            self._mark_split(node, subset, below, depth, choices, worth)
         for child, side in zip(node.children, sides):
-            self._mark(child, side, depth + 1, not choices.best)
+            self._mark(child, side, depth + 1, not (choices.best and all(sides)))
 
     def _mark_split(
-        self, node: AnswerNode, subset: int, below: int, depth: int, choices: _Choices
+        self, node: AnswerNode, subset: int, below: int, depth: int, choices: _Choices, worth: int
     ) -> None:
         settings, marks, expected = self._settings, self._marks, _told(choices)
         if any(cut[:2] == (below, node.feature) for cut in choices.best):
@@ -139,7 +139,7 @@ class TreeKey:
         elif min(below.bit_count(), (subset ^ below).bit_count()) < settings.min_leaf:
             least = "a row" if settings.min_leaf == 1 else f"{settings.min_leaf} rows"
             hint = f"Each side needs at least {least}. Rows at or below the threshold go left."
-            marks.wrong(node.path, "illegal_split", hint, expected)
+            marks.wrong(node.path, "illegal_split", hint, expected, worth)
         elif choices.features and node.feature not in choices.features:
             hint = "This feature is not among those drawn for this node."
             marks.wrong(node.path, "feature_not_drawn", hint, expected)
@@ -159,7 +159,7 @@ class TreeKey:
         elif leaf.value.value in values:
             self._marks.right()
         else:
-            hint = "A leaf predicts the commoner class of its rows. A row drawn twice counts twice."
+            hint = "A leaf predicts the commoner class of its rows, counting any copies."
             self._marks.wrong(leaf.value.path, "wrong_value", hint, values[0])
 
     def _mark_gain(self, node: AnswerNode, given: Figure, sides: tuple[int, int]) -> None:

@@ -7,6 +7,7 @@ from trees_service.exact.contract.grading_requests import SplitRequest
 from trees_service.exact.contract.requests import RowsRequest, TreeRequest, ignored_keys
 from trees_service.protocol.call import Json
 from trees_service.render.blocks import Block, Paragraph, Report
+from trees_service.render.given import asked_in
 from trees_service.render.reports import (  # noqa: F401 (each adds its own to REPORTS)
     about,
     boosting,
@@ -44,8 +45,10 @@ def report_for(request: Json, reply: Json) -> Report:
 
 def _unsaid(request: Json, reply: Json) -> Iterator[Block]:
     """What a reply leaves out to match the reference's."""
-    asked = request.get("question", request)
-    if "error" in reply or (model := _SMALL.get(asked.get("operation", "tree"))) is None:
+    if "error" in reply:
+        return
+    asked = asked_in(request)
+    if (model := _SMALL.get(asked.get("operation", "tree"))) is None:
         return
     if "rows" not in asked:
         yield Paragraph('No "rows" were sent, so these are the six built-in ones.', "note")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from trees_service.protocol import codec
 from trees_service.protocol.call import Json
 from trees_service.render.blocks import Block, Code, Paragraph, Report, Row, Table
-from trees_service.render.given import Given
+from trees_service.render.given import Given, asked_in
 from trees_service.render.reports.by_name import reports
 from trees_service.render.wording import clipped, counted, in_full, listed, number
 
@@ -14,12 +14,12 @@ _LEAF, _SPLIT = '{"value": 0}', '{"feature": "a", "threshold": 2.5, "left": %s, 
 
 @reports
 def grade(request: Json, reply: Json) -> Report:
-    faults, given = reply["faults"], Given(request["question"])
+    faults, given = reply["faults"], Given(asked_in(request))
     verdict = (
         f"{counted(len(faults), 'fault')}; score {reply['score']:.2f}." if faults else "Correct."
     )
     blocks: list[Block] = [Paragraph(verdict, "lead")]
-    if reply["unanswered"]:
+    if reply["unanswered"] and not request.get("complete"):
         blocks.append(Paragraph(f"Not answered, and so not marked: {listed(reply['unanswered'])}."))
     if faults:
         head = ["where", "hint", *["expected"] * ("expected" in faults[0])]
