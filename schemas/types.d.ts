@@ -9,6 +9,7 @@ export interface Operations {
   describe: {request: DescribeRequest; reply: DescribeReply};
   evaluate: {request: EvaluateRequest; reply: EvaluateReply};
   exercise: {request: ExerciseRequest; reply: ExerciseReply};
+  explain: {request: ExplainRequest; reply: ExplainReply};
   fit: {request: FitRequest; reply: FitReply};
   grade: {request: GradeRequest; reply: GradeReply};
   predict: {request: PredictRequest; reply: PredictReply};
@@ -1067,6 +1068,44 @@ export interface Confusion {
 }
 
 /**
+ * Why one row got its answer.
+ */
+export interface Contribution {
+  /**
+   * Its place in the table, from 0.
+   */
+  row: number;
+  /**
+   * As `predict` gives it.
+   */
+  prediction: string | boolean | number;
+  /**
+   * Of the positive class, or among more than two of the predicted one; null for regression.
+   */
+  probability: number | null;
+  /**
+   * The output for a row of which nothing is known.
+   */
+  base: number;
+  /**
+   * The model's own for this row, on `scale`: `base` plus all the amounts.
+   */
+  output: number;
+  /**
+   * Each feature's amount.
+   */
+  features: {
+    [k: string]: number;
+  };
+  /**
+   * The row's cells, as text.
+   */
+  cells: {
+    [k: string]: string | null;
+  };
+}
+
+/**
  * The training rows behind an out-of-bag score.
  */
 export interface Coverage {
@@ -1279,6 +1318,41 @@ export interface DrawCount {
 }
 
 /**
+ * A feature's partial dependence, over up to 300 of the table's rows.
+ */
+export interface Effect {
+  /**
+   * The column's name.
+   */
+  feature: string;
+  /**
+   * How it was read.
+   */
+  kind: "number" | "date" | "text";
+  /**
+   * Spread over its training range, with dates as days since 1970; or its commonest levels.
+   */
+  values: number[] | string[];
+  /**
+   * For dates: `values`, written out.
+   */
+  dates?: string[];
+  /**
+   * The mean if all rows had that value: a number, the positive class's probability, or a list
+   * in the order of `classes`.
+   */
+  predictions: number[] | number[][];
+  /**
+   * The same for a missing cell, if training had any.
+   */
+  missing?: number | number[];
+  /**
+   * The mean size of its amounts, on `scale`, by which the features are ranked.
+   */
+  size: number;
+}
+
+/**
  * The reply to a request that could not be answered.
  */
 export interface ErrorReply {
@@ -1459,6 +1533,102 @@ export interface ExerciseRequest {
 }
 
 /**
+ * What each leading feature does to the prediction, and why some rows got theirs.
+ */
+export interface ExplainReply {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * The name of what is predicted.
+   */
+  target: string;
+  /**
+   * The model's task.
+   */
+  task: "classification" | "regression";
+  /**
+   * With two classes: the one that is explained.
+   */
+  positive?: string | boolean | number;
+  /**
+   * With more than two: all of them. Each row's predicted one is explained.
+   */
+  classes?: (string | boolean | number)[];
+  /**
+   * On which the amounts add up.
+   */
+  scale: "target" | "probability" | "logOdds" | "softmaxScore";
+  /**
+   * Whether they are tree Shapley values. A classifying stack's are its members', rescaled.
+   */
+  exact: boolean;
+  /**
+   * The weightiest first.
+   */
+  effects: Effect[];
+  /**
+   * For each row that was asked for.
+   */
+  contributions: Contribution[];
+  /**
+   * As for `predict`.
+   */
+  unseenLevels: UnseenLevels[];
+  /**
+   * As for `predict`.
+   */
+  warnings: string[];
+}
+
+/**
+ * Say what each feature does to a fitted model's prediction, and why rows got theirs.
+ */
+export interface ExplainRequest {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What to do.
+   */
+  operation: "explain";
+  /**
+   * The data.
+   */
+  table: TableSource;
+  /**
+   * More words for a missing cell: a list, or one by column, with "*" for all.
+   */
+  missing?:
+    | string[]
+    | {
+        [k: string]: string[];
+      };
+  /**
+   * The most threads to use; all usable cores by default. No reply depends on it.
+   */
+  threads?: number;
+  /**
+   * The `model` of a `fit` reply.
+   */
+  model: FittedModel | Format1Model;
+  /**
+   * With two classes: predict the positive one above this probability; 0.5 by default.
+   */
+  threshold?: number;
+  /**
+   * The rows to explain, from 0. By default the first ten.
+   */
+  rows?: number[];
+  /**
+   * How many of the leading features get their partial dependence.
+   */
+  effects?: number;
+}
+
+/**
  * Why the model looks as it does.
  */
 export interface Explanation {
@@ -1586,6 +1756,14 @@ export interface FitReply {
    * Store it, and give it to `predict`.
    */
   model: FittedModel;
+  /**
+   * For a single tree: its root.
+   */
+  tree?: ShownNode;
+  /**
+   * With `tree`: the sizes that cross-validation tried, the largest first; none if unpruned.
+   */
+  pruning?: PruningRow[];
 }
 
 /**
@@ -2537,6 +2715,32 @@ export interface PrunedTree {
 }
 
 /**
+ * One size to which the grown tree could be cut back.
+ */
+export interface PruningRow {
+  /**
+   * The cost of a leaf, in impurity per training row, from which this size is best.
+   */
+  alpha: number;
+  /**
+   * Its size.
+   */
+  leaves: number;
+  /**
+   * The mean squared error of its numbers or class shares, on the training rows.
+   */
+  trainError: number;
+  /**
+   * The same, cross-validated.
+   */
+  error: number;
+  /**
+   * Whether this is the fitted tree.
+   */
+  chosen: boolean;
+}
+
+/**
  * The pruned tree from this alpha up to the next step's.
  */
 export interface PruningStep {
@@ -2578,6 +2782,57 @@ export interface Range {
    * The largest.
    */
   highest: number;
+}
+
+/**
+ * A way to part a node's rows.
+ */
+export interface RivalSplit {
+  /**
+   * The column's name.
+   */
+  feature: string;
+  /**
+   * For numbers, and dates as days since 1970: those below it go left. Null if the split only
+   * parts missing cells from the others.
+   */
+  threshold?: number | null;
+  /**
+   * With a threshold: the node's nearest value below it.
+   */
+  lower?: number;
+  /**
+   * With a threshold: the nearest at or above it.
+   */
+  upper?: number;
+  /**
+   * For dates: those before it go left.
+   */
+  date?: string;
+  /**
+   * For text: the node's levels that go left. One that it lacks follows most of its rows.
+   */
+  levels?: string[];
+  /**
+   * For text: those that go right.
+   */
+  rightLevels?: string[];
+  /**
+   * Where the pooled levels go, if the node has any.
+   */
+  rareLevels?: "left" | "right";
+  /**
+   * The node's impurity less its children's, weighted by their rows.
+   */
+  gain: number;
+  /**
+   * Where missing cells go.
+   */
+  missing: "left" | "right";
+  /**
+   * The node's rows that lack this cell.
+   */
+  missingRows: number;
 }
 
 /**
@@ -2718,6 +2973,103 @@ export interface SharedErrors {
    * Each pair of them.
    */
   pairs: ModelPair[];
+}
+
+/**
+ * A node of a fitted tree.
+ */
+export interface ShownNode {
+  /**
+   * Its place among the stored model's nodes.
+   */
+  id: number;
+  /**
+   * The training rows that reach it.
+   */
+  rows: number;
+  /**
+   * Their commonest class, or their mean.
+   */
+  value: string | boolean | number;
+  /**
+   * Of each of the model's `labels`; null for regression.
+   */
+  counts: number[] | null;
+  /**
+   * Gini, entropy in bits, or the mean squared error.
+   */
+  impurity: number;
+  /**
+   * At or below it. Above 1 with no `split`, the tree was too large to be given whole.
+   */
+  leaves: number;
+  /**
+   * Null at a leaf.
+   */
+  split: ShownSplit | null;
+  /**
+   * Null at a leaf.
+   */
+  left: ShownNode | null;
+  /**
+   * Null at a leaf.
+   */
+  right: ShownNode | null;
+}
+
+/**
+ * The split that a node took.
+ */
+export interface ShownSplit {
+  /**
+   * The column's name.
+   */
+  feature: string;
+  /**
+   * For numbers, and dates as days since 1970: those below it go left. Null if the split only
+   * parts missing cells from the others.
+   */
+  threshold?: number | null;
+  /**
+   * With a threshold: the node's nearest value below it.
+   */
+  lower?: number;
+  /**
+   * With a threshold: the nearest at or above it.
+   */
+  upper?: number;
+  /**
+   * For dates: those before it go left.
+   */
+  date?: string;
+  /**
+   * For text: the node's levels that go left. One that it lacks follows most of its rows.
+   */
+  levels?: string[];
+  /**
+   * For text: those that go right.
+   */
+  rightLevels?: string[];
+  /**
+   * Where the pooled levels go, if the node has any.
+   */
+  rareLevels?: "left" | "right";
+  /**
+   * The node's impurity less its children's, weighted by their rows.
+   */
+  gain: number;
+  /**
+   * Where missing cells go.
+   */
+  missing: "left" | "right";
+  /**
+   * The node's rows that lack this cell.
+   */
+  missingRows: number;
+  /**
+   * In the top six levels: the best split on each of the next three features.
+   */
+  rivals: RivalSplit[];
 }
 
 /**

@@ -48,6 +48,9 @@ _LIMITS = {
     "tableModelBytes": limits.TABLE_MODEL_BYTES,
     "tableReplyModelBytes": limits.TABLE_REPLY_MODEL_BYTES,
     "tableVotes": limits.TABLE_VOTES,
+    "tableShownLeaves": limits.TABLE_SHOWN_LEAVES,
+    "tableContributions": limits.TABLE_CONTRIBUTIONS,
+    "tableEffects": limits.TABLE_EFFECTS,
 }
 
 

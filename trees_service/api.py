@@ -11,13 +11,14 @@ from os import PathLike
 from typing import Any
 
 from trees_service.protocol.errors import InvalidRequest, InvalidTable
+from trees_service.result import Result
 from trees_service.service import OPERATIONS, dispatch
 
 Reply = dict[str, Any]
 
 
 def tree(table: Any, target: Any, **settings: Any) -> Reply:
-    """Grow one tree, and show its working."""
+    """Grow one tree, and show its working. Beyond the small engine, the reply is that of `fit`."""
     return _learn("tree", table, target, settings)
 
 
@@ -61,6 +62,11 @@ def evaluate(model: Mapping[str, Any], table: Any, **settings: Any) -> Reply:
     return _ask("evaluate", table, {"model": fitted_model(model)}, settings)
 
 
+def explain(model: Mapping[str, Any], table: Any, **settings: Any) -> Reply:
+    """Say what each feature does to a fitted model's prediction, and why rows got theirs."""
+    return _ask("explain", table, {"model": fitted_model(model)}, settings)
+
+
 def fitted_model(stored: Any) -> Any:
     """The model itself, whether it was stored alone or inside its `fit` reply."""
     is_reply = isinstance(stored, Mapping) and "format" not in stored
@@ -95,16 +101,19 @@ def _ask(operation: str, table: Any, keys: dict[str, Any], settings: dict[str, A
     source, notes = _source(table, request.pop("encoding", None), request.pop("sheet", None))
     request["table"] = source | request.get("table", {})
     request |= keys
+    request, remarks = request | {"operation": operation}, list[str]()
     try:
         if not OPERATIONS[operation].on_tables:
-            from trees_service.small_table import small_request
+            from trees_service.small_table import request_for
 
-            return dispatch(small_request(operation, request)[0])
-        reply = dispatch(request | {"operation": operation})
+            request, remarks = request_for(request.pop("operation"), request)
+        reply = dispatch(request)
     except InvalidTable as error:
         raise error.noting(notes) from None
-    add_warnings(reply, notes)
-    return reply
+    if OPERATIONS[request["operation"]].on_tables:
+        add_warnings(reply, notes)
+        return Result(reply, request, remarks)
+    return Result(reply, request, [*notes, *remarks])
 
 
 def _source(table: Any, encoding: Any, sheet: Any) -> tuple[dict[str, Any], list[str]]:

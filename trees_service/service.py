@@ -80,6 +80,7 @@ OPERATIONS = {
     "fit": Operation(_tables, on_tables=True),
     "predict": Operation(_tables, on_tables=True),
     "evaluate": Operation(_tables, on_tables=True),
+    "explain": Operation(_tables, on_tables=True),
     "describe": Operation(_about),
     "shutdown": Operation(_about),
 }

@@ -19,6 +19,7 @@ from trees_service.protocol.errors import (
 )
 from trees_service.protocol.validation import parse, wire_keys
 from trees_service.table.contract.requests import LearningRequest
+from trees_service.table.contract.specs import TreeSpec
 from trees_service.table.data.roles import ID_NAME, read_column
 from trees_service.table.data.target import read_target
 from trees_service.table.reading.cells import Cells
@@ -28,7 +29,10 @@ from trees_service.table.reading.totals import refuse_totals
 from trees_service.table.reading.words import FLAGS, Words
 
 _USE_COMPARE = "use `trees-service compare`, which takes any table"
-
+_BEYOND = (
+    f"The small engine takes {limits.ROWS} full rows, {limits.DIMENSIONS} simple features and "
+    "two classes"
+)
 
 _REQUESTS: dict[str, type[RowsRequest]] = {
     "tree": TreeRequest,
@@ -42,11 +46,44 @@ _USUAL: dict[str, dict[str, Any]] = {
 }
 
 
-def small_request(operation: str, keys: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """The request, and notes on how the table was read.
+def request_for(operation: str, keys: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """The request, and notes on how the table was read. A `tree` that is not small gets a `fit`.
 
     `keys` mixes a table's, the operation's, its options, and `id` for the column that names rows.
     """
+    if operation != "tree":
+        return small_request(operation, keys)
+    if asked := [key for key in ("maxLeaves", "prune") if key in keys]:
+        return _fit_request(keys, f"{quoted(asked[0])} is a setting of the table engine")
+    if isinstance(depth := keys.get("maxDepth"), int) and depth > limits.DEPTH:
+        return _fit_request(keys, f"The small engine stops at depth {limits.DEPTH}")
+    try:
+        return small_request(operation, keys)
+    except (InvalidTable, LimitExceeded):  # if the table is truly at fault, `fit` will say so
+        return _fit_request(keys, _BEYOND)
+
+
+def _fit_request(keys: dict[str, Any], why: str) -> tuple[dict[str, Any], list[str]]:
+    keys = {key: keys[key] for key in keys if key not in ("ties", "explain", "pruningPath")}
+    for key in keys.keys() & {"alpha", "probe", "probes", "surface", "mtry", "seed", "options"}:
+        raise InvalidRequest(f"{why}, and {quoted(key)} is for the small engine alone.")
+    if "pruneTo" in keys:
+        keys["maxLeaves"] = keys.pop("pruneTo")
+    if "id" in keys:
+        keys["ignore"] = [*keys.get("ignore", ()), keys.pop("id")]
+    if keys.get("criterion") == "sse":
+        del keys["criterion"]
+        keys.setdefault("task", "regression")
+    model = {"kind": "tree"} | {key: keys.pop(key) for key in wire_keys(TreeSpec) if key in keys}
+    reading = {key: keys[key] for key in wire_keys(LearningRequest) if key in keys}
+    is_open = not model.keys() & {"maxDepth", "maxLeaves", "prune"}
+    if is_open and open_cells(parse(LearningRequest, reading)).table.rows <= limits.ROWS:
+        model["prune"] = False  # so few rows are a lesson's, which would be pruned to the root
+    note = f"{why}, so `fit` grew this tree."
+    return {"operation": "fit", **keys, "model": model}, [note]
+
+
+def small_request(operation: str, keys: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
     keys = {"ties": "exact", **_USUAL.get(operation, {}), **keys}
     reading = {key: keys.pop(key) for key in wire_keys(LearningRequest) if key in keys}
     own = {"task", "dimensions", *["seed"] * (operation == "bagging")}

@@ -13,7 +13,7 @@ def test_every_operation_has_a_report_and_a_sample():
     assert sampled == set(REPORTS) == set(OPERATIONS)
 
 
-@pytest.mark.parametrize("index", range(19))
+@pytest.mark.parametrize("index", range(22))
 def test_a_hostile_name_changes_only_words(index):
     hostile, tame = (every_operation(name)[index] for name in (HOSTILE, "a"))
     text, page, expected = text_of(hostile), page_of(hostile), page_of(tame)

@@ -9,6 +9,7 @@ from trees_service.cli.commands import (
     check,
     compare,
     evaluate,
+    explain,
     fit,
     grading,
     host,
@@ -128,7 +129,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.set_defaults(handler=_loop)
     commands = parser.add_subparsers(dest="command", title="commands", metavar="[COMMAND]")
-    learners = compare, stability, tune, fit, predict, evaluate
+    learners = compare, stability, tune, fit, predict, evaluate, explain
     for command in (playground, small_models, grading, check, *learners, host):
         command.add(commands)
     return parser

@@ -55,6 +55,8 @@ def answer_and_show(
     from trees_service.render.text import as_text
 
     written = [f"Wrote {path}" for path in (model_file, options.html) if path]
+    if options.command == "fit" and not model_file:
+        written.append("The model was not saved. To keep it, give -o FILE.")
     following = next_steps(options, reply) if "chosen" in reply else []
     extras = ["\n".join(map(printable, lines)) for lines in (notes, following, written) if lines]
     text = "\n\n".join([as_text(request, reply), *extras])

@@ -46,3 +46,6 @@ TABLE_WORK = 1_000_000_000_000  # see table.contract.budget
 TABLE_MODEL_BYTES = 448 * MIB
 TABLE_REPLY_MODEL_BYTES = 48 * MIB  # leaves a frame room for a table
 TABLE_VOTES = 50_000_000
+TABLE_SHOWN_LEAVES = 4_096  # of the tree in a fit's reply; the model itself is whole
+TABLE_CONTRIBUTIONS = 1_000_000
+TABLE_EFFECTS = 30

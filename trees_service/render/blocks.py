@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Literal, NamedTuple, ParamSpec
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, ParamSpec
+
+from trees_service.render.wording import Impurity, clipped, percent, shortened
 
 if TYPE_CHECKING:
-    from trees_service.render.outline import Branch
-    from trees_service.render.pictures.svg import Figure
+    from trees_service.render.branches import Branch
+    from trees_service.render.pictures.svg import Figure, Shape
 
 P = ParamSpec("P")
 
+FEW_CLASSES = 4
 MOST_ROWS = 200  # of any table; the JSON reply has the rest
 
 
@@ -59,6 +62,27 @@ class Table(NamedTuple):
 
 class Diagram(NamedTuple):
     root: Branch
+    target: str
+    classes: Sequence[str]
+    impurity: Impurity
+    draw: Callable[[Any], Figure]  # a branch's rows
+    legend: Sequence[tuple[Shape, str]]
+
+    def short_names(self, width: int) -> dict[str, str]:
+        names = [branch.fork.name for branch in self.root.walk() if branch.fork]
+        return dict(zip(names, shortened(names, width)))
+
+    def outcome(self, leaf: Branch) -> str:
+        value = leaf.value if leaf.label is None else shortened(self.classes, 40)[leaf.label]
+        return f"{clipped(self.target, 20)}: {value}" if leaf.rows else "no prediction"
+
+    def tally(self, branch: Branch) -> str:
+        """Of a few classes, each one's rows; of more, the share of the commonest."""
+        if not branch.counts:
+            return ""
+        if len(branch.counts) > FEW_CLASSES:
+            return f"({percent(max(branch.counts) / branch.rows)} alike)"
+        return f"({' + '.join(f'{count:,}' for count in branch.counts)})"
 
 
 class Picture(NamedTuple):
@@ -76,6 +100,7 @@ class Section(NamedTuple):
     blocks: Sequence[Block]
     folded: bool = False  # on a page
     in_text: bool = True
+    on_page: bool = True
 
 
 Block = Paragraph | Code | Table | Diagram | Picture | Section

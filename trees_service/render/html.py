@@ -7,19 +7,27 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from trees_service.protocol.call import Json
 from trees_service.render.blocks import Paragraph, Report
-from trees_service.render.escaping import printable
-from trees_service.render.pictures.nodes import distribution, tree_legend
+from trees_service.render.branches import parts
+from trees_service.render.escaping import in_order, printable
+from trees_service.render.pictures.svg import colour
 from trees_service.render.reports import report_for
-from trees_service.render.wording import clipped, counted, number
+from trees_service.render.wording import counted, number
 
 
-def as_html(pairs: Iterable[tuple[Json, Json]], notes: Sequence[str] = ()) -> str:
+def as_html(
+    pairs: Iterable[tuple[Json, Json]], notes: Sequence[str] = (), embedded: bool = False
+) -> str:
     """A page with a report for each request and its reply. `notes` follow a report's lead."""
-    return page_of([_noted(report_for(*pair), notes) for pair in pairs])
+    return page_of([_noted(report_for(*pair), notes) for pair in pairs], embedded)
 
 
-def page_of(reports: Sequence[Report]) -> str:
-    return _page().render(reports=reports)
+def page_of(reports: Sequence[Report], embedded: bool = False) -> str:
+    """If `embedded`, one element for another page, such as a notebook."""
+    return _page().render(reports=reports, embedded=embedded)
+
+
+def _typeset(test: str) -> str:
+    return {"<=": "≤", ">=": "≥"}.get(test[:2], test[:2]) + test[2:]
 
 
 def _noted(report: Report, notes: Sequence[str]) -> Report:
@@ -37,13 +45,13 @@ def _page() -> Template:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         # A bidirectional override would reorder a page as it does a terminal. Markup is our own.
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=lambda value: in_order(printable(value)) if type(value) is str else value,
     )
     environment.globals.update(
         kind=lambda block: type(block).__name__,
-        distribution=distribution,
-        tree_legend=tree_legend,
-        clipped=clipped,
+        parts=parts,
+        colour=colour,
+        typeset=_typeset,
         counted=counted,
         number=number,
     )

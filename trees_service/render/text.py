@@ -6,6 +6,7 @@ from textwrap import wrap
 
 from trees_service.protocol.call import Json
 from trees_service.render.blocks import (
+    FEW_CLASSES,
     Block,
     Cell,
     Code,
@@ -16,14 +17,14 @@ from trees_service.render.blocks import (
     Section,
     Table,
 )
-from trees_service.render.escaping import printable
-from trees_service.render.outline import Branch
+from trees_service.render.branches import Branch
+from trees_service.render.escaping import in_order, printable
 from trees_service.render.reports import report_for
-from trees_service.render.wording import clipped, number, width_of
+from trees_service.render.wording import class_titles, clipped, number, percent, shortened, width_of
 
 _WIDTH = 100
 _NARROWEST = 14  # that a column of words is wrapped to
-_LONGEST_NAME = 28  # in a tree, whose lines cannot wrap
+_LONGEST_NAME = 28  # that a tree never clips
 _GAP = "  "
 
 
@@ -41,6 +42,7 @@ def _lines(blocks: Iterable[Block]) -> list[str]:
     lines: list[str] = []
     for block in blocks:
         more = _block(block)
+        more = more if isinstance(block, Code | Section) else list(map(in_order, more))
         if lines and more and not isinstance(block, Paragraph | Code):
             lines.append("")
         lines += more
@@ -55,7 +57,7 @@ def _block(block: Block) -> list[str]:
     if isinstance(block, Table):
         return _table(block, _WIDTH)
     if isinstance(block, Diagram):
-        return _tree(block.root)
+        return _tree(block)
     if isinstance(block, Section) and block.in_text and (body := _lines(block.blocks)):
         return [*_wrapped(block.title, _WIDTH), *body] if block.title else body
     return []
@@ -99,24 +101,37 @@ def _table(table: Table, room: int | None) -> list[str]:
     return [*lines, remainder] if remainder else lines
 
 
-def _tree(root: Branch) -> list[str]:
-    names = {name: clipped(name, _LONGEST_NAME) for name in root.given.names}
-    if len(set(names.values())) < len(names):
-        names = {name: name for name in names}
+def _tree(diagram: Diagram) -> list[str]:
+    """Its lines cannot wrap, so very long names are clipped until they fit."""
+    is_long = max(map(len, diagram.short_names(40).values()), default=0) > _LONGEST_NAME
+    for width in (40, 20, 12) if is_long else (_LONGEST_NAME,):
+        lines = _table(_tree_table(diagram, width), None)
+        if max(map(width_of, lines)) <= _WIDTH:
+            break
+    key = f"sides: their {diagram.impurity.name}, weighted by rows."
+    return lines + [key] * bool(diagram.root.children)
+
+
+def _tree_table(diagram: Diagram, width: int) -> Table:
+    names, classes = diagram.short_names(width), shortened(diagram.classes, max(width // 2, 8))
+    is_few = len(classes) <= FEW_CLASSES
 
     def rows(branch: Branch, label: str, indent: str) -> Iterator[Row]:
-        stats = branch.node["stats"]
-        sizes = [str(count) for count in (stats["n"], *(stats["counts"] or ()))]
-        if not branch.children:
-            yield [label, *sizes, "", branch.value, branch.stop + " ← probe" * branch.probed]
+        counts, fork = branch.counts or [], branch.fork
+        tally = [f"{n:,}" for n in counts] if is_few else [percent(max(counts) / branch.rows)]
+        start = [label, branch.id, f"{branch.rows:,}", *tally, number(branch.impurity)]
+        if not fork:
+            value = branch.value if branch.label is None else classes[branch.label]
+            yield [*start, "", "", value, branch.stop + " ← probe" * branch.probed]
             return
-        yield [label, *sizes, number(branch.node["split"]["gain"]), "", ""]
-        sides = ("├─ ", "<=", "│  "), ("└─ ", ">", "   ")
-        for child, (fork, sign, below) in zip(branch.children, sides):
-            test = f"{names[branch.name]} {sign} {branch.threshold}"
-            yield from rows(child, indent + fork + test, indent + below)
+        yield [*start, number(fork.weighted), number(fork.gain), "", ""]
+        sides = ("├─ ", "│  "), ("└─ ", "   ")
+        for child, test, (corner, below) in zip(branch.children, fork.tests, sides):
+            test = test if test[0] in "<>" else clipped(test, 2 * width)
+            yield from rows(child, f"{indent}{corner}{names[fork.name]} {test}", indent + below)
 
-    classes = ["y=0", "y=1"] if root.node["stats"]["counts"] else []
-    head = ["", "rows", *classes, "gain", "predicts", "stopped"]
-    body = list(rows(root, "all rows", ""))
-    return _table(Table(head, body, words=(0, len(head) - 1), text_rows=len(body)), None)
+    body = list(rows(diagram.root, "all rows", ""))
+    counts = class_titles(classes, width) if is_few else ["share"]
+    head = ["", "node", "rows", *counts, diagram.impurity.short, "sides", "gain"]
+    head += [clipped(diagram.target, max(width // 2, 8)), "stopped" * any(row[-1] for row in body)]
+    return Table(head, body, words=(0, 1, len(head) - 1), text_rows=len(body))

@@ -1,6 +1,9 @@
 """Numbers, names and lists as a report writes them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
+from typing import NamedTuple
 from unicodedata import combining, east_asian_width
 
 from trees_service.protocol.digits import digits_to_tell_apart, short
@@ -10,8 +13,24 @@ Format = Callable[[float | None], str]
 UNDEFINED = "–"
 
 
+class Impurity(NamedTuple):
+    name: str
+    short: str
+
+
+IMPURITIES = {
+    "gini": Impurity("Gini", "Gini"),
+    "entropy": Impurity("entropy", "entropy"),
+    "sse": Impurity("mean squared error", "MSE"),
+}
+
+
 def number(value: float | None, digits: int = 4) -> str:
-    return UNDEFINED if value is None else short(value, digits)
+    """With its thousands marked, from five digits on."""
+    if value is None:
+        return UNDEFINED
+    whole, point, rest = (text := short(value, digits)).partition(".")
+    return f"{int(whole):,}{point}{rest}" if abs(value) >= 1e4 and "e" not in text else text
 
 
 def in_full(value: float) -> str:
@@ -26,7 +45,7 @@ def distinctly(values: Iterable[float | None]) -> Format:
 
 
 def percent(share: float | None) -> str:
-    return UNDEFINED if share is None else f"{share:.1%}"
+    return UNDEFINED if share is None else f"{share if abs(share) >= 5e-4 else 0:.1%}"
 
 
 def spelled(value: object) -> str:
@@ -51,6 +70,27 @@ def clipped(name: str, width: int) -> str:
         return name
     tail = (width - 1) // 3
     return f"{name[: width - 1 - tail]}…{name[len(name) - tail :]}"
+
+
+def shortened(names: Sequence[str], width: int) -> list[str]:
+    """Each clipped, but those that differ still do: they keep the part where they begin to."""
+    alike = defaultdict[str, list[str]](list)
+    for name in dict.fromkeys(names):
+        alike[clipped(name, width)].append(name)
+    short_of, head = dict[str, str](), width // 4
+    for clip, group in alike.items():
+        shared = sum(1 for _ in takewhile(lambda letters: len(set(letters)) == 1, zip(*group)))
+        start = max(shared - 1, head)
+        kept = [f"{name[:head]}…{name[start:][: width - head - 2]}…" for name in group]
+        if len(set(kept)) < len(group):
+            kept = [f"{clipped(name, max(width - 3, 2))} #{n}" for n, name in enumerate(group, 1)]
+        short_of |= zip(group, kept if len(group) > 1 else [clip])
+    return [short_of[name] for name in names]
+
+
+def class_titles(classes: Sequence[str], width: int) -> list[str]:
+    """Over columns of counts, where a bare number would read as one."""
+    return [f"y={name}" if name.isdigit() else name for name in shortened(classes, width)]
 
 
 def listed(items: Sequence[str], most: int = 32) -> str:

@@ -8,11 +8,9 @@ from trees_service.cli.output import answer_and_show
 
 
 def add(commands: flags.Commands) -> None:
-    summary = "train a model on all rows and save it"
+    summary = "train a model on all rows, to look at or to save"
     command = flags.add_learner(commands, "fit", run, summary, to_file=False)
-    command.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", required=True, help="the model file"
-    )
+    command.add_argument("-o", "--output", type=Path, metavar="FILE", help="save the model here")
     group = flags.add_one_model(command)
     summary = "for a stack: gradient steps, as the lessons take"
     flags.flag(group, "--layer-steps", "/model/layerSteps", summary, type=int)

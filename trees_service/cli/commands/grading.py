@@ -38,7 +38,10 @@ def _exercise(options: Namespace) -> int:
 def _grade(options: Namespace) -> int:
     notes: list[str] = []
     if vars(options)["/target"] is not None:
-        question, notes = small_models.request_from(options, options.kind)
+        keys = flags.keys_from(options)
+        from trees_service.small_table import small_request  # needs the tables extra
+
+        question, notes = small_request(options.kind, keys)
     elif any(place.startswith("/") and value is not None for place, value in vars(options).items()):
         raise InvalidRequest("A question in JSON has its own settings. For a table, give --target.")
     else:

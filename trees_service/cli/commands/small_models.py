@@ -1,6 +1,6 @@
 """`tree`, `bagging`, `boosting` and `split` on a file."""
 
-from argparse import Namespace
+from argparse import BooleanOptionalAction, Namespace
 from collections.abc import Collection
 from typing import Any
 
@@ -9,7 +9,7 @@ from trees_service.cli.flags import ON, flag
 from trees_service.cli.output import answer_and_show
 
 _SUMMARIES = {
-    "tree": "one tree, step by step",
+    "tree": "one tree on any table, with its working",
     "bagging": "bagging on a small table, step by step",
     "boosting": "boosting on a small table, step by step",
     "split": "score one split of a small table",
@@ -27,6 +27,9 @@ def add(commands: flags.Commands) -> None:
     tree, split = groups["tree"], groups["split"]
     flag(tree, "--alpha", "/alpha", "prune at this cost per leaf", type=values.number)
     flag(tree, "--prune-to", "/pruneTo", "or to at most this many leaves", type=int)
+    flag(tree, "--max-leaves", "/maxLeaves", "keep the splits that gain most", type=int)
+    summary = "by cross-validation (default: a large table's, unless its size is given)"
+    tree.add_argument("--prune", dest="/prune", help=summary, action=BooleanOptionalAction)
     flag(tree, "--pruning-path", "/pruningPath", "list every pruned tree", **ON)
     flag(tree, "--probe", "/probe", "predict this point", type=values.number, nargs="+")
     flag(split, "--feature", "/feature", "the column to split on", required=True, metavar="COLUMN")
@@ -50,12 +53,8 @@ def add_question_flags(group: Any, kinds: Collection[str]) -> None:
         flag(group, "--stages", "/stages", "default: 3", type=int)
 
 
-def request_from(options: Namespace, operation: str) -> tuple[dict[str, Any], list[str]]:
-    keys = flags.keys_from(options)
-    from trees_service.small_table import small_request  # needs the tables extra
-
-    return small_request(operation, keys)
-
-
 def run(options: Namespace) -> int:
-    return answer_and_show(options, *request_from(options, options.command))
+    keys = flags.keys_from(options)
+    from trees_service.small_table import request_for  # needs the tables extra
+
+    return answer_and_show(options, *request_for(options.command, keys))

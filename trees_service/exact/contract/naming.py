@@ -9,12 +9,15 @@ class Naming(NamedTuple):
     target: str | None
     classes: list[str] | None
 
-    def condition(self, feature: int, above: bool, threshold: str) -> str:
-        """For one side of a split."""
-        name, levels = self.features[feature], self.levels and self.levels[feature]
+    def test(self, feature: int, above: bool, threshold: str) -> str:
+        """For one side of a split, without the feature's name."""
+        levels = self.levels and self.levels[feature]
         if levels and 0 <= float(threshold) < 1:
-            return f"{name} = {levels[above]}"
-        return f"{name} {'>' if above else '<='} {threshold}"
+            return f"= {levels[above]}"
+        return f"{'>' if above else '<='} {threshold}"
+
+    def condition(self, feature: int, above: bool, threshold: str) -> str:
+        return f"{self.features[feature]} {self.test(feature, above, threshold)}"
 
     def label(self, value: str) -> str:
         """A prediction that has been written as a number."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from trees_service.protocol.call import Json
-from trees_service.render.outline import Branch
+from trees_service.render.outline import SmallBranch
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import Axis, Chart
 from trees_service.render.pictures.scale import Scale
@@ -35,10 +35,10 @@ def pruning_path(path: list[Json]) -> Figure:
     return chart.figure("", svg.line_key("a", "the slope of each step is its alpha"))
 
 
-def residuals(root: Branch, fitted: list[float], extent: list[float]) -> Figure:
+def residuals(root: SmallBranch, fitted: list[float], extent: list[float]) -> Figure:
     """What a stage's tree was fitted to, along the feature that it splits on first."""
     feature = root.node["split"]["feature"] if root.children else 0
-    across = Axis(root.given.names[feature], root.given.column(feature))
+    across = Axis(root.given.axis_titles[feature], root.given.column(feature))
     chart = Chart(across, Axis("residual", [0, *extent]), height=250)
     chart.level(0, "axis")
     for point, fit in zip(root.points, fitted):

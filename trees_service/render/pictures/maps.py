@@ -42,7 +42,7 @@ def _steps(
 def _regions(
     given: Given, features: list[int], edges: list[list[float]], found: list[Region], title: str
 ) -> Figure:
-    across, up = (Axis(given.names[feature], given.column(feature)) for feature in features)
+    across, up = (Axis(given.axis_titles[feature], given.column(feature)) for feature in features)
     chart = Chart(across, up, height=250)
     xs = [chart.left, *map(chart.x, edges[0]), chart.right]
     ys = [chart.bottom, *map(chart.y, edges[1]), chart.top]
@@ -55,7 +55,7 @@ def _regions(
     shade = Scale([*outlines, *(point.y for point in given.points)])
     shown = distinctly([*outlines, shade.low, shade.high])
     for value, outline in outlines.items():
-        tip = f"predicts {shown(value)}"
+        tip = f"predicts {given.label(shown(value))}"
         if given.classifies:
             chart.shapes.append(svg.box(outline, f"{rows.class_style(value)} tint", tip))
         else:
@@ -64,12 +64,12 @@ def _regions(
     for point in given.points:
         x, y = (point.x[feature] for feature in features)
         if given.classifies:
-            chart.dot(x, y, rows.class_style(point.y), rows.tip(point), 4.5)
+            chart.dot(x, y, rows.class_style(point.y), rows.tip(given, point), 4.5)
         else:
             chart.dot(x, y, "blank", size=5)
             disc = f"M{chart.x(x) - 5:.1f},{chart.y(y):.1f}a5,5 0 1 0 10,0a5,5 0 1 0 -10,0"
-            chart.shapes.append(svg.box(disc, "a ringed", rows.tip(point), shade(point.y)))
+            chart.shapes.append(svg.box(disc, "a ringed", rows.tip(given, point), shade(point.y)))
     if given.classifies:
         return chart.figure(title, *rows.legend(given))
     keys = [svg.shade_key(shade(end), shown(end)) for end in sorted({shade.low, shade.high})]
-    return chart.figure(title, *keys, svg.dot_key("blank", "row, shaded by its y"))
+    return chart.figure(title, *keys, svg.dot_key("blank", "row, shaded by its target"))

@@ -4,39 +4,39 @@ from collections import defaultdict
 
 from trees_service.protocol.call import Json
 from trees_service.render.given import Given, Point
-from trees_service.render.outline import Branch
+from trees_service.render.outline import SmallBranch
 from trees_service.render.pictures import rows, svg
 from trees_service.render.pictures.chart import Axis, Chart
 from trees_service.render.pictures.scale import Scale
 from trees_service.render.pictures.svg import Figure, Shape
 from trees_service.render.wording import counted, distinctly, number
 
-_WIDTH, _FLOOR, _DOT = 116, 40, 3.2  # of the picture on a node's card
+_WIDTH, _FLOOR, _DOT = svg.CARD_WIDTH, 40, 3.2  # of the picture on a node's card
 _PER_LINE = 13
 
 
-def distribution(branch: Branch, root: Branch) -> Figure:
+def distribution(root: SmallBranch, branch: SmallBranch) -> Figure:
     """A node's rows: along the feature that it splits on, or at a leaf by their targets."""
     targets = [point.y for point in root.points]
-    if branch.children:
-        title, height = f"The rows along {branch.name}", _FLOOR + 14
+    if branch.fork:
+        title, height = f"The rows along {branch.fork.name}", _FLOOR + 14
         shapes = _along_feature(branch, targets)
     elif branch.given.classifies:
         title, height = "The rows by class", 2 + 9 * -(-len(branch.points) // _PER_LINE)
-        shapes = _tally(branch.points)
+        shapes = _tally(branch.given, branch.points)
     else:
         title, height = "The rows' targets", 16
         shapes = _along_target(branch, targets)
     return Figure(title, shapes, height, width=_WIDTH)
 
 
-def tree_legend(root: Branch) -> list[tuple[Shape, str]]:
+def tree_legend(root: SmallBranch) -> list[tuple[Shape, str]]:
     mean = [] if root.given.classifies else [svg.line_key("b", "mean")]
     cut = [svg.line_key("cut", "threshold")] if root.children else []
     return [*rows.legend(root.given), *mean, *cut]
 
 
-def _along_feature(branch: Branch, targets: list[float]) -> list[Shape]:
+def _along_feature(branch: SmallBranch, targets: list[float]) -> list[Shape]:
     split = branch.node["split"]
     feature = split["feature"]
     x = Scale((point.x[feature] for point in branch.points), 5, _WIDTH - 5)
@@ -60,32 +60,43 @@ def _along_feature(branch: Branch, targets: list[float]) -> list[Shape]:
         for side, ends in ("left", (0, cut)), ("right", (cut, _WIDTH)):
             shapes.append(svg.line([(end, y(split[side]["value"])) for end in ends], "b"))
     return shapes + [
-        svg.marker(x(p.x[feature]), heights[p.id], rows.style(branch.given, p), rows.tip(p), _DOT)
+        svg.marker(
+            x(p.x[feature]),
+            heights[p.id],
+            rows.style(branch.given, p),
+            rows.tip(branch.given, p),
+            _DOT,
+        )
         for p in branch.points
     ]
 
 
-def _tally(points: list[Point]) -> list[Shape]:
+def _tally(given: Given, points: list[Point]) -> list[Shape]:
     first = _WIDTH / 2 - 4.4 * (min(len(points), _PER_LINE) - 1)
     shapes = []
     for index, point in enumerate(sorted(points, key=lambda point: point.y)):
         line, place = divmod(index, _PER_LINE)
         style = rows.class_style(point.y)
-        shapes.append(svg.marker(first + 8.8 * place, 6 + 9 * line, style, rows.tip(point), _DOT))
+        shapes.append(
+            svg.marker(first + 8.8 * place, 6 + 9 * line, style, rows.tip(given, point), _DOT)
+        )
     return shapes
 
 
-def _along_target(leaf: Branch, targets: list[float]) -> list[Shape]:
+def _along_target(leaf: SmallBranch, targets: list[float]) -> list[Shape]:
     x = Scale(targets, 5, _WIDTH - 5)
     mean = x(leaf.node["stats"]["value"])
     return [
         svg.line([(0, 8), (_WIDTH, 8)], "axis"),
         svg.line([(mean, 1), (mean, 15)], "b"),
-        *(svg.marker(x(point.y), 8, "a", rows.tip(point), _DOT) for point in leaf.points),
+        *(
+            svg.marker(x(point.y), 8, "a", rows.tip(leaf.given, point), _DOT)
+            for point in leaf.points
+        ),
     ]
 
 
-def gain_curves(branch: Branch) -> Figure:
+def gain_curves(branch: SmallBranch) -> Figure:
     """The gain at each candidate threshold: a panel for each feature, all on one scale."""
     node, taken = branch.node, branch.node["split"]
     by_feature = defaultdict(list)
@@ -95,7 +106,9 @@ def gain_curves(branch: Branch) -> Figure:
     shapes: list[Shape] = []
     height = 0.0
     for feature, candidates in by_feature.items():
-        across = Axis(branch.given.names[feature], [point.x[feature] for point in branch.points])
+        across = Axis(
+            branch.given.axis_titles[feature], [point.x[feature] for point in branch.points]
+        )
         chart = Chart(across, Axis("", gains), 116, top=height)
         chart.line([(c["threshold"], c["gain"]) for c in candidates], "a")
         for candidate in candidates:
@@ -107,7 +120,7 @@ def gain_curves(branch: Branch) -> Figure:
         height = chart.height
     legend = [svg.dot_key("a", "candidate"), svg.dot_key("b", f"taken: {number(taken['gain'])}")]
     note = f"{node['id']}, {counted(len(branch.points), 'row')}"
-    return Figure(f"{branch.name} ≤ {branch.threshold}", shapes, height, legend, note)
+    return Figure(branch.given.test(taken), shapes, height, legend, note)
 
 
 def split(given: Given, reply: Json) -> Figure:

@@ -42,7 +42,7 @@ def precision_recall(thresholds: list[Json], used: float, metrics: Json) -> Figu
 def confusion(matrix: list[list[int]], labels: list[str]) -> Figure:
     """Each count, shaded by its share of its true class. Those that do not fit have a tip."""
     count, is_named = len(labels), len(labels) <= _NAMED_CLASSES
-    names = [svg.fitted(label, 84) for label in labels]
+    names = svg.all_fitted(labels, 84)
     left = 8 + max(map(svg.label_width, names)) if is_named else 2
     wide = (WIDTH - 2 - left) / count
     tall, gap = min(max(wide, 12 * is_named), 46), 0.5 * is_named

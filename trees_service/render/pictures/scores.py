@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 def intervals(judged: list[Json], chosen: int, key: str, title: str, shares: bool) -> Figure:
     """Each test score in the metric `key`, and its interval. The last is the baseline's."""
-    names = [svg.fitted(model["name"], 120) for model in judged]
+    names = svg.all_fitted([model["name"] for model in judged], 120)
     scores = [model["metrics"][key] for model in judged]
     ends = [m["metrics"]["intervals"].get(key, [score]) for m, score in zip(judged, scores)]
     left, bottom = 8 + max(map(svg.label_width, names)), _ROW * len(judged)

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from trees_service.render.escaping import printable
-from trees_service.render.wording import clipped, width_of
+from trees_service.render.wording import shortened, width_of
 
 WIDTH = 340  # of a figure: it fits a phone at full size
+CARD_WIDTH = 116  # of the picture on a node
+COLOURS = 6
 LETTER = 6.6  # the width of a character in a label, generously
 
 Spot = tuple[float, float]
@@ -44,10 +46,22 @@ def label_width(text: str) -> float:
     )
 
 
+def colour(place: int) -> str:
+    """The style of a class."""
+    return "abcdef"[place] if place < COLOURS else "faint"
+
+
+def all_fitted(names: Sequence[str], room: float) -> list[str]:
+    """Users' names, clipped to `room` pixels, and still distinct."""
+    names = list(map(printable, names))
+    for size in range(max(int(room / LETTER), 4), 3, -1):
+        if max(map(label_width, texts := shortened(names, size)), default=0) <= room:
+            break
+    return texts
+
+
 def fitted(name: str, room: float) -> str:
-    """A user's name, clipped to `room` pixels."""
-    shorter = (clipped(printable(name), size) for size in range(int(room / LETTER), 0, -1))
-    return next((text for text in shorter if label_width(text) <= room), "…")
+    return all_fitted([name], room)[0]
 
 
 def trail(spots: Iterable[Spot]) -> str:

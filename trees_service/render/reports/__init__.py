@@ -13,6 +13,7 @@ from trees_service.render.reports import (  # noqa: F401 (each adds its own to R
     boosting,
     comparison,
     evaluation,
+    explanation,
     grading,
     models,
     sampling,
@@ -40,7 +41,7 @@ def report_for(request: Json, reply: Json) -> Report:
     envelope: list[Block] = []
     if "requestId" in reply:
         envelope.append(Paragraph(f"Request {reply['requestId']}", "note"))
-    return report._replace(blocks=[*envelope, *report.blocks, *_unsaid(request, reply)])
+    return report._replace(blocks=[*envelope, *_unsaid(request, reply), *report.blocks])
 
 
 def _unsaid(request: Json, reply: Json) -> Iterator[Block]:

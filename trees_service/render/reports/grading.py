@@ -52,13 +52,13 @@ def exercise(request: Json, reply: Json) -> Report:
         "bagging": (
             "Grow a tree of one split on each bag, by Gini impurity. Then find the out-of-bag "
             "accuracy: each row is judged by the vote of the trees whose bags lack it.",
-            f'{{"trees": [{tree}, …], "oobMetric": 0.5}}',
+            f'{{"trees": [{tree}, …],\n "oobMetric": 0.5}}',
         ),
         "boosting": (
             f"Start from the mean of y. In each of {question.get('stages')} stages, fit a tree of "
             f"one split to the residuals by squared error, and add {question.get('rate')} of it. "
             "Then give each row's prediction, and the loss: half the mean squared error.",
-            f'{{"trees": [{tree}, …], "predictions": [1.5, …], "loss": 0.5}}',
+            f'{{"trees": [{tree}, …],\n "predictions": [1.5, …], "loss": 0.5}}',
         ),
     }
     task, shape = tasks[question["operation"]]
@@ -68,7 +68,8 @@ def exercise(request: Json, reply: Json) -> Report:
         bags = [[str(number), listed(bag)] for number, bag in enumerate(reply["bags"], 1)]
         blocks.append(Table(["bag", "rows drawn"], bags, (0, 1)))
     rule = "Rows at or below a threshold go left. Give numbers to three decimals, in this shape:"
-    return Report(f"Exercise for {request['seed']}", [*blocks, Paragraph(rule), Code(shape)])
+    blocks += [Paragraph(rule), Code(shape), Paragraph(f"Seed: {request['seed']}", "note")]
+    return Report("Exercise", blocks)
 
 
 def check(outcome: Json) -> Report:

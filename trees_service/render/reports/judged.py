@@ -6,7 +6,7 @@ from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Table, picture
 from trees_service.render.pictures import predictions as drawn
-from trees_service.render.wording import clipped, percent, spelled
+from trees_service.render.wording import percent, shortened, spelled
 
 _MOST_IN_MATRIX = 8
 _MISTAKES = 15
@@ -47,7 +47,7 @@ def thresholds_table(thresholds: list[Json]) -> Table:
 
 def confusion_table(matrix: list[list[int]], labels: list[str]) -> Table:
     """Every count; or of many classes, the commonest mistakes."""
-    names = [clipped(label, 24) for label in labels]
+    names = shortened(labels, 24)
     if len(names) <= _MOST_IN_MATRIX:
         rows = [[f"is {name}", *(f"{n:,}" for n in counts)] for name, counts in zip(names, matrix)]
         return Table(["", *(f"says {name}" for name in names)], rows)

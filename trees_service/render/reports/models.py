@@ -9,6 +9,7 @@ from trees_service.render.blocks import Block, Cell, Paragraph, Report, Row, Sec
 from trees_service.render.pictures import curves
 from trees_service.render.reports import experiments
 from trees_service.render.reports.by_name import reports
+from trees_service.render.reports.fitted_tree import shown_tree
 from trees_service.render.wording import counted, distinctly, listed, number, percent, spelled
 
 _FIRST_PREDICTIONS = 20
@@ -18,6 +19,8 @@ _FIRST_PREDICTIONS = 20
 def fit(request: Json, reply: Json) -> Report:
     data, model = reply["data"], reply["model"]
     kind = "boosted model" if model["kind"] == "boosting" else model["kind"]
+    if "tree" in reply:
+        kind += f" of {counted(reply['tree']['leaves'], 'leaf', 'leaves')}"
     head, rows = ["model", "trees", "splits"], []
     uses: Counter[int] = Counter()
     for member in reply["members"]:
@@ -37,17 +40,18 @@ def fit(request: Json, reply: Json) -> Report:
         *experiments.task_note(request, data),
         Paragraph(summary, "lead"),
         *experiments.warnings(data),
-        Table(head, rows),
+        *(shown_tree(reply) if "tree" in reply else [Table(head, rows)]),
         Paragraph(f"Settings: {experiments.settings_text(reply['settings']['model'])}.", "note"),
         experiments.data_section(data),
     ]
-    if top := uses.most_common(experiments.TOP_FEATURES):
+    if "tree" not in reply and (top := uses.most_common(experiments.TOP_FEATURES)):
         busiest: list[Row] = [
             [model["features"][feature]["name"], Cell(f"{count:,}", bar=count / top[0][1])]
             for feature, count in top
         ]
         table = Table(["feature", "splits"], busiest)
-        blocks.append(Section("The features split on most often", [table], in_text=False))
+        note = Paragraph("Often is not much: `explain` measures what each one does.", "note")
+        blocks.append(Section("The features split on most often", [table, note], in_text=False))
     return Report(f"A model for {quoted(data['target'])}", blocks)
 
 

@@ -6,7 +6,6 @@ from trees_service.protocol.call import Json
 from trees_service.render.blocks import (
     Block,
     Cell,
-    Diagram,
     Paragraph,
     Report,
     Row,
@@ -18,11 +17,19 @@ from trees_service.render.given import Given, points_of
 from trees_service.render.outline import outline
 from trees_service.render.pictures import curves
 from trees_service.render.reports.by_name import reports
-from trees_service.render.reports.trees import gain_curves, shape
+from trees_service.render.reports.trees import candidates, diagram, shape
 from trees_service.render.reports.views import views
-from trees_service.render.wording import counted, distinctly, listed, number, percent
+from trees_service.render.wording import (
+    clipped,
+    counted,
+    distinctly,
+    listed,
+    number,
+    percent,
+    shortened,
+)
 
-_OUT_OF_BAG = "°"
+_OUT_OF_BAG, _TIED = "°", "="
 
 
 @reports
@@ -68,7 +75,7 @@ def bagging(request: Json, reply: Json) -> Report:
     members = []
     for index, member in enumerate(trees):
         root = outline(member["tree"], given, points_of(member["sample"]["rows"]))
-        parts: list[Block] = [Diagram(root), *gain_curves(root, 0)]
+        parts: list[Block] = [diagram(root), *candidates(root, 0)]
         members.append(Section(f"{member['id']}: {shape(root)}", parts, folded=index > 0))
     return Report("Bagging", [*blocks, *views(given, reply, between=members)])
 
@@ -85,17 +92,26 @@ def _bags_and_votes(given: Given, reply: Json) -> Iterator[Block]:
         ],
         caption="Bags: how often each tree drew each row",
     )
-    value = distinctly(vote for row in reply["predictions"] for vote in row["values"])
-    target = distinctly(point.y for point in given.points)
+    digits = distinctly(vote for row in reply["predictions"] for vote in row["values"])
+    target, classes = distinctly(point.y for point in given.points), shortened(given.classes, 8)
+
+    def value(vote: float | None) -> str:
+        return classes[int(vote)] if classes and vote is not None else digits(vote)
+
+    def outcome(vote: Json) -> Cell:
+        is_tied = bool(classes) and 2 * sum(vote["values"]) == len(vote["values"]) > 0
+        return Cell(value(vote["value"]), _TIED * is_tied)
+
     rows: list[Row] = []
     for point, joint, oob in zip(given.points, reply["predictions"], reply["oob"]):
         votes = [
             Cell(value(vote), _OUT_OF_BAG, shade=0.4) if name in oob["treeIds"] else value(vote)
             for name, vote in zip(names, joint["values"])
         ]
-        rows.append([point.id, target(point.y), *votes, value(joint["value"]), value(oob["value"])])
-    yield Table(
-        ["row", "y", *names, "all", "out of bag"],
-        rows,
-        caption=f"Votes: {_OUT_OF_BAG} marks a tree that did not draw the row",
-    )
+        truth = value(point.y) if classes else target(point.y)
+        rows.append([point.id, truth, *votes, outcome(joint), outcome(oob)])
+    caption = f"Votes: {_OUT_OF_BAG} marks a tree that did not draw the row"
+    if any(isinstance(cell, Cell) and cell.mark == _TIED for row in rows for cell in row):
+        caption += f", and {_TIED} a tie, which goes to {classes[0]}"
+    head = ["row", clipped(given.target, 12), *names, "all", "out of bag"]
+    yield Table(head, rows, caption=caption)

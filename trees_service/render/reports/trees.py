@@ -1,12 +1,14 @@
 """Reports on `tree` and `split`."""
 
 from collections.abc import Iterator
+from functools import partial
 from math import inf
 
 from trees_service.protocol.call import Json
 from trees_service.protocol.digits import at_least
 from trees_service.render.blocks import (
     Block,
+    Cell,
     Diagram,
     Paragraph,
     Report,
@@ -16,11 +18,19 @@ from trees_service.render.blocks import (
     picture,
 )
 from trees_service.render.given import Given
-from trees_service.render.outline import Branch, outline
+from trees_service.render.outline import SmallBranch, outline
 from trees_service.render.pictures import curves, nodes
 from trees_service.render.reports.by_name import reports
 from trees_service.render.reports.views import views
-from trees_service.render.wording import counted, distinctly, in_full, listed, number, percent
+from trees_service.render.wording import (
+    class_titles,
+    counted,
+    distinctly,
+    in_full,
+    listed,
+    number,
+    percent,
+)
 
 _OPEN_CURVES = 3
 
@@ -30,11 +40,11 @@ def tree(request: Json, reply: Json) -> Report:
     given, probe = Given(request), reply.get("probe")
     root = outline(reply["tree"], given, given.points, probe["leaf"] if probe else "")
     task = "Classification" if given.classifies else "Regression"
-    summary = f"{task} tree on {given.size()}, by {given.impurity}: {shape(root)}."
-    blocks: list[Block] = [Paragraph(summary, "lead"), Diagram(root)]
+    summary = f"{task} tree on {given.size()}, by {given.impurity.name}: {shape(root)}."
+    blocks: list[Block] = [Paragraph(summary, "lead"), diagram(root)]
     if probe:
         blocks.append(_probe(request["probe"], probe, root))
-    blocks += views(given, reply, between=gain_curves(root, _OPEN_CURVES))
+    blocks += views(given, reply, between=candidates(root, _OPEN_CURVES))
     if "pruningPath" in reply:
         blocks.append(Section("Pruning path", list(_pruning_path(reply["pruningPath"]))))
     if "pruned" in reply:
@@ -42,31 +52,73 @@ def tree(request: Json, reply: Json) -> Report:
     return Report("Decision tree", blocks)
 
 
-def shape(root: Branch) -> str:
-    leaves = root.leaves()
-    depth = max(leaf.node["depth"] for leaf in leaves)
-    return f"{counted(len(leaves), 'leaf', 'leaves')}, depth {depth}"
+def diagram(root: SmallBranch) -> Diagram:
+    given, draw = root.given, partial(nodes.distribution, root)
+    return Diagram(root, given.target, given.classes, given.impurity, draw, nodes.tree_legend(root))
 
 
-def gain_curves(root: Branch, shown: int) -> list[Section]:
-    """A curve for each split, from the top down, folded after the first `shown`."""
+def shape(root: SmallBranch) -> str:
+    return f"{counted(len(root.leaves()), 'leaf', 'leaves')}, depth {root.depth()}"
+
+
+def candidates(root: SmallBranch, shown: int) -> list[Section]:
+    """Each split's, from the top down; folded after the first `shown`."""
     splits = sorted((b for b in root.walk() if b.children), key=lambda b: b.node["depth"])
-    blocks: list[Block] = [picture(nodes.gain_curves, branch) for branch in splits]
     if not splits:
         return []
     if "candidates" not in root.node:
-        blocks = [Paragraph("A compact trace has no candidates to draw.", "note")]
-    elif shown and (rest := blocks[shown:]):
-        blocks[shown:] = [Section(counted(len(rest), "more split"), rest, folded=True)]
-    return [Section("Gain of each candidate split", blocks, folded=not shown, in_text=False)]
+        note = Paragraph("A compact trace has no candidates to draw.", "note")
+        return [Section("Candidate splits", [note], in_text=False)]
+    explains = bool(root.given.request.get("explain"))
+    blocks: list[Block] = [
+        Section(
+            "",
+            [picture(nodes.gain_curves, branch), _candidates_table(branch)],
+            in_text=explains or (branch is root and shown > 0),
+        )
+        for branch in splits
+    ]
+    if shown and (rest := blocks[shown:]):
+        blocks[shown:] = [Section(counted(len(rest), "more split"), rest, True, explains)]
+    return [Section("Candidate splits", blocks, folded=not shown)]
 
 
-def _probe(point: list[float], probe: Json, root: Branch) -> Paragraph:
+def _candidates_table(branch: SmallBranch) -> Table:
+    given, found, taken = branch.given, branch.node["candidates"], branch.node["split"]
+
+    def side(stats: Json) -> list[str]:
+        rows = " + ".join(map(str, stats["counts"] or [stats["n"]]))
+        return [rows, number(stats["impurity"])]
+
+    places = [(one["feature"], one["threshold"]) for one in found]
+    best = places.index((taken["feature"], taken["threshold"]))
+    rows: list[Row] = [
+        [
+            given.test(one),
+            *side(one["left"]),
+            *side(one["right"]),
+            number(one["weighted"]),
+            Cell(number(one["gain"]), "*" * (place == best)),
+        ]
+        for place, one in enumerate(found)
+    ]
+    short = given.impurity.short
+    head = ["split", "left rows", short, "right rows", short, "weighted", "gain"]
+    caption = (
+        f"At {branch.id}, whose {given.impurity.name} is {number(branch.impurity)}; * is taken"
+    )
+    return Table(head, rows, strong=best, caption=caption)
+
+
+def _probe(point: list[float], probe: Json, root: SmallBranch) -> Paragraph:
     where = ", ".join(f"{name} = {in_full(x)}" for name, x in zip(root.given.names, point))
     if probe["value"] is None:
         return Paragraph(f"Probe at {where}: {probe['reason']}")
     value = next(leaf.value for leaf in root.leaves() if leaf.probed)
-    share = f", where {percent(probe['probability'])} of rows are 1" * root.given.classifies
+    share = "".join(
+        f", where {percent(probe['probability'])} of rows are {name}"
+        for name in root.given.classes[1:]
+    )
     return Paragraph(f"Probe at {where}: predicts {value} in leaf {probe['leaf']}{share}.")
 
 
@@ -91,14 +143,15 @@ def _pruned(given: Given, reply: Json) -> Section:
     own = [v._replace(title=f"{v.title}, after pruning") for v in views(given, reply, of=pruned)]
     return Section(
         f"Pruned at alpha {in_full(alpha)}: {shape(root)}",
-        [Diagram(root), Paragraph(pruned["reason"] or costs), *own],
+        [diagram(root), Paragraph(pruned["reason"] or costs), *own],
     )
 
 
 @reports
 def split(request: Json, reply: Json) -> Report:
     given, feature = Given(request), reply["feature"]
-    name, threshold = given.names[feature], in_full(reply["threshold"])
+    threshold = in_full(reply["threshold"])
+    left, right = (given.naming.condition(feature, above, threshold) for above in (False, True))
     best = reply["best"]
     gain = distinctly([reply["gain"], *(place["gain"] for place in best)])
     if not reply["legal"]:
@@ -110,21 +163,20 @@ def split(request: Json, reply: Json) -> Report:
 
     def row(label: str, stats: Json, ids: str) -> Row:
         sizes = [str(count) for count in (stats["n"], *(stats["counts"] or ()))]
-        return [label, *sizes, number(stats["impurity"]), value(stats["value"]), ids]
+        return [label, *sizes, number(stats["impurity"]), given.label(value(stats["value"])), ids]
 
-    classes = ["y=0", "y=1"] if given.classifies else []
-    head = ["", "rows", *classes, given.impurity, "predicts", "ids"]
+    head = ["", "rows", *class_titles(given.classes, 16), given.impurity.short, "predicts", "ids"]
     rows = [
         row("all rows", reply["parent"], ""),
-        row(f"{name} <= {threshold}", reply["left"], listed(reply["leftIds"])),
-        row(f"{name} > {threshold}", reply["right"], listed(reply["rightIds"])),
+        row(left, reply["left"], listed(reply["leftIds"])),
+        row(right, reply["right"], listed(reply["rightIds"])),
     ]
     top = listed([given.test(place) for place in best])
     blocks: list[Block] = [
         picture(nodes.split, given, reply),
         Table(head, rows, words=(0, len(head) - 1)),
-        Paragraph(f"Weighted {given.impurity} of the two sides: {number(reply['weighted'])}."),
+        Paragraph(f"Weighted {given.impurity.name} of the two sides: {number(reply['weighted'])}."),
         Paragraph(f"Best: {top}, gain {gain(best[0]['gain'])}." if best else "No split is legal."),
     ]
-    lead = Paragraph(f"{name} <= {threshold} {verdict}", "lead")
+    lead = Paragraph(f"{left} {verdict}", "lead")
     return Report("One split", [lead, Section("", blocks)])

@@ -40,10 +40,10 @@ def _probes(given: Given, probes: Json) -> Block:
     if not points:
         return Paragraph("The list of probes is empty.")
     values = probes["values"][:MOST_ROWS]
-    columns = {"predicts": list(map(distinctly(values), values))}
-    for key, title in ("probabilities", "share of 1s"), ("voteFractions", "votes for 1"):
+    columns = {"predicts": list(map(given.label, map(distinctly(values), values)))}
+    for key, title in ("probabilities", "share of"), ("voteFractions", "votes for"):
         if given.classifies and key in probes:
-            columns[title] = list(map(percent, probes[key][:MOST_ROWS]))
+            columns[f"{title} {given.classes[1]}"] = list(map(percent, probes[key][:MOST_ROWS]))
     if "leaves" in probes:
         columns["leaf"] = probes["leaves"]
     rows = [[*map(in_full, point), *answers] for point, *answers in zip(points, *columns.values())]
@@ -58,7 +58,10 @@ def _surface(given: Given, where: Json, surface: Json) -> list[Block]:
     ]
     found = regions(surface["values"])
     value = distinctly(region.value for region in found[:MOST_ROWS])
-    rows = [[*map(_interval, spans, edges), value(answer)] for spans, answer in found[:MOST_ROWS]]
+    rows = [
+        [*map(_interval, spans, edges), given.label(value(answer))]
+        for spans, answer in found[:MOST_ROWS]
+    ]
     head = [*(given.names[feature] for feature in features), "predicts"]
     blocks: list[Block] = [
         picture(maps.prediction, given, features, surface["edges"], surface["values"]),
@@ -85,7 +88,7 @@ def _explanation(given: Given, explanation: Json) -> Iterator[Section]:
         [entry["name"], number(entry["gain"]), Cell(percent(entry["share"]), bar=entry["share"])]
         for entry in explanation["importance"]
     ]
-    yield Section("Importance", [Table(["feature", "gain", "share"], shares)])
+    yield Section("Importance", [Table(["feature", "gain, weighted by rows", "share"], shares)])
     trees = explanation["trees"]
 
     def named(tree: Json, node: str) -> str:

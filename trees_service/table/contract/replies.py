@@ -9,8 +9,14 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from trees_service.table.contract.format2 import FittedModel
+from trees_service.table.contract.showing import (
+    Contribution,
+    Effect,
+    Label,
+    PruningRow,
+    ShownNode,
+)
 
-Label = str | bool | float
 Ends = Annotated[list[float], Field(min_length=2, max_length=2)]
 
 
@@ -533,6 +539,10 @@ class FitReply(Experiment):
     """The model itself, or a stack's base models."""
     model: FittedModel
     """Store it, and give it to `predict`."""
+    tree: NotRequired[ShownNode]
+    """For a single tree: its root."""
+    pruning: NotRequired[list[PruningRow]]
+    """With `tree`: the sizes that cross-validation tried, the largest first; none if unpruned."""
 
 
 class UnseenLevels(TypedDict):
@@ -567,6 +577,31 @@ class PredictReply(TypedDict):
     """One entry for each column that has any."""
     warnings: list[str]
     """Of columns that are far emptier than in training, or far outside their range."""
+
+
+class ExplainReply(TypedDict):
+    """What each leading feature does to the prediction, and why some rows got theirs."""
+
+    target: str
+    """The name of what is predicted."""
+    task: Literal["classification", "regression"]
+    """The model's task."""
+    positive: NotRequired[Label]
+    """With two classes: the one that is explained."""
+    classes: NotRequired[list[Label]]
+    """With more than two: all of them. Each row's predicted one is explained."""
+    scale: Literal["target", "probability", "logOdds", "softmaxScore"]
+    """On which the amounts add up."""
+    exact: bool
+    """Whether they are tree Shapley values. A classifying stack's are its members', rescaled."""
+    effects: list[Effect]
+    """The weightiest first."""
+    contributions: list[Contribution]
+    """For each row that was asked for."""
+    unseenLevels: list[UnseenLevels]
+    """As for `predict`."""
+    warnings: list[str]
+    """As for `predict`."""
 
 
 class EvaluateReply(Curves):

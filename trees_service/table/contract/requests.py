@@ -197,3 +197,14 @@ class PredictRequest(TableRequest):
 
 class EvaluateRequest(PredictRequest):
     """Score a fitted model on a table that has its target."""
+
+
+class ExplainRequest(PredictRequest):
+    """Say what each feature does to a fitted model's prediction, and why rows got theirs."""
+
+    rows: Annotated[
+        list[Annotated[int, Field(ge=0), Whole]], Field(max_length=limits.TABLE_ROWS)
+    ] = optional("The rows to explain, from 0. By default the first ten.")
+    effects: Annotated[int, Field(ge=0, le=limits.TABLE_EFFECTS), Whole] = Field(
+        6, description="How many of the leading features get their partial dependence."
+    )

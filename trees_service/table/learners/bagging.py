@@ -1,5 +1,6 @@
 """Growing trees on bootstrap samples of the rows, or on rows that are given."""
 
+from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -49,13 +50,21 @@ def grow_bagged(
 
 
 def grow_one(
-    table: BinnedTable, targets: Gradients, outputs: int, rules: GrowthRules, rows: Integers
+    table: BinnedTable,
+    targets: Gradients,
+    outputs: int,
+    rules: GrowthRules,
+    rows: Integers,
+    features: Sequence[int] = (),
 ) -> Trees:
+    """On all the features, unless some are given."""
     room = room_for(1, table, rules, outputs, len(rows))
     work = workspace(table, rules, outputs, len(rows), len(targets.classes) > 0)
     work.rows[0, : len(rows)] = rows
+    work.features[: len(features)] = features
     team = Team.of(1, table, outputs)
-    return trimmed(room, _grow(room, table, targets, targets, rules, work, team, len(rows), 0, 0))
+    free = _grow(room, table, targets, targets, rules, work, team, len(rows), len(features), 0)
+    return trimmed(room, free)
 
 
 @kernel
@@ -117,7 +126,7 @@ def _grow(
     tree_features: int,
     state: int,
 ) -> int:
-    """Unless `work` starts with some `given_rows`, each tree draws its own."""
+    """Unless `work` starts with `given_rows` and their features, each tree draws its own."""
     free, rows = FIRST_LEVEL_SET, given_rows
     features = tree_features or len(work.features)
     for number in range(len(trees.starts) - 1):
@@ -126,7 +135,7 @@ def _grow(
             rows, state = _draw_bootstrap(
                 work.rows[0], counts, targets.pairs[0], weighted.pairs[0], state
             )
-        if tree_features:
+        if tree_features and not given_rows:
             state = _draw_features(work.features, work.drawn, tree_features, state)
         else:
             state = step(state)

@@ -1,6 +1,6 @@
 """What a learner is given, and what it returns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import prod
@@ -117,6 +117,17 @@ class HeldOut(NamedTuple):
     rows: Integers
 
 
+class PruningPath(NamedTuple):
+    """Each size of a tree, the largest first. Errors are mean squared ones."""
+
+    alphas: Floats
+    leaves: Integers
+    train_errors: Floats
+    errors: Floats  # cross-validated
+    chosen: int
+
+
 class Trained(NamedTuple):
     model: Ensemble
     held_out: Sequence[HeldOut] = ()  # if training made them anyway
+    pruning_path: Callable[[], PruningPath] | None = None  # worked out only if it is shown

@@ -4,21 +4,13 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from trees_service.table.arrays import Flags, Floats, Integers
+from trees_service.table.arrays import Flags, Floats
 from trees_service.table.model.trees import LEAF, Trees
-
-
-def parents_of(tree: Trees) -> Integers:
-    """The root is its own."""
-    splits = tree.splits().nonzero()[0]
-    lefts, parents = tree.nodes["left"][splits], np.zeros(len(tree.nodes), np.int64)
-    parents[lefts] = parents[lefts + 1] = splits
-    return parents
 
 
 def with_splits(tree: Trees, kept: Flags) -> Trees:
     """The tree with only these splits, which must include each one's parent."""
-    reached = kept[parents_of(tree)]
+    reached = kept[tree.parents()]
     reached[0] = True
     places = reached.cumsum() - 1
     nodes = tree.nodes.copy()
@@ -27,8 +19,8 @@ def with_splits(tree: Trees, kept: Flags) -> Trees:
     return Trees(nodes[reached], tree.values[reached], tree.sides, np.array([0, places[-1] + 1]))
 
 
-def best_first(tree: Trees, most_leaves: int) -> Trees:
-    """What growing would give if it always split the leaf that gains most."""
+def best_splits(tree: Trees, most_leaves: int) -> Flags:
+    """Those that growing would make if it always split the leaf that gains most."""
     left, gains = tree.nodes["left"].tolist(), tree.nodes["gain"].tolist()
     kept, leaves = np.zeros(len(left), np.bool_), [(-gains[0], 0)]
     while len(leaves) < most_leaves and leaves[0][0] < 0:
@@ -36,7 +28,7 @@ def best_first(tree: Trees, most_leaves: int) -> Trees:
         kept[node] = True
         for child in (left[node], left[node] + 1):
             heappush(leaves, (-gains[child], child))
-    return with_splits(tree, kept)
+    return kept
 
 
 def collapsing_alphas(tree: Trees) -> Floats:

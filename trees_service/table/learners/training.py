@@ -75,7 +75,7 @@ def planned_steps(
 def train_family(problem: Problem, family: Family) -> Trained:
     trained = _train(problem, family.largest)
     if not family.folds:
-        return trained if family.out_of_fold else Trained(trained.model)
+        return trained if family.out_of_fold else trained._replace(held_out=())
     held_out = [
         HeldOut(_train(problem.only(fold.train), family.largest).model, fold.held)
         for fold in problem.folds(family.folds)

@@ -84,10 +84,20 @@ class Ensemble(Model):
                 votes += masks.sum(axis=0)
                 done = some.stop
             for depth, total, unseen in zip(depths, totals, masked):
-                out_of_bag = self._finished(unseen, votes) if left_out else None
-                yield Stage(count, depth, self._finished(total, count), out_of_bag)
+                out_of_bag = self.finished(unseen, votes) if left_out else None
+                yield Stage(count, depth, self.finished(total, count), out_of_bag)
 
-    def _finished(self, totals: Outputs, trees: int | Floats) -> Outputs:
+    def totals(self, bins: Bins, workers: Workers) -> Outputs:
+        """`start` plus the trees' sum, before it is averaged or linked."""
+        totals = self.start[None, :, None].repeat(bins.shape[1], axis=2)
+        no_masks, nothing = np.empty((0, 0), np.bool_), np.empty((1, 0, 0))
+        walk = partial(_walk, self.trees, bins, [limits.TABLE_DEPTH], totals, no_masks, nothing)
+        work = bins.shape[1] * self.trees.size * 8
+        list(workers.map(walk, workers.shares(bins.shape[1], work), work))
+        first: Outputs = totals[0]
+        return first
+
+    def finished(self, totals: Outputs, trees: int | Floats) -> Outputs:
         if self.kind == "boosting":
             return link(totals.copy(), self.classes)
         with np.errstate(invalid="ignore"):
@@ -106,7 +116,7 @@ class Ensemble(Model):
         list(workers.map(walk, workers.shares(rows, work), work))
         totals[:, -1] += self.start
         totals[:, :-1] += totals[:, -1:]
-        return self._finished(totals.T.reshape(len(self.start), -1), count)
+        return self.finished(totals.T.reshape(len(self.start), -1), count)
 
     def cost(self, count: int, depth: int) -> int:
         """A stage's splits."""

@@ -77,6 +77,13 @@ class Trees(NamedTuple):
         flags: Flags = (self.nodes["rule"] != LEAF) & (self.nodes["depth"] < depth)
         return flags
 
+    def parents(self) -> Integers:
+        """A root is its own."""
+        parents, splits = np.arange(len(self.nodes)), self.splits().nonzero()[0]
+        lefts = (self.starts[:-1].repeat(np.diff(self.starts)) + self.nodes["left"])[splits]
+        parents[lefts] = parents[lefts + 1] = splits
+        return parents
+
     def split_counts(self, features: int) -> Integers:
         """How many nodes split on each feature."""
         return np.bincount(self.nodes["feature"][self.splits()], minlength=features)

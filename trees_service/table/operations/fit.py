@@ -11,11 +11,13 @@ from trees_service.protocol.call import Call
 from trees_service.protocol.errors import InvalidRequest, LimitExceeded
 from trees_service.protocol.validation import parse
 from trees_service.table.contract.requests import FitRequest
-from trees_service.table.contract.specs import BoostingSpec, StackSpec
+from trees_service.table.contract.specs import BoostingSpec, StackSpec, TreeSpec
 from trees_service.table.data.binned import BinnedSplit
 from trees_service.table.data.dataset import Dataset
 from trees_service.table.data.encoder import Encoder
 from trees_service.table.data.leaks import leak_warnings
+from trees_service.table.explaining.tree import TreeShower
+from trees_service.table.explaining.words import spelled_levels
 from trees_service.table.learners import sizing, training
 from trees_service.table.learners.problem import Problem
 from trees_service.table.learners.results import results
@@ -24,6 +26,7 @@ from trees_service.table.learners.stacking import layer_for
 from trees_service.table.model import storage
 from trees_service.table.model.models import Ensemble, Model, Stack
 from trees_service.table.reading.source import give_back_memory
+from trees_service.table.reading.words import Words
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
@@ -39,6 +42,13 @@ def fit(call: Call) -> FitReply:
         data = Dataset.read(request, workers)
         binned = BinnedSplit(data, data.splits[0], workers)
         summary = data.summary(binned.encoder, leak_warnings(binned))
+        shown = [
+            spelled_levels(feature, cells)
+            if isinstance(cells, Words)
+            else cells.take(data.splits[0].train)
+            for feature, cells in zip(binned.encoder.features, (c.cells for c in data.columns))
+            if isinstance(request.model, TreeSpec)
+        ]
         data.columns.clear()  # a large table's numbers take more memory than its bins
         give_back_memory(request)
         problem = Problem.of(binned, workers)
@@ -73,12 +83,18 @@ def fit(call: Call) -> FitReply:
         labels=list(data.target.labels),
         missing=deepcopy(request.missing),
     )
-    return {
+    reply: FitReply = {
         "data": summary,
         "settings": data.settings(model=roster.specs[0].settings()),
         "members": [_summary(member, problem.features) for member in members],
         "model": stored,
     }
+    if isinstance(spec := roster.specs[0], TreeSpec):
+        shower = TreeShower(problem, spec, binned.encoder, shown, list(data.target.labels))
+        path = trained.pruning_path
+        reply["tree"] = shower.nested(members[0].trees)
+        reply["pruning"] = shower.pruning_table(path()) if path else []
+    return reply
 
 
 def _frame_room(encoder: Encoder, problem: Problem, roster: Roster) -> int:

@@ -42,6 +42,11 @@ def mask(flags: Flags) -> Array:
     return arrow.Array.from_buffers(arrow.bool_(), len(flags), [None, bits])
 
 
+def taken(array: Array, rows: Integers) -> Array:
+    places = [None, arrow.py_buffer(np.ascontiguousarray(rows))]
+    return array.take(arrow.Array.from_buffers(arrow.int64(), len(rows), places))
+
+
 def sample(array: Array, rows: Integers, count: int) -> Array:
     """About so many of these rows, evenly spread."""
     flags = np.zeros(len(array), np.bool_)

@@ -10,7 +10,7 @@ import pyarrow as arrow
 import pyarrow.compute as compute
 
 from trees_service.protocol.errors import InvalidTable, quoted
-from trees_service.table.arrays import Flags, Floats
+from trees_service.table.arrays import Flags, Floats, Integers
 from trees_service.table.reading import buffers, spellings
 from trees_service.table.reading.buffers import Array
 from trees_service.table.reading.dates import ORDERS, days_of, read_dates
@@ -232,6 +232,11 @@ class Cells:
 
     def cell(self, column: Column, row: int) -> str:
         return column.texts(slice(row, row + 1))[0].as_py() or ""
+
+    def texts_in(self, column: Column, rows: Integers) -> list[str | None]:
+        picked = Column(column.name, buffers.taken(column.given, rows), column.kind)
+        texts: list[str | None] = picked.texts().to_pylist()
+        return texts
 
     def texts_at(self, column: Column, rows: Flags) -> dict[str, int]:
         """The distinct texts in these rows, and how many hold each; the commonest first."""

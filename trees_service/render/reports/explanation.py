@@ -1,0 +1,126 @@
+"""The report on `explain`."""
+
+from collections.abc import Iterator
+from math import floor, fsum, log10
+
+from trees_service.protocol.call import Json
+from trees_service.protocol.errors import quoted
+from trees_service.render.blocks import Block, Cell, Paragraph, Report, Row, Section, Table, picture
+from trees_service.render.pictures import effects as drawn
+from trees_service.render.pictures.svg import COLOURS
+from trees_service.render.reports.by_name import reports
+from trees_service.render.reports.models import input_warnings
+from trees_service.render.wording import Format, clipped, counted, listed, number, percent, spelled
+
+_STEPS = 7
+_ROWS, _ROWS_IN_TEXT = 24, 3
+_SCALES = {
+    "target": "the target's units",
+    "probability": "probability",
+    "logOdds": "log-odds",
+    "softmaxScore": "the class's score before the softmax",
+}
+
+
+@reports
+def explain(request: Json, reply: Json) -> Report:
+    target, effects = quoted(reply["target"]), reply["effects"]
+    leaders = listed([quoted(effect["feature"]) for effect in effects[:3]])
+    summary = f"The model for {target} leans most on {leaders}."
+    if not effects:
+        summary = f"{counted(len(reply['contributions']), 'prediction')} of {target}, explained."
+    blocks: list[Block] = [Paragraph(summary, "lead"), *input_warnings(reply)]
+    if effects:
+        blocks.append(Section("What each feature does", list(_effects(reply))))
+    if reply["contributions"]:
+        most = _ROWS if "rows" in request else _ROWS_IN_TEXT
+        blocks.append(Section("Why each row got its answer", list(_rows(reply, most))))
+    return Report(f"Explaining {target}", blocks)
+
+
+def _series(reply: Json, effect: Json) -> drawn.Series:
+    """Of many classes, those that move most."""
+    if "classes" not in reply:
+        return {"": effect["predictions"]}
+    every = dict(zip(map(spelled, reply["classes"]), map(list, zip(*effect["predictions"]))))
+    moving = sorted(every, key=lambda name: min(every[name]) - max(every[name]))[:COLOURS]
+    return {name: levels for name, levels in every.items() if name in moving}
+
+
+def _effects(reply: Json) -> Iterator[Block]:
+    shares = reply["task"] == "classification"
+    what = "probability" if shares else f"predicted {clipped(reply['target'], 30)}"
+    what += f" of {quoted(spelled(reply['positive']), 24)}" if "positive" in reply else ""
+    effects = [(effect, _series(reply, effect)) for effect in reply["effects"] if effect["values"]]
+    extent = [level for _, series in effects for levels in series.values() for level in levels]
+    shown, rows = percent if shares else number, list[Row]()
+    for effect, series in effects:
+        name, levels = max(series.items(), key=lambda entry: max(entry[1]) - min(entry[1]))
+        values = effect.get("dates", effect["values"])
+        ends = [(end, values[levels.index(end)]) for end in (min(levels), max(levels))]
+        low, high = (
+            f"{shown(end)} at {clipped(at, 30) if isinstance(at, str) else number(at)}"
+            for end, at in ends
+        )
+        size = Cell(number(effect["size"], 3), bar=effect["size"] / reply["effects"][0]["size"])
+        rows.append([effect["feature"], size, *[name] * ("classes" in reply), low, high])
+    yield Paragraph(
+        f"The mean {what} if every row had one value of the feature. That describes the model, not "
+        "causes. A feature's size is how far it moves a row on average, in "
+        f"{_SCALES[reply['scale']]}.",
+        "note",
+    )
+    head = ["feature", "size", *["class"] * ("classes" in reply), "lowest", "highest"]
+    yield Table(head, rows, (0, *range(2, len(head))))
+    yield Section("", [picture(drawn.dependence, *one, extent, what, shares) for one in effects])
+
+
+def _rows(reply: Json, most_in_text: int) -> Iterator[Block]:
+    records, scale = reply["contributions"][:_ROWS], _SCALES[reply["scale"]]
+    of = f" of {quoted(spelled(reply['positive']))}" if "positive" in reply else ""
+    of += ", for the predicted class" * ("classes" in reply)
+    how = "tree Shapley values" if reply["exact"] else "its members' Shapley values, rescaled"
+    yield Paragraph(f"Amounts are in {scale}{of}: {how}.", "note")
+    shown, pictures, tables = _decimals(records), list[Block](), list[Block]()
+    for record in records:
+        title, steps, base = _title(reply, record, shown), _steps(record), record["base"]
+        pictures.append(picture(drawn.waterfall, title, base, steps, shown))
+        lines = [[f"{name} {cell}", drawn.signed(amount, shown)] for name, cell, amount in steps]
+        lines = [["base", shown(base)], *lines, ["output", shown(record["output"])]]
+        tables.append(Table([title, "amount"], lines))
+    yield Section("", pictures, in_text=False)
+    yield Section("", tables[:most_in_text], on_page=False)
+    for count, medium in (most_in_text, {"on_page": False}), (_ROWS, {"in_text": False}):
+        if (more := len(reply["contributions"]) - count) > 0:
+            rest = Paragraph(f"… and {counted(more, 'more row')} in the JSON reply.", "note")
+            yield Section("", [rest], **medium)
+
+
+def _decimals(records: list[Json]) -> Format:
+    """The same for all, so that a column adds up by hand."""
+    largest = max(abs(amount) for record in records for amount in record["features"].values())
+    if not 1e-6 < largest < 1e12:
+        return number
+    places = max(2 - floor(log10(largest)), 0)
+    return lambda value: f"{round(value or 0, places) + 0:,.{places}f}"
+
+
+def _title(reply: Json, record: Json, shown: Format) -> str:
+    chance, prediction = record["probability"], record["prediction"]
+    if chance is None:
+        return f"Row {record['row'] + 1:,}: {shown(prediction)}"
+    chance = chance if reply.get("positive", prediction) == prediction else 1 - chance
+    return f"Row {record['row'] + 1:,}: {clipped(spelled(prediction), 40)}, {percent(chance)}"
+
+
+def _steps(record: Json) -> list[drawn.Step]:
+    used = [entry for entry in record["features"].items() if entry[1]]
+    used.sort(key=lambda entry: -abs(entry[1]))
+    count = len(used) if len(used) <= _STEPS + 1 else _STEPS
+    steps = [(name, _cell(record["cells"][name]), amount) for name, amount in used[:count]]
+    rest = [amount for _, amount in used[count:]]
+    return steps + [(f"{len(rest):,} others", "", fsum(rest))] * bool(rest)
+
+
+def _cell(text: str | None) -> str:
+    return f"= {clipped(text.strip(), 40)}" if text and text.strip() else "is missing"

@@ -1,0 +1,81 @@
+"""The part of a report on `fit` that shows a single tree."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from trees_service.protocol.call import Json
+from trees_service.render import fitted
+from trees_service.render.blocks import Block, Diagram, Paragraph, Row, Section, Table, picture
+from trees_service.render.fitted import FittedBranch
+from trees_service.render.pictures import fitted as drawn
+from trees_service.render.wording import IMPURITIES, counted, distinctly, number, percent
+
+_RIVALS_IN_TEXT = 12
+
+
+def shown_tree(reply: Json) -> Iterator[Block]:
+    classes, target = fitted.class_names(reply["model"]), reply["data"]["target"]
+    root = fitted.outline(reply["tree"], classes)
+    impurity = IMPURITIES[reply["settings"]["model"].get("criterion", "sse")]
+    draw = partial(drawn.summary, root, classes)
+    yield Diagram(root, target, classes, impurity, draw, drawn.legend(classes))
+    if reply["tree"]["leaves"] > fitted.MOST_LEAVES:
+        yield Paragraph(f"Only the {fitted.MOST_LEAVES - 1} weightiest splits are drawn.", "note")
+    if root.children:
+        text = "Missing cells and new levels follow most of the rows, unless a side names them."
+        yield Paragraph(text, "note")
+    rules: list[Row] = [
+        [leaf.id, rule, leaf.value, f"{leaf.rows:,}", *_share(leaf)]
+        for leaf, rule in fitted.rules(root)
+    ]
+    head = ["node", "if", target, "rows", *["share"] * bool(classes)]
+    yield Section("Rules", [Table(head, rules, (0, 1, 2), text_rows=fitted.MOST_LEAVES)])
+    if rivals := list(_rivals(root)):
+        table = Table(["node", "split", "gain", ""], rivals, (0, 1, 3), text_rows=_RIVALS_IN_TEXT)
+        yield Section("Each split's rivals", [table], folded=len(rivals) > _RIVALS_IN_TEXT)
+    if len(reply["pruning"]) > 1:
+        yield Section(
+            "Pruning, by cross-validation", list(_pruning(reply["pruning"], bool(classes)))
+        )
+
+
+def _share(leaf: FittedBranch) -> list[str]:
+    return [percent(max(leaf.counts) / leaf.rows)] if leaf.counts else []
+
+
+def _rivals(root: FittedBranch) -> Iterator[Row]:
+    for branch in sorted(root.walk(), key=lambda branch: -branch.rows):
+        taken = branch.node["split"]
+        for split in [taken, *taken["rivals"]] if branch.fork and taken["rivals"] else ():
+            # A split of many levels must gain more, since sorting them fits noise too.
+            note = "less its levels' handicap" * (split["gain"] > taken["gain"] * (1 + 1e-9))
+            test = f"{split['feature']} {fitted.tests(split, 6)[0]}"
+            yield [
+                branch.id * (split is taken),
+                test,
+                number(split["gain"]),
+                "taken" if split is taken else note,
+            ]
+
+
+def _pruning(steps: list[Json], classifies: bool) -> Iterator[Block]:
+    error = distinctly(step["error"] for step in steps if step["chosen"] or step["leaves"] == 1)
+    steps = steps[::-1]
+    chosen = next(place for place, step in enumerate(steps) if step["chosen"])
+    rows = [
+        [
+            f"{s['leaves']:,}",
+            number(s["alpha"]),
+            error(s["trainError"]),
+            error(s["error"]),
+            "chosen" * s["chosen"],
+        ]
+        for s in steps
+    ]
+    yield Paragraph(
+        f"Grown to {counted(steps[-1]['leaves'], 'leaf', 'leaves')}, and cut back to the size with "
+        f"the least mean squared error{' of class shares' * classifies} on rows that were held out."
+    )
+    yield picture(drawn.pruning_curve, steps)
+    head = ["leaves", "from alpha", "training", "held out", ""]
+    yield Table(head, rows, (4,), strong=chosen, text_rows=max(chosen + 3, 8))

@@ -1,0 +1,35 @@
+"""What the Python functions return: the reply, which a notebook shows as its report."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from trees_service.service import dispatch
+
+
+class Result(dict[str, Any]):
+    def __init__(
+        self, reply: dict[str, Any], request: dict[str, Any], notes: Sequence[str] = ()
+    ) -> None:
+        super().__init__(reply)
+        # No report reads these, and they may be large.
+        self._request = {key: request[key] for key in request if key not in ("table", "model")}
+        self._notes = notes
+
+    def __repr__(self) -> str:
+        return (
+            f"<{self._request['operation']} reply with {', '.join(self)}; print it for the report>"
+        )
+
+    def __str__(self) -> str:
+        from trees_service.render.escaping import printable
+        from trees_service.render.text import as_text
+
+        return "\n".join([as_text(self._request, self), *map(printable, self._notes)])
+
+    def _repr_html_(self) -> str:
+        from trees_service.render.asking import for_pictures
+        from trees_service.render.html import as_html
+
+        drawn = for_pictures(self._request)
+        reply = self if drawn == self._request else dispatch(drawn)
+        return as_html([(drawn, reply)], self._notes, embedded=True)

@@ -1,0 +1,142 @@
+"""One fitted tree as nested nodes in the table's own words, with each split's rivals."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from trees_service.protocol import limits
+from trees_service.table.arrays import Floats, Integers
+from trees_service.table.contract.specs import TreeSpec
+from trees_service.table.data.encoder import Encoder
+from trees_service.table.explaining.words import as_date
+from trees_service.table.learners import pruning
+from trees_service.table.learners.problem import Problem, PruningPath
+from trees_service.table.learners.tree import TreeGrower
+from trees_service.table.model.trees import LEAF, Trees, cut_and_missing_left
+
+if TYPE_CHECKING:
+    from trees_service.table.contract.showing import PruningRow, ShownNode
+
+_RIVALS = 3
+_RIVAL_DEPTH = 6  # each costs a search of its node's rows
+_MOST_STEPS = 60
+
+
+class TreeShower:
+    """Each of `columns` is a feature's numbers for the problem's rows, or its levels' spellings."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        spec: TreeSpec,
+        encoder: Encoder,
+        columns: list[Floats | list[str]],
+        labels: list[Any],
+    ) -> None:
+        self._problem, self._encoder, self._columns, self._labels = (
+            problem,
+            encoder,
+            columns,
+            labels,
+        )
+        self._stumps = TreeGrower(problem, spec.model_copy(update={"max_depth": 1}))
+        self._is_entropy = spec.criterion == "entropy"
+        # The grower measures one of two classes, and Gini counts both.
+        self._scale = 2 if len(labels) == 2 and not self._is_entropy else 1
+
+    def nested(self, tree: Trees) -> ShownNode:
+        leaves, parents = (~tree.splits()).astype(np.int64), tree.parents()
+        for place in range(len(leaves) - 1, 0, -1):
+            leaves[parents[place]] += leaves[place]
+        is_shown = pruning.best_splits(tree, limits.TABLE_SHOWN_LEAVES)
+
+        def node_at(place: int, rows: Integers) -> ShownNode:
+            node = tree.nodes[place]
+            record: Any = {"id": place, **self._statistics(rows), "leaves": int(leaves[place])}
+            record |= {"split": None, "left": None, "right": None}
+            if is_shown[place]:
+                record["split"], goes_right = self._split(tree, place, rows)
+                is_near_top = node["depth"] < _RIVAL_DEPTH
+                record["split"]["rivals"] = (
+                    self._rivals(node["feature"], rows) if is_near_top else []
+                )
+                record["left"] = node_at(int(node["left"]), rows[~goes_right])
+                record["right"] = node_at(int(node["left"]) + 1, rows[goes_right])
+            shown: ShownNode = record
+            return shown
+
+        return node_at(0, np.arange(self._problem.rows))
+
+    def _statistics(self, rows: Integers) -> dict[str, Any]:
+        targets = self._problem.targets.take(rows)
+        if not self._labels:
+            value, impurity, counts = float(targets.mean()), targets.var(), None
+        else:
+            counts = np.bincount(targets.astype(np.int64), minlength=len(self._labels))
+            shares = counts[counts > 0] / len(rows)
+            impurity = shares @ (np.log2(1 / shares) if self._is_entropy else 1 - shares)
+            value, counts = self._labels[counts.argmax()], counts.tolist()
+        return {"rows": len(rows), "value": value, "counts": counts, "impurity": float(impurity)}
+
+    def _split(self, tree: Trees, place: int, rows: Integers) -> tuple[dict[str, Any], Any]:
+        """Its record, and which of the rows go right."""
+        node = tree.nodes[place]
+        feature, sides = self._encoder.features[node["feature"]], tree.sides[node["rule"] :]
+        bins = self._problem.table.by_feature[node["feature"]].take(rows)
+        counts = np.bincount(bins, minlength=feature.bin_count)
+        record: dict[str, Any] = {"feature": feature.name}
+        column, goes_right = self._columns[node["feature"]], sides.take(bins) > 0
+        if isinstance(column, list):
+            seen = counts[1:-1].nonzero()[0].tolist()
+            for side, key in enumerate(("levels", "rightLevels")):
+                record[key] = sorted(column[level] for level in seen if sides[level + 1] == side)
+            if counts[-1]:
+                record["rareLevels"] = ("left", "right")[sides[len(counts) - 1]]
+        else:
+            values = column.take(rows)
+            below, above = (values[(goes_right == side) & (bins > 0)] for side in (False, True))
+            record["threshold"] = None
+            if len(below) and len(above):
+                threshold = float(
+                    feature.thresholds[cut_and_missing_left(int(node["rule"]))[0] - 1]
+                )
+                record |= {
+                    "threshold": threshold,
+                    "lower": below.max().item(),
+                    "upper": above.min().item(),
+                }
+                record |= {"date": as_date(threshold, feature)} if feature.kind == "date" else {}
+        record |= {
+            "gain": self._scale * float(node["gain"]) / len(rows),
+            "missing": ("left", "right")[sides[0]],
+            "missingRows": int(counts[0]),
+        }
+        return record, goes_right
+
+    def _rivals(self, taken: int, rows: Integers) -> list[dict[str, Any]]:
+        others, found = [f for f in range(self._problem.features) if f != taken], list[Any]()
+        while others and len(found) < _RIVALS:
+            stump = self._stumps.grow(rows, others)
+            if stump.nodes[0]["rule"] == LEAF:
+                break
+            found.append(self._split(stump, 0, rows)[0])
+            others.remove(stump.nodes[0]["feature"])
+        return found
+
+    def pruning_table(self, path: PruningPath) -> list[PruningRow]:
+        """Of a long path: the smallest trees, and others ever further apart."""
+        last = len(path.alphas) - 1
+        steps = last + 1 - np.geomspace(1, last + 1, _MOST_STEPS).round().astype(np.int64)
+        kept = range(last + 1) if last < _MOST_STEPS else sorted({*steps.tolist(), path.chosen})
+        return [
+            {
+                "alpha": self._scale * float(path.alphas[step]),
+                "leaves": int(path.leaves[step]),
+                "trainError": float(path.train_errors[step]),
+                "error": float(path.errors[step]),
+                "chosen": step == path.chosen,
+            }
+            for step in kept
+        ]

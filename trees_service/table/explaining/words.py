@@ -1,0 +1,28 @@
+"""A model's levels and dates as the table wrote them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from trees_service.table.data.encoder import Feature
+from trees_service.table.reading.words import Words
+
+_SECONDS = 86_400
+
+
+def spelled_levels(feature: Feature, words: Words) -> list[str]:
+    """A model keeps levels folded. Each gets its commonest spelling, if these cells have it."""
+    order: Iterable[int] = np.bincount(words.codes).argsort(kind="stable").tolist()
+    written = {words.keys[index]: words.written[index] for index in order}
+    return [written.get(level, level) for level in feature.levels]
+
+
+def as_date(days: float, feature: Feature) -> str:
+    """Rounded up, so that what lay before it still does."""
+    has_times = bool((feature.thresholds * 2 % 1).any()) or any(
+        end % 1 for end in feature.range or ()
+    )
+    days = min(max(days, -1e6), 3e6)
+    if has_times:
+        return str(np.datetime64(int(np.ceil(days * _SECONDS - 1e-3)), "s")).replace("T", " ")
+    return str(np.datetime64(int(np.ceil(days)), "D"))
