@@ -19,6 +19,7 @@ from harness import SERVICE, report, warm_service
 import trees_service
 
 ROOT = Path(__file__).parent.parent
+APPLYING = ("predict", "evaluate", "explain")
 # Reports the peak memory of the command that follows it, and not that of this large process.
 MEASURED = """
 import resource, subprocess, sys
@@ -66,10 +67,10 @@ def interfaces():
     Path("table.csv").write_text(text)
     model = trees_service.fit({"csv": text}, "y")["model"]
     service.ask({"operation": "predict", "table": {"csv": text}, "model": model})
-    for name in ("compare", "stability", "tune", "fit", "predict"):
+    for name in ("compare", "stability", "tune", "fit", *APPLYING):
         request = {"operation": name, "table": {"csv": text}}
-        request |= {"model": model} if name == "predict" else {"target": "y"}
-        flags = ["model.json", "table.csv"] if name == "predict" else ["table.csv", "--target", "y"]
+        request |= {"model": model} if name in APPLYING else {"target": "y"}
+        flags = ["model.json", "table.csv"] if name in APPLYING else ["table.csv", "--target", "y"]
         flags += ["-o", "model.json"] if name == "fit" else []
         in_python = min(timed(lambda r=request: trees_service.dispatch(r))[0] for _ in range(3))
         times = service.seconds([request] * 3), in_python, command(name, *flags)[0]
@@ -81,12 +82,13 @@ def growth():
     for rows in (10_000, 100_000, 1_000_000):
         Path("table.csv").write_text(table(rows, 19, True))
         boosted = ["fit", "--model", "boosting", "-o", "boosted.json"]
-        for name, *flags in (["compare"], ["fit", "-o", "model.json"], boosted):
+        for name, *flags in (["compare"], ["tree"], ["fit", "-o", "model.json"], boosted):
             seconds, size = command(name, "table.csv", "--target", "y", *flags)
             name = "boosting" if "boosting" in flags else name
             print(f"{name:<8}{rows:>10,} rows{seconds:>8.1f} s{size:>7.0f} MB")
-        seconds, size = command("predict", "model.json", "table.csv")
-        print(f"{'predict':<8}{rows:>10,} rows{seconds:>8.1f} s{size:>7.0f} MB")
+        for name in ("predict", "explain"):
+            seconds, size = command(name, "model.json", "table.csv")
+            print(f"{name:<8}{rows:>10,} rows{seconds:>8.1f} s{size:>7.0f} MB")
 
 
 if __name__ == "__main__":

@@ -177,7 +177,8 @@ def _ids(cells: Cells, column: Column | None) -> list[str]:
     ids = [words.written[code] for code in words.codes]
     for row, name in enumerate(ids):
         if not name or name in ids[:row]:
-            raise cells.fault(column, row, "but each row needs an id of its own")
+            fault = cells.fault(column, row, "but each row needs an id of its own")
+            raise InvalidRequest(fault.message)
     return ids
 
 

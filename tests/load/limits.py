@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.support import request_for, spawn
+from trees_service import fit
 from trees_service.protocol import limits
 
 MEMORY_CAP = 4 << 30  # of address space, which is well above what is resident
@@ -101,6 +102,15 @@ SLOW = {
         "x,y\n" + "".join(f"{n % 997},c{n % 100}\n" for n in range(200_000 + over)),
         "compare",
         models=[{"trees": 30}, {"kind": "boosting", "rounds": 3}, {"kind": "stack", "folds": 2}],
+    ),
+    "contributions": lambda over: {
+        "operation": "explain",
+        "model": fit({"csv": digits(2000, 21)}, "y")["model"],
+        "table": {"csv": digits(50_001, 21)},
+        "rows": [*range(limits.TABLE_CONTRIBUTIONS // 20 + over)],
+    },
+    "a shown tree": lambda over: on(
+        digits(limits.TABLE_ROWS + over, 20), model={"kind": "tree", "prune": False, "minLeaf": 1}
     ),
     "votes": lambda over: on(
         digits(125_000 + 5 * over, 2), "stability", seeds=[0], counts=[2000], model={"maxDepth": 1}

@@ -30,6 +30,10 @@ def _small(chance):
         row["id"] += f"-{chance.getrandbits(20)}"
     if operation == "split":
         return request | {"feature": 0, "threshold": chance.randint(0, 9)}
+    if operation == "tree" and chance.random() < 0.2:
+        return {"operation": "grade", "question": request, "answer": {"tree": {"value": 1}}}
+    if operation == "bootstrap" and chance.random() < 0.2:
+        return {"operation": "exercise", "seed": chance.random()}
     views = [
         {},
         {"trace": "compact", "surface": {"features": [0, 1]}},
@@ -47,10 +51,11 @@ def _experiment(chance, model):
             {"operation": "stability", "model": forest, "seeds": [1, 2]},
             {"operation": "tune", "model": forest, "grid": {"maxDepth": [1, 2]}},
             {"operation": "fit", "model": {"kind": "stack", "base": [forest], "folds": 2}},
-            {"operation": "predict", "model": model},
+            {"operation": "fit", "model": {"kind": "tree"}},
+            {"operation": chance.choice(["predict", "evaluate", "explain"]), "model": model},
         ]
     )
-    target = {} if own["operation"] == "predict" else {"target": chance.choice("ay")}
+    target = {} if own.get("model") is model else {"target": chance.choice("ay")}
     return own | target | {"table": _table(chance)}
 
 

@@ -126,7 +126,7 @@ def test_a_thousand_columns():
     random = np.random.default_rng(0)
     columns = {f"c{i}": random.integers(0, 1 + i % 2 * 4, 30).tolist() for i in range(999)}
     text, page = rendered(asking("compare", columns | {"y": [0, 1] * 15}, models=[TREE]))
-    assert "and 492 more (constant)" in text and "999 columns" in page
+    assert "and 492 more (constant)" in text and "1,000 columns" in page
 
 
 @pytest.mark.parametrize("target", ["sold", "price"])

@@ -1,13 +1,16 @@
 """Pages in headless Chromium."""
 
 import os
+from collections import Counter
 from importlib.util import find_spec
+from io import BytesIO
 
 import pytest
 
+import trees_service
 from tests.examples.tools import missing, program
 from tests.render.pages import HOSTILE, deep_tree, every_operation
-from tests.support import answer
+from tests.support import answer, nodes
 from trees_service.render.asking import for_pictures
 from trees_service.render.html import as_html
 
@@ -53,13 +56,41 @@ def test_no_page_scrolls_sideways_on_a_phone(show):
     assert page.evaluate("document.scripts.length") == 0
 
 
-def test_a_deep_tree_is_folded_until_clicked(show):
-    page = show([deep_tree()], 1200)
-    shown = page.locator(".node:visible")
-    folded = shown.count()
-    assert folded <= 15
-    page.locator(".tree summary").first.click()
-    assert shown.count() > folded
+@pytest.mark.parametrize("width", [390, 700, 1200])
+def test_no_node_of_a_deep_tree_is_out_of_view(show, width):
+    page = show([deep_tree(criterion="sse")], width)
+    page.evaluate("document.querySelectorAll('details').forEach((fold) => fold.open = true)")
+    boxes = [node.bounding_box() for node in page.locator(".node").all()]
+    assert len(boxes) > 20 and all(0 <= box["x"] <= width - box["width"] for box in boxes)
+
+
+def test_paper_gets_every_row_leaf_and_stage(show):
+    from pypdf import PdfReader
+
+    request = deep_tree(criterion="sse") | {"operation": "boosting", "rate": 0.5, "stages": 3}
+    page = show([request], 1200)
+    page.emulate_media(media="print", color_scheme="dark")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
+    text = " ".join(
+        sheet.extract_text() for sheet in PdfReader(BytesIO(page.pdf(format="A4"))).pages
+    )
+    words, stages = Counter(text.split()), answer(request)["stages"]
+    assert all(words[row["id"]] > len(stages) for row in request["rows"])
+    leaves = Counter(n["id"] for stage in stages for n in nodes(stage["tree"]) if not n["split"])
+    assert all(words[leaf] >= 2 * count for leaf, count in leaves.items())  # drawn, and as a rule
+    page.set_viewport_size({"width": 718, "height": 1000})  # A4, less its margins
+    assert page.evaluate("document.documentElement.scrollWidth") == 718
+
+
+def test_a_report_in_a_notebook_styles_nothing_around_it(browser):
+    page, own = browser.new_page(), "<h1>Mine</h1><table><tr><td class=note>1</td></tr></table>"
+    styles = """[...document.querySelectorAll('body, body > h1, body > table td')].map(
+        (e) => ['margin', 'padding', 'font', 'color'].map((key) => getComputedStyle(e)[key]))"""
+    page.set_content(own)
+    before = page.evaluate(styles)
+    page.set_content(own + trees_service.tree({"x": [1, 2], "y": [0, 1]}, "y")._repr_html_())
+    assert page.evaluate(styles) == before
+    assert page.locator(".leaf").first.evaluate("e => getComputedStyle(e).borderRadius") == "8px"
 
 
 def test_the_page_follows_the_colour_scheme(show):

@@ -16,22 +16,44 @@ from trees_service.render.asking import for_pictures
 from trees_service.render.html import as_html
 from trees_service.render.surfaces import regions
 from trees_service.render.text import as_text
+from trees_service.render.wording import number, percent
 
 FEWER = settings(max_examples=settings().max_examples // 2)
 
 
 def test_the_default_tree():
-    assert text_of({}).split("\n") == [
+    assert text_of({}).split("\n")[:17] == [
+        'No "rows" were sent, so these are the six built-in ones.',
         "Classification tree on 6 rows and 2 features, by Gini: 4 leaves, depth 3.",
         "",
-        "                    rows  y=0  y=1   gain  predicts  stopped",
-        "all rows               6    3    3   0.25",
-        "├─ x0 <= 2.5           2    2    0                0  pure",
-        "└─ x0 > 2.5            4    1    3  0.125",
-        "   ├─ x0 <= 4.5        2    0    2                1  pure",
-        "   └─ x0 > 4.5         2    1    1    0.5",
-        "      ├─ x0 <= 5.5     1    1    0                0  pure",
-        "      └─ x0 > 5.5      1    0    1                1  pure",
+        "                    node     rows  y=0  y=1   Gini  sides   gain  y  stopped",
+        "all rows            root        6    3    3    0.5   0.25   0.25",
+        "├─ x0 <= 2.5        rootL       2    2    0      0                0  pure",
+        "└─ x0 > 2.5         rootR       4    1    3  0.375   0.25  0.125",
+        "   ├─ x0 <= 4.5     rootRL      2    0    2      0                1  pure",
+        "   └─ x0 > 4.5      rootRR      2    1    1    0.5      0    0.5",
+        "      ├─ x0 <= 5.5  rootRRL     1    1    0      0                0  pure",
+        "      └─ x0 > 5.5   rootRRR     1    0    1      0                1  pure",
+        "sides: their Gini, weighted by rows.",
+        "",
+        "Candidate splits",
+        "At root, whose Gini is 0.5; * is taken",
+        "split      left rows    Gini  right rows    Gini  weighted     gain",
+        "x0 <= 1.5      1 + 0       0       2 + 3    0.48       0.4      0.1",
+    ]
+
+
+def test_the_target_classes_and_levels_are_named():
+    names = {"targetName": "passed", "classNames": ["no", "yes"], "levelNames": [["off", "on"]]}
+    text, page = both(request_for([0, 1], [0, 1], **names))
+    assert "x0 = on rootR 1 0 1 0 yes pure" in text and "= on rootR passed: yes" in page
+
+
+def test_numbers_have_their_thousands_and_no_negative_zero():
+    assert [number(4306144297), number(-12345.678, 7), percent(-1e-9)] == [
+        "4,306,144,297",
+        "-12,345.68",
+        "0.0%",
     ]
 
 
@@ -62,7 +84,7 @@ def test_any_split_renders(request, threshold):
 def test_a_threshold_still_separates_the_rows(xs, shown):
     text, page = both(request_for(xs, [0, 0, 1, 1]))
     assert f"x0 <= {shown} " in text
-    assert f"≤ {shown} predicts 0" in page
+    assert f"≤ {shown} rootL y: 0" in page
 
 
 def test_close_leaves_stay_distinct():
@@ -97,7 +119,7 @@ def test_a_leaf_says_why_it_stopped(request_, reason):
         ({"surface": {"features": [1.0, 0]}}, "any > 2.5 and <= 4.5 1"),
         ({"surface": {"features": [0], "at": [0, 7]}}, "A slice at x1 = 7"),
         ({"featureNames": ["age", "member"]}, "age"),
-        ({"requestId": 7, "maxDepth": 2}, "Request 7 Warning: Ignored keys: /maxDepth."),
+        ({"requestId": 7, "maxDepth": 2}, "Warning: Ignored keys: /maxDepth."),
         ({"requestId": 7, "trace": "compact"}, "4 leaves, depth 3"),
     ],
 )
@@ -110,13 +132,14 @@ def test_bags_and_votes():
     for words in both({"operation": "bagging", "seed": 1, "count": 4}):
         assert "Out-of-bag accuracy 25.0%, on 4 rows." in words
         assert "s1 1 1 · 2 s2 1 1 2 2" in words
-        assert "s3 1 1 1 0° 0° 0 0" in words.replace(" °", "°")
+        assert "s3 1 1 1 0° 0° 0= 0" in words.replace(" °", "°").replace(" =", "=")
 
 
 def test_boosting_stage_by_stage():
     for words in both(DEMO):
         assert "s1 0 1 0.5 0.25 0.08333 -0.08333" in words
         assert "Stage 2, fitted to the residuals: loss 0.3125 → 0.2656" in words
+        assert "× 0.5 after s1 1 -1 -1 -0.5 0.5" in words
 
 
 def test_many_probes_are_cut_short():

@@ -102,7 +102,9 @@ def test_close_targets_stay_apart_beside_huge_ones():
 
 def test_the_order_of_the_columns_changes_nothing():
     table = orchard() | {"copy": orchard()["weight"]}
-    assert compare(dict(reversed(table.items())), "price") == compare(table, "price")
+    backwards = compare(dict(reversed(table.items())), "price")
+    backwards["data"]["columns"].reverse()  # which lists them as they came
+    assert backwards == compare(table, "price")
 
 
 def test_boosting_finds_a_length_that_suits_the_table():

@@ -137,7 +137,7 @@ def test_a_terminal_gets_the_demo_and_hints():
     os.close(terminal)
     with open(controller, "rb") as screen:
         assert screen.readline() == b"trees-service: ignored: /max\\x1bDepth\r\n"
-        assert screen.readline() == b"trees-service: invalid_request at /alpha\r\n"
+        assert screen.readline().startswith(b"trees-service: invalid_request at /alpha. To prune")
 
 
 def test_a_bug_is_one_internal_error(monkeypatch):

@@ -62,7 +62,10 @@ def shape(root: SmallBranch) -> str:
 
 
 def candidates(root: SmallBranch, shown: int) -> list[Section]:
-    """Each split's, from the top down; folded after the first `shown`."""
+    """Each split's, from the top down, folded after the first `shown`.
+
+    With none shown, as for an ensemble's many trees, only the root's are listed as well as drawn.
+    """
     splits = sorted((b for b in root.walk() if b.children), key=lambda b: b.node["depth"])
     if not splits:
         return []
@@ -73,7 +76,10 @@ def candidates(root: SmallBranch, shown: int) -> list[Section]:
     blocks: list[Block] = [
         Section(
             "",
-            [picture(nodes.gain_curves, branch), _candidates_table(branch)],
+            [
+                picture(nodes.gain_curves, branch),
+                *[_candidates_table(branch)] * (shown > 0 or branch is root),
+            ],
             in_text=explains or (branch is root and shown > 0),
         )
         for branch in splits
