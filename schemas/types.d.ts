@@ -1318,7 +1318,7 @@ export interface DrawCount {
 }
 
 /**
- * A feature's partial dependence, over up to 300 of the table's rows.
+ * A feature's partial dependence, over a sample of the table's rows.
  */
 export interface Effect {
   /**
@@ -1330,9 +1330,14 @@ export interface Effect {
    */
   kind: "number" | "date" | "text";
   /**
-   * Spread over its training range, with dates as days since 1970; or its commonest levels.
+   * Spread over its training range, with dates as days since 1970; or up to twelve levels:
+   * the commonest, and those that matter most.
    */
   values: number[] | string[];
+  /**
+   * For text: all that the model knows.
+   */
+  levelCount?: number;
   /**
    * For dates: `values`, written out.
    */
@@ -1564,6 +1569,10 @@ export interface ExplainReply {
    * Whether they are tree Shapley values. A classifying stack's are its members', rescaled.
    */
   exact: boolean;
+  /**
+   * The rows over which the effects are averaged: up to 300.
+   */
+  sampledRows: number;
   /**
    * The weightiest first.
    */

@@ -70,6 +70,8 @@ def explain(model: Mapping[str, Any], table: Any, **settings: Any) -> Reply:
 def fitted_model(stored: Any) -> Any:
     """The model itself, whether it was stored alone or inside its `fit` reply."""
     is_reply = isinstance(stored, Mapping) and "format" not in stored
+    if is_reply and "model" not in stored and {"tree", "trees", "stages"} & stored.keys():
+        raise InvalidRequest('The small engine keeps no model. Get one from "fit".', "/model")
     return stored.get("model", stored) if is_reply else stored
 
 

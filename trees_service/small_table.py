@@ -53,8 +53,8 @@ def request_for(operation: str, keys: dict[str, Any]) -> tuple[dict[str, Any], l
     """
     if operation != "tree":
         return small_request(operation, keys)
-    if asked := [key for key in ("maxLeaves", "prune") if key in keys]:
-        return _fit_request(keys, f"{quoted(asked[0])} is a setting of the table engine")
+    if keys.keys() & {"maxLeaves", "prune"}:
+        return _fit_request(keys, "The small engine has no limit on leaves, nor cross-validation")
     if isinstance(depth := keys.get("maxDepth"), int) and depth > limits.DEPTH:
         return _fit_request(keys, f"The small engine stops at depth {limits.DEPTH}")
     try:
@@ -79,7 +79,7 @@ def _fit_request(keys: dict[str, Any], why: str) -> tuple[dict[str, Any], list[s
     is_open = not model.keys() & {"maxDepth", "maxLeaves", "prune"}
     if is_open and open_cells(parse(LearningRequest, reading)).table.rows <= limits.ROWS:
         model["prune"] = False  # so few rows are a lesson's, which would be pruned to the root
-    note = f"{why}, so `fit` grew this tree."
+    note = f'{why}, so "fit" grew this tree.'
     return {"operation": "fit", **keys, "model": model}, [note]
 
 

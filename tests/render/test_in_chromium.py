@@ -64,6 +64,13 @@ def test_no_node_of_a_deep_tree_is_out_of_view(show, width):
     assert len(boxes) > 20 and all(0 <= box["x"] <= width - box["width"] for box in boxes)
 
 
+def test_a_phone_shows_a_tables_names_and_results_first(show):
+    page = show([next(r for r in every_operation("a") if r.get("operation") == "compare")], 390)
+    cells = page.locator("table").first.locator("th").all()
+    for box in (cell.bounding_box() for cell in (cells[0], *cells[-2:])):
+        assert 0 <= box["x"] <= 390 - box["width"]
+
+
 def test_paper_gets_every_row_leaf_and_stage(show):
     from pypdf import PdfReader
 

@@ -124,3 +124,13 @@ def test_format_1_is_explained_against_the_table(path):
 def test_a_row_past_the_end_is_named():
     request = {"operation": "explain", "model": fitted("sold", "tree"), "table": {"columns": FRUIT}}
     assert answer(request | {"rows": [0, 200]})["path"] == "/rows/1"
+
+
+def test_an_effect_shows_the_one_rare_level_that_matters():
+    levels = [f"L{n % 20 if n % 3 else n % 12}" for n in range(600)]
+    table = {
+        "c": levels,
+        "y": [100.5 * (level == "L15") + n % 7 / 9 for n, level in enumerate(levels)],
+    }
+    reply = trees_service.explain(trees_service.fit(table, "y", model="tree"), table)
+    assert "L15" in reply["effects"][0]["values"] and " at L15" in str(reply)

@@ -82,7 +82,7 @@ def test_the_pruning_table_is_that_of_the_fitted_tree():
 def test_the_commands_need_no_model_file_to_show_a_tree():
     text = as_csv(orchard())
     shown = run(text, "tree", "-", "--target", "sold", "--ignore", "price").stdout.decode()
-    assert "├─ " in shown and "so `fit` grew this tree" in shown
+    assert "├─ " in shown and 'so "fit" grew this tree' in shown
     assert b"not saved" in run(text, "fit", "-", "--target", "sold", "--model", "tree").stdout
     assert (
         b'"alpha" is for the small'
@@ -99,3 +99,9 @@ def test_a_result_is_a_dict_that_shows_its_report():
         assert len(repr(result)) < 120 and "├─ " in str(copy.deepcopy(result))
         assert result._repr_html_().strip().startswith('<div class="trees-report">')
     assert type(trees_service.dispatch({})) is dict
+
+
+def test_a_printed_threshold_is_the_models():
+    assert "mass < 4662.5" in str(
+        trees_service.tree({"mass": [4650, 4675] * 20, "y": ["a", "b"] * 20}, "y")
+    )

@@ -49,6 +49,7 @@ class Table(NamedTuple):
     text_rows: int = 40  # the most that a terminal gets
     strong: int | None = None  # the row that stands out
     caption: str = ""
+    from_end: bool = False  # whether the last columns matter most, so a phone shows those first
 
     def cells(self, most: int = MOST_ROWS) -> list[list[Cell]]:
         rows = self.rows[:most]
@@ -81,7 +82,7 @@ class Diagram(NamedTuple):
         if not branch.counts:
             return ""
         if len(branch.counts) > FEW_CLASSES:
-            return f"({percent(max(branch.counts) / branch.rows)} alike)"
+            return f"({percent(max(branch.counts) / branch.rows)} of one class)"
         return f"({' + '.join(f'{count:,}' for count in branch.counts)})"
 
 

@@ -93,8 +93,8 @@ def _plain_test(split: Json, side: str, most_levels: int) -> str:
 
 
 def _threshold(split: Json) -> str:
-    """In few digits, but enough that the node's rows stay on their sides."""
-    shown = (short(split["threshold"], digits) for digits in range(4, 18))
+    """Exact, unless that is long; and then with the node's rows still on their sides."""
+    shown = (short(split["threshold"], digits) for digits in range(8, 18))
     return next(text for text in shown if split["lower"] < float(text) <= split["upper"])
 
 

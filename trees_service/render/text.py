@@ -113,7 +113,7 @@ def _tree(diagram: Diagram) -> list[str]:
 
 
 def _tree_table(diagram: Diagram, width: int) -> Table:
-    names, classes = diagram.short_names(width), shortened(diagram.classes, max(width // 2, 8))
+    names, classes = diagram.short_names(width), shortened(diagram.classes, max(width * 2 // 3, 8))
     is_few = len(classes) <= FEW_CLASSES
 
     def rows(branch: Branch, label: str, indent: str) -> Iterator[Row]:
@@ -124,7 +124,7 @@ def _tree_table(diagram: Diagram, width: int) -> Table:
             value = branch.value if branch.label is None else classes[branch.label]
             yield [*start, "", "", value, branch.stop + " ← probe" * branch.probed]
             return
-        yield [*start, number(fork.weighted), number(fork.gain), "", ""]
+        yield [*start, number(fork.weighted), number(fork.gain), branch.value * (not counts), ""]
         sides = ("├─ ", "│  "), ("└─ ", "   ")
         for child, test, (corner, below) in zip(branch.children, fork.tests, sides):
             test = test if test[0] in "<>" else clipped(test, 2 * width)

@@ -39,8 +39,8 @@ def add(commands: flags.Commands) -> None:
 
 def add_question_flags(group: Any, kinds: Collection[str]) -> None:
     flag(group, "--id", "/id", "names the rows (default: found, or numbers)", metavar="COLUMN")
-    flag(group, "--max-depth", "/maxDepth", "default: 3", type=int)
-    flag(group, "--min-leaf", "/minLeaf", "default: 1", type=int)
+    flag(group, "--max-depth", "/maxDepth", "on a small table, 3 by default", type=int)
+    flag(group, "--min-leaf", "/minLeaf", "on a small table, 1 by default", type=int)
     if set(kinds) != {"boosting"}:
         flag(group, "--criterion", "/criterion", "the impurity", choices=["gini", "entropy", "sse"])
     if "tree" in kinds or "bagging" in kinds:

@@ -8,12 +8,13 @@ from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import Axis, Chart, tick_labels
 from trees_service.render.pictures.scale import Scale
 from trees_service.render.pictures.svg import WIDTH, Figure, Shape
-from trees_service.render.wording import Format, number, percent, shortened
+from trees_service.render.wording import Format, distinctly, number, percent, shortened
 
 _ROW = 26
+_FEW_VALUES = 3  # which a line would join up as if there were more
 
 Step = tuple[str, str, float]  # a feature, what it is in this row, and its amount
-Series = dict[str, list[float]]  # by class; or the only one, under an empty name
+Series = dict[str, list[float]]  # by class, or under an empty name; a missing cell's mean is last
 
 
 def dependence(
@@ -22,19 +23,19 @@ def dependence(
     """All of a model's effects share `extent`, so that their sizes can be compared."""
     styles = [svg.colour(place) for place in range(len(series))]
     legend = [svg.line_key(s, name) for s, name in zip(styles, shortened([*series], 24)) if name]
-    shown, values = percent if shares else number, effect["values"]
-    note = ""
-    if isinstance(effect.get("missing"), float):
-        note = f"if missing, {shown(effect['missing'])}"
-    if effect["kind"] == "text":
-        shapes, x = _rows(svg.all_fitted(values, 120), extent, "%" * shares, 2)
+    shown, values, count = percent if shares else number, effect["values"], len(effect["values"])
+    if effect["kind"] == "text" or count <= _FEW_VALUES:
+        names, first = value_names(effect), next(iter(series.values()))
+        is_text = effect["kind"] == "text"
+        order = sorted(range(len(names)), key=lambda place: -first[place] if is_text else 0)
+        shapes, x = _rows(svg.all_fitted([names[n] for n in order], 130), extent, "%" * shares, 2)
         for style, levels in zip(styles, series.values()):
-            for row, level in enumerate(levels):
+            for row, level in enumerate(levels[place] for place in order):
                 shapes.append(svg.marker(x(level), _ROW * (row + 0.5), style, shown(level)))
-        bottom = _ROW * len(values)
-        shapes.append(
-            svg.label((x.start + x.end) / 2, bottom + 29, svg.fitted(title, 220), "middle title")
-        )
+        middle, bottom = (x.start + x.end) / 2, _ROW * len(names)
+        shapes.append(svg.label(middle, bottom + 29, svg.fitted(title, 200), "middle title"))
+        known = effect.get("levelCount", count)
+        note = f"{count} of {known:,} levels" * (known > count)
         return Figure(effect["feature"], shapes, bottom + 36, legend, note)
     ticks = [(value, day[:10]) for value, day in zip(values, effect.get("dates", ()))]
     chart = Chart(Axis("", values, ticks=ticks), Axis(title, extent, "%" * shares), 200)
@@ -42,7 +43,17 @@ def dependence(
         chart.line(zip(values, levels), style)
         for value, level in zip(values, levels):
             chart.dot(value, level, style, shown(level), 2)
-    return chart.figure(effect["feature"], *legend, note=note)
+        for level in levels[count:]:
+            chart.level(level, f"{style} dashed")
+    legend += [svg.line_key("faint dashed", "if missing")] * ("missing" in effect)
+    return chart.figure(effect["feature"], *legend)
+
+
+def value_names(effect: Json) -> list[str]:
+    """In the order of a series."""
+    values = effect.get("dates") or effect["values"]
+    names = values if effect["kind"] != "number" else map(distinctly(values), values)
+    return [*names, *["(missing)"] * ("missing" in effect)]
 
 
 def waterfall(title: str, base: float, steps: list[Step], shown: Format) -> Figure:

@@ -48,7 +48,8 @@ def legend(classes: list[str]) -> list[tuple[Shape, str]]:
 
 
 def pruning_curve(steps: list[Json]) -> Figure:
-    sizes, most = [log(step["leaves"]) for step in steps], steps[0]["leaves"]
+    """`steps` start with the smallest tree."""
+    sizes, most = [log(step["leaves"]) for step in steps], steps[-1]["leaves"]
     rounds = (factor * 10**power for power in range(5) for factor in (1, 2, 5))
     ticks = [(log(size), f"{size:,}") for size in rounds if size <= most]
     errors = [step[key] for step in steps for key in ("error", "trainError")]
@@ -61,5 +62,6 @@ def pruning_curve(steps: list[Json]) -> Figure:
         tip = f"{counted(step['leaves'], 'leaf', 'leaves')}: {number(step['error'])}"
         style, size = ("b", 5) if step["chosen"] else ("a", 2.5)
         chart.dot(log(step["leaves"]), step["error"], style, tip, size)
+    chosen = next(step["leaves"] for step in steps if step["chosen"])
     keys = svg.line_key("a", "cross-validated"), svg.line_key("faint dashed", "training")
-    return chart.figure("", *keys, svg.dot_key("b", "chosen"))
+    return chart.figure("", *keys, svg.dot_key("b", f"chosen: {chosen:,}"))

@@ -40,7 +40,9 @@ def boosting(request: Json, reply: Json) -> Report:
         [point.id, *map(value, (point.y, *guesses)), number(point.y - guesses[-1])]
         for point, guesses in zip(given.points, zip(*steps))
     ]
-    overview: list[Block] = [Table(head, rows, caption="Predictions after each stage")]
+    overview: list[Block] = [
+        Table(head, rows, caption="Predictions after each stage", from_end=True)
+    ]
     if stages:
         curve = list(enumerate(losses))
         overview.insert(0, picture(curves.progress, curve, "stage", "loss"))
@@ -62,7 +64,7 @@ def _stage(given: Given, reply: Json, index: int, loss: Format, value: Format) -
     ]
     head = ["row", "before", "residual", "fitted", f"× {in_full(rate)}", "after"]
     blocks: list[Block] = [
-        diagram(root),
+        diagram(root, "residual"),
         Table(head, rows, caption="The update"),
         picture(curves.residuals, root, stage["fitted"], extent),
     ]

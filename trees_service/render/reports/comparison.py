@@ -95,11 +95,11 @@ def _scores(reply: Json, models: list[Json], chosen: int) -> Iterator[Block]:
     head = [metric.title, *scores.head, intervals.head, "vs baseline"]
     title = f"Test {metric.title}, with {intervals.head}s"
     yield picture(drawn.intervals, models, chosen, metric.key, title, metric.is_percentage)
-    yield Table(head, rows, words=(0, len(head) - 1), strong=chosen)
+    yield Table(head, rows, words=(0, len(head) - 1), strong=chosen, from_end=True)
     if metric is not plain:
         scores = Scores(plain, models)
         rows = [[model["name"], *scores.cells(model)] for model in models]
-        yield Table([plain.title, *scores.head], rows, strong=chosen)
+        yield Table([plain.title, *scores.head], rows, strong=chosen, from_end=True)
     yield from score_notes(models)
     yield from intervals.notes
     guess = models[-1]["prediction"]

@@ -1,5 +1,7 @@
 """The report on `explain`."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from math import floor, fsum, log10
 
@@ -10,8 +12,18 @@ from trees_service.render.pictures import effects as drawn
 from trees_service.render.pictures.svg import COLOURS
 from trees_service.render.reports.by_name import reports
 from trees_service.render.reports.models import input_warnings
-from trees_service.render.wording import Format, clipped, counted, listed, number, percent, spelled
+from trees_service.render.wording import (
+    Format,
+    clipped,
+    counted,
+    distinctly,
+    listed,
+    number,
+    percent,
+    spelled,
+)
 
+_LONG_DECIMAL = re.compile(r"-?[0-9]{1,20}\.[0-9]{7,}")
 _STEPS = 7
 _ROWS, _ROWS_IN_TEXT = 24, 3
 _SCALES = {
@@ -26,7 +38,8 @@ _SCALES = {
 def explain(request: Json, reply: Json) -> Report:
     target, effects = quoted(reply["target"]), reply["effects"]
     leaders = listed([quoted(effect["feature"]) for effect in effects[:3]])
-    summary = f"The model for {target} leans most on {leaders}."
+    rows = counted(reply["sampledRows"], "row")
+    summary = f"On {rows} of this table, the model for {target} leans most on {leaders}."
     if not effects:
         summary = f"{counted(len(reply['contributions']), 'prediction')} of {target}, explained."
     blocks: list[Block] = [Paragraph(summary, "lead"), *input_warnings(reply)]
@@ -38,30 +51,39 @@ def explain(request: Json, reply: Json) -> Report:
     return Report(f"Explaining {target}", blocks)
 
 
-def _series(reply: Json, effect: Json) -> drawn.Series:
-    """Of many classes, those that move most."""
-    if "classes" not in reply:
-        return {"": effect["predictions"]}
-    every = dict(zip(map(spelled, reply["classes"]), map(list, zip(*effect["predictions"]))))
-    moving = sorted(every, key=lambda name: min(every[name]) - max(every[name]))[:COLOURS]
-    return {name: levels for name, levels in every.items() if name in moving}
+def _all_series(reply: Json) -> list[tuple[Json, drawn.Series]]:
+    """Each effect's means, with a missing cell's last. Of many classes, those that move most."""
+    found = []
+    for effect in reply["effects"]:
+        means = effect["predictions"] + ([effect["missing"]] if "missing" in effect else [])
+        names = map(spelled, reply.get("classes", [""]))
+        if effect["values"]:
+            found.append(
+                (
+                    effect,
+                    dict(zip(names, map(list, zip(*means)) if "classes" in reply else [means])),
+                )
+            )
+    spans = Counter[str]()
+    for _, series in found:
+        spans.update(
+            {name: round(1e6 * (max(levels) - min(levels))) for name, levels in series.items()}
+        )
+    moving = dict(spans.most_common(COLOURS))
+    return [(e, {name: series[name] for name in series if name in moving}) for e, series in found]
 
 
 def _effects(reply: Json) -> Iterator[Block]:
     shares = reply["task"] == "classification"
     what = "probability" if shares else f"predicted {clipped(reply['target'], 30)}"
     what += f" of {quoted(spelled(reply['positive']), 24)}" if "positive" in reply else ""
-    effects = [(effect, _series(reply, effect)) for effect in reply["effects"] if effect["values"]]
+    effects, rows = _all_series(reply), list[Row]()
     extent = [level for _, series in effects for levels in series.values() for level in levels]
-    shown, rows = percent if shares else number, list[Row]()
     for effect, series in effects:
         name, levels = max(series.items(), key=lambda entry: max(entry[1]) - min(entry[1]))
-        values = effect.get("dates", effect["values"])
-        ends = [(end, values[levels.index(end)]) for end in (min(levels), max(levels))]
-        low, high = (
-            f"{shown(end)} at {clipped(at, 30) if isinstance(at, str) else number(at)}"
-            for end, at in ends
-        )
+        values, ends = drawn.value_names(effect), (min(levels), max(levels))
+        shown = percent if shares else distinctly(ends)
+        low, high = (f"{shown(end)} at {clipped(values[levels.index(end)], 30)}" for end in ends)
         size = Cell(number(effect["size"], 3), bar=effect["size"] / reply["effects"][0]["size"])
         rows.append([effect["feature"], size, *[name] * ("classes" in reply), low, high])
     yield Paragraph(
@@ -123,4 +145,6 @@ def _steps(record: Json) -> list[drawn.Step]:
 
 
 def _cell(text: str | None) -> str:
-    return f"= {clipped(text.strip(), 40)}" if text and text.strip() else "is missing"
+    if not (text := (text or "").strip()):
+        return "is missing"
+    return f"= {number(float(text), 6) if _LONG_DECIMAL.fullmatch(text) else clipped(text, 40)}"

@@ -22,7 +22,7 @@ def shown_tree(reply: Json) -> Iterator[Block]:
     if reply["tree"]["leaves"] > fitted.MOST_LEAVES:
         yield Paragraph(f"Only the {fitted.MOST_LEAVES - 1} weightiest splits are drawn.", "note")
     if root.children:
-        text = "Missing cells and new levels follow most of the rows, unless a side names them."
+        text = "Unless named, missing cells and new levels go to the larger side, or the first."
         yield Paragraph(text, "note")
     rules: list[Row] = [
         [leaf.id, rule, leaf.value, f"{leaf.rows:,}", *_share(leaf)]
@@ -47,8 +47,9 @@ def _rivals(root: FittedBranch) -> Iterator[Row]:
     for branch in sorted(root.walk(), key=lambda branch: -branch.rows):
         taken = branch.node["split"]
         for split in [taken, *taken["rivals"]] if branch.fork and taken["rivals"] else ():
-            # A split of many levels must gain more, since sorting them fits noise too.
-            note = "less its levels' handicap" * (split["gain"] > taken["gain"] * (1 + 1e-9))
+            note = "but by sorting levels, which fits noise" * (
+                split["gain"] > taken["gain"] * (1 + 1e-9)
+            )
             test = f"{split['feature']} {fitted.tests(split, 6)[0]}"
             yield [
                 branch.id * (split is taken),

@@ -93,7 +93,7 @@ def _bags_and_votes(given: Given, reply: Json) -> Iterator[Block]:
         caption="Bags: how often each tree drew each row",
     )
     digits = distinctly(vote for row in reply["predictions"] for vote in row["values"])
-    target, classes = distinctly(point.y for point in given.points), shortened(given.classes, 8)
+    target, classes = distinctly(point.y for point in given.points), shortened(given.classes, 10)
 
     def value(vote: float | None) -> str:
         return classes[int(vote)] if classes and vote is not None else digits(vote)
@@ -114,4 +114,4 @@ def _bags_and_votes(given: Given, reply: Json) -> Iterator[Block]:
     if any(isinstance(cell, Cell) and cell.mark == _TIED for row in rows for cell in row):
         caption += f", and {_TIED} a tie, which goes to {classes[0]}"
     head = ["row", clipped(given.target, 12), *names, "all", "out of bag"]
-    yield Table(head, rows, caption=caption)
+    yield Table(head, rows, caption=caption, from_end=True)

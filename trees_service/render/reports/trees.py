@@ -52,9 +52,11 @@ def tree(request: Json, reply: Json) -> Report:
     return Report("Decision tree", blocks)
 
 
-def diagram(root: SmallBranch) -> Diagram:
+def diagram(root: SmallBranch, target: str = "") -> Diagram:
     given, draw = root.given, partial(nodes.distribution, root)
-    return Diagram(root, given.target, given.classes, given.impurity, draw, nodes.tree_legend(root))
+    return Diagram(
+        root, target or given.target, given.classes, given.impurity, draw, nodes.tree_legend(root)
+    )
 
 
 def shape(root: SmallBranch) -> str:
@@ -113,7 +115,7 @@ def _candidates_table(branch: SmallBranch) -> Table:
     caption = (
         f"At {branch.id}, whose {given.impurity.name} is {number(branch.impurity)}; * is taken"
     )
-    return Table(head, rows, strong=best, caption=caption)
+    return Table(head, rows, strong=best, caption=caption, from_end=True)
 
 
 def _probe(point: list[float], probe: Json, root: SmallBranch) -> Paragraph:

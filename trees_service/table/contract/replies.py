@@ -594,6 +594,8 @@ class ExplainReply(TypedDict):
     """On which the amounts add up."""
     exact: bool
     """Whether they are tree Shapley values. A classifying stack's are its members', rescaled."""
+    sampledRows: int
+    """The rows over which the effects are averaged: up to 300."""
     effects: list[Effect]
     """The weightiest first."""
     contributions: list[Contribution]

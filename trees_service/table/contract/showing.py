@@ -82,14 +82,17 @@ class PruningRow(TypedDict):
 
 
 class Effect(TypedDict):
-    """A feature's partial dependence, over up to 300 of the table's rows."""
+    """A feature's partial dependence, over a sample of the table's rows."""
 
     feature: str
     """The column's name."""
     kind: Literal["number", "date", "text"]
     """How it was read."""
     values: list[float] | list[str]
-    """Spread over its training range, with dates as days since 1970; or its commonest levels."""
+    """Spread over its training range, with dates as days since 1970; or up to twelve levels:
+    the commonest, and those that matter most."""
+    levelCount: NotRequired[int]
+    """For text: all that the model knows."""
     dates: NotRequired[list[str]]
     """For dates: `values`, written out."""
     predictions: list[float] | list[list[float]]

@@ -20,6 +20,7 @@ ID_NAME = re.compile(
 )
 ROW_COUNTER = "a row counter"
 _STRAY_SHARE, _STRAY_FORMS = 0.05, 3
+_STEPS_SEEN = 20_000  # between neighbouring rows, in looking for a counter
 _FEW_LEVELS = 20  # up to here no column is an id for its count alone
 _PROSE_NAME = re.compile(r"comment|note|remark|description|review|message", re.IGNORECASE)
 _DIGITS = re.compile(r"[\d.,]*\d")
@@ -102,8 +103,10 @@ def _counter_or_id(read: FeatureColumn, seen: Floats, train: Integers) -> str:
         return ""
     named = bool(ID_NAME.search(read.name))
     with np.errstate(over="ignore", invalid="ignore"):
-        steps, rows = np.diff(seen), len(seen)
-        counts = rows > 1 and (steps == np.diff(train)).mean() >= 0.9
+        rows = len(seen)
+        at = np.arange(0, rows - 1, 1 + rows // _STEPS_SEEN)
+        steps = seen[at + 1] - seen[at]
+        counts = rows > 1 and (steps == train[at + 1] - train[at]).mean() >= 0.9
         # An old row number has gaps. Sorted measurements as close together would have ties too.
         is_dense = rows**2 >= 10 * abs(seen[-1] - seen[0])
         counts |= is_dense and ((steps > 0).all() or (steps < 0).all()) and _is_uneven(read.cells)

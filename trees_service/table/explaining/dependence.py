@@ -4,34 +4,52 @@ from typing import Any
 
 import numpy as np
 
-from trees_service.table.arrays import Bins, Floats
+from trees_service.table.arrays import Bins, Floats, Integers, Outputs
 from trees_service.table.data.encoder import Feature
 from trees_service.table.explaining.words import as_date
 from trees_service.table.model.models import Model
 from trees_service.table.workers import Workers
 
-MOST_VALUES, _MOST_LEVELS = 24, 12
+_MOST_VALUES = 24
+_MOST_LEVELS, _COMMONEST = 12, 4
+_ROWS_TO_PICK_BY = 16
 
 
 def partial_dependence(
     model: Model, bins: Bins, number: int, feature: Feature, levels: list[str], workers: Workers
 ) -> dict[str, Any]:
     """`levels` spell those of a text feature, the commonest first."""
+
+    def means_at(tried: Integers, rows: Bins) -> Outputs:
+        grid = np.tile(rows, len(tried))
+        grid[number] = tried.repeat(rows.shape[1])
+        outputs = model.predict(grid, workers)
+        means: Outputs = outputs.reshape(len(outputs), len(tried), rows.shape[1]).mean(axis=2)
+        return means
+
+    record: dict[str, Any] = {"kind": feature.kind}
     if feature.kind == "text":
-        values: list[Any] = levels[:_MOST_LEVELS]
-        tried = np.arange(len(values)) + 1
+        places = np.arange(len(levels))
+        if len(levels) > _MOST_LEVELS:
+            places = _telling(means_at(places + 1, bins[:, :_ROWS_TO_PICK_BY]))
+        record |= {"values": [levels[place] for place in places], "levelCount": len(levels)}
     else:  # thresholds are spread by rows, and so these are too
-        tried = np.unique(np.linspace(0, len(feature.thresholds), MOST_VALUES).round().astype(int))
-        values, tried = _middles(feature)[tried].tolist(), tried + 1
-    tried = np.append(tried, 0) if feature.missing_share else tried
-    grid = np.tile(bins, len(tried))
-    grid[number] = tried.repeat(bins.shape[1])
-    means = model.predict(grid, workers).reshape(-1, len(tried), bins.shape[1]).mean(axis=2)
-    predictions = (means.T if len(means) > 1 else means[0]).tolist()
-    record = {"kind": feature.kind, "values": values, "predictions": predictions[: len(values)]}
+        places = np.unique(
+            np.linspace(0, len(feature.thresholds), _MOST_VALUES).round().astype(int)
+        )
+        record["values"] = _middles(feature)[places].tolist()
     if feature.kind == "date":
-        record["dates"] = [as_date(days, feature) for days in values]
-    return record | ({"missing": predictions[-1]} if feature.missing_share else {})
+        record["dates"] = [as_date(days, feature) for days in record["values"]]
+    means = means_at(np.append(places + 1, 0), bins)
+    *record["predictions"], missing = (means.T if len(means) > 1 else means[0]).tolist()
+    return record | ({"missing": missing} if feature.missing_share else {})
+
+
+def _telling(means: Outputs) -> Integers:
+    """Of many levels: the commonest few, and those that lie furthest from the rest."""
+    distances = abs(means - np.median(means, axis=1, keepdims=True)).max(axis=0)
+    distances[:_COMMONEST] = np.inf
+    return np.sort((-distances).argsort(kind="stable")[:_MOST_LEVELS])
 
 
 def _middles(feature: Feature) -> Floats:

@@ -68,6 +68,7 @@ def explain(call: Call) -> ExplainReply:
         "task": record.task,
         "scale": explainer.scale,
         "exact": explainer.is_exact,
+        "sampledRows": min(cells.table.rows, _SAMPLE),
         "effects": effects,
         "contributions": _records(found, rows, encoder, cells, list(record.labels), threshold),
         "unseenLevels": given.unseen,

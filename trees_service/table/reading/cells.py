@@ -133,7 +133,8 @@ class Cells:
         cells = column.texts()
         if _as_numbers(self._bare(cells[:_GLANCE], column)) is None:
             return None
-        if (values := _as_numbers(cells)) is None:
+        # A cast that fails is slow, so a glance comes first.
+        if _as_numbers(cells[:_GLANCE]) is None or (values := _as_numbers(cells)) is None:
             cells = self._bare(cells, column)
             if (values := _as_numbers(cells)) is None:
                 return None
@@ -145,13 +146,17 @@ class Cells:
 
     def _bare(self, cells: Array, column: Column) -> Array:
         """Without padding, and null where missing."""
-        cells, gaps = compute.utf8_trim_whitespace(cells), buffers.mask(self._gaps(cells, column))
-        return compute.if_else(gaps, arrow.nulls(len(cells), cells.type), cells)
+        cells = compute.utf8_trim_whitespace(cells)
+        gaps = self._is_gap_word(cells, column)
+        return compute.if_else(gaps, arrow.nulls(1, cells.type)[0], cells)
 
     def _gaps(self, cells: Array, column: Column) -> Flags:
-        words = _gap_words((*MISSING_WORDS, *self._settings.missing[column]), cells.type)
-        lowered = compute.utf8_lower(compute.utf8_trim_whitespace(cells))
-        return buffers.flags_of(compute.is_in(lowered, words)) | buffers.flags_of(cells.is_null())
+        gaps = self._is_gap_word(compute.utf8_trim_whitespace(cells), column)
+        return buffers.flags_of(gaps) | buffers.flags_of(cells.is_null())
+
+    def _is_gap_word(self, trimmed: Array, column: Column) -> Array:
+        words = _gap_words((*MISSING_WORDS, *self._settings.missing[column]), trimmed.type)
+        return compute.is_in(compute.utf8_lower(trimmed), words)
 
     def _shapes(self, column: Column) -> tuple[Flags, list[Shape]]:
         """And its gaps."""
