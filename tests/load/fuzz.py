@@ -36,22 +36,26 @@ def table(data):
         model = fit(source, "y", model=_STUMP)
     except ServiceError:
         return
+    assert str(model)
     # Whatever could be learned from can be predicted, but for a stray in a row with no target.
     with suppress(ServiceError):
         assert len(predict(model, source)["predictions"]) >= model["data"]["rows"]["train"]
 
 
 def model(data):
-    from trees_service import ServiceError, predict
+    from trees_service import ServiceError, explain, predict
     from trees_service.protocol import codec
 
     with suppress(ServiceError):
         reply = predict(codec.decode(data), STORED[0]["table"])
         assert None not in reply["predictions"] + (reply["probabilities"] or [])
+        assert str(explain(codec.decode(data), STORED[0]["table"], rows=[0], effects=2))
 
 
 _REQUESTS = [
     b'{"operation":"bagging","seed":1,"count":2,"explain":true,"probes":[[1,2]],"requestId":"a"}',
+    b'{"operation":"grade","question":{},"answer":{"tree":{"feature":0,"threshold":2.5,"gain":1,'
+    b'"left":{"value":0},"right":{"value":1,"impurity":0}}}}',
     b'{"alpha":0.1,"ties":"exact","pruningPath":true,"surface":{"features":[0],"at":[1,2]}}',
     b'{"operation":"boosting","rate":1,"stages":2,"rows":[{"id":"a","x":[1],"y":2}],\n"options":'
     b'{"task":"regression","criterion":"sse","dimensions":1,"maxDepth":1,"minLeaf":1,"mtry":0,'
@@ -73,7 +77,12 @@ if __name__ == "__main__":
 
     warnings.simplefilter("error")
     target = globals()[sys.argv.pop(1)]
-    with atheris.instrument_imports(include=["trees_service"]):
+    compiled = [  # Numba cannot read instrumented bytecode
+        ".".join(path.relative_to(FIXTURES.parent).with_suffix("").parts)
+        for path in (FIXTURES.parent / "trees_service").rglob("*.py")
+        if "compiled import" in path.read_text("utf-8")
+    ]
+    with atheris.instrument_imports(include=["trees_service"], exclude=compiled):
         for seed in SEEDS[target]:
             target(seed)  # operations import their modules on first use
     corpus = Path(tempfile.mkdtemp())

@@ -54,7 +54,8 @@ def _telling(means: Outputs) -> Integers:
 
 def _middles(feature: Feature) -> Floats:
     """A value in each bin."""
-    cuts = feature.thresholds
+    if not len(cuts := feature.thresholds):
+        return np.array(feature.range or [0.0])
     # Format 1 has no range, and its thresholds are themselves values.
     low, high = feature.range or (2 * cuts[0] - cuts[:2].max() - (len(cuts) == 1), cuts[-1])
     return np.concatenate([[low], cuts[:-1] / 2 + cuts[1:] / 2, [high]])
