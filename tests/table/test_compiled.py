@@ -12,7 +12,7 @@ import pytest
 
 from tests.support import ROOT, run
 from tests.table.samples import orchard
-from trees_service import compare, dispatch, fit, predict, stability, tune
+from trees_service import compare, dispatch, explain, fit, predict, stability, tune
 
 KERNEL = """
 from trees_service.table.draws import shuffled
@@ -62,6 +62,8 @@ def test_a_python_reply_is_plain_data_that_shares_nothing(target):
     table, seen = orchard(), set()
     replies = [ask(table, target) for ask in (compare, stability, tune, fit)]
     replies += [fit(table, target, model={"kind": "stack"}), predict(replies[-1], table)]
+    replies += [fit(table, target, model="tree"), explain(replies[3], table)]
+    replies = list(map(dict, replies))
     for reply in replies:
         check(reply, seen)
         assert json.loads(json.dumps(reply, allow_nan=False)) == reply
