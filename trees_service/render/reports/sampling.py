@@ -112,6 +112,6 @@ def _bags_and_votes(given: Given, reply: Json) -> Iterator[Block]:
         rows.append([point.id, truth, *votes, outcome(joint), outcome(oob)])
     caption = f"Votes: {_OUT_OF_BAG} marks a tree that did not draw the row"
     if any(isinstance(cell, Cell) and cell.mark == _TIED for row in rows for cell in row):
-        caption += f", and {_TIED} a tie, which goes to {classes[0]}"
+        caption += f', and {_TIED} a tie, which goes to "{classes[0]}"'
     head = ["row", clipped(given.target, 12), *names, "all", "out of bag"]
     yield Table(head, rows, caption=caption, from_end=True)
