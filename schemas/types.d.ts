@@ -2118,7 +2118,7 @@ export interface GradeReply {
    */
   correct: boolean;
   /**
-   * The share that is right, of the nodes and figures given and the nodes that are lacking.
+   * The share of nodes and totals that are right. Optional and surplus work earns nothing.
    */
   score: number;
   /**
@@ -2126,7 +2126,7 @@ export interface GradeReply {
    */
   faults: Fault[];
   /**
-   * The parts of an answer that were left out, and so not marked.
+   * The parts of an answer that were left out. Each is a fault only with `complete`.
    */
   unanswered: string[];
 }

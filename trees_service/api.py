@@ -103,12 +103,13 @@ def _ask(operation: str, table: Any, keys: dict[str, Any], settings: dict[str, A
     source, notes = _source(table, request.pop("encoding", None), request.pop("sheet", None))
     request["table"] = source | request.get("table", {})
     request |= keys
-    request, remarks = request | {"operation": operation}, list[str]()
     try:
-        if not OPERATIONS[operation].on_tables:
+        if OPERATIONS[operation].on_tables:
+            request, remarks = request | {"operation": operation}, list[str]()
+        else:
             from trees_service.small_table import request_for
 
-            request, remarks = request_for(request.pop("operation"), request)
+            request, remarks = request_for(operation, request)
         reply = dispatch(request)
     except InvalidTable as error:
         raise error.noting(notes) from None

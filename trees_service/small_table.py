@@ -5,9 +5,7 @@ from typing import Any
 import numpy as np
 
 from trees_service.exact.contract import defaults
-from trees_service.exact.contract.ensemble_requests import BaggingRequest, BoostingRequest
-from trees_service.exact.contract.grading_requests import SplitRequest
-from trees_service.exact.contract.requests import RowsRequest, TreeRequest
+from trees_service.exact.contract.grading_requests import ROWS_REQUESTS
 from trees_service.protocol import limits
 from trees_service.protocol.digits import tidy
 from trees_service.protocol.errors import (
@@ -34,12 +32,6 @@ _BEYOND = (
     "two classes"
 )
 
-_REQUESTS: dict[str, type[RowsRequest]] = {
-    "tree": TreeRequest,
-    "bagging": BaggingRequest,
-    "boosting": BoostingRequest,
-    "split": SplitRequest,
-}
 _USUAL: dict[str, dict[str, Any]] = {
     "bagging": {"seed": 7, "count": 5},
     "boosting": {"rate": 0.5, "stages": 3},
@@ -91,8 +83,10 @@ def small_request(operation: str, keys: dict[str, Any]) -> tuple[dict[str, Any],
         k: keys.pop(k) for k in defaults.OPTIONS.keys() - own if k in keys
     }
     id_name = keys.pop("id", None)
-    for key in keys.keys() - wire_keys(_REQUESTS[operation]):
-        known = wire_keys(_REQUESTS[operation]) | wire_keys(LearningRequest) | set(defaults.OPTIONS)
+    for key in keys.keys() - wire_keys(ROWS_REQUESTS[operation]):
+        known = (
+            wire_keys(ROWS_REQUESTS[operation]) | wire_keys(LearningRequest) | set(defaults.OPTIONS)
+        )
         raise InvalidRequest(f"{operation} has no setting {quoted(key)}.{suggestion(key, known)}")
     if operation == "boosting" or given.get("criterion") == "sse":
         reading.setdefault("task", "regression")

@@ -63,15 +63,12 @@ def _value_format(root: Json) -> Format:
 
 
 def tests(split: Json, most_levels: int = 32) -> tuple[str, str]:
-    left, right = (
-        _plain_test(split, side, most_levels) + " or missing" * takes_missing(split, side)
-        if _plain_test(split, side, 1)
-        else "is missing"
-        if split["missing"] == side
-        else "is not missing"
-        for side in ("left", "right")
-    )
-    return left, right
+    def test(side: str) -> str:
+        if plain := _plain_test(split, side, most_levels):
+            return plain + " or missing" * takes_missing(split, side)
+        return "is missing" if split["missing"] == side else "is not missing"
+
+    return test("left"), test("right")
 
 
 def takes_missing(split: Json, side: str) -> bool:

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, PlainValidator, SkipValidation, field_validator
 from typing_extensions import TypedDict
 
+from trees_service.exact.contract import ensemble_requests as ensembles
 from trees_service.exact.contract.fields import Checked, Context, Finite, whole_number
-from trees_service.exact.contract.requests import Options, TreeRequest
+from trees_service.exact.contract.requests import Options, RowsRequest, TreeRequest
 from trees_service.protocol import limits
 from trees_service.protocol.closed import ClosedModel
 from trees_service.protocol.digits import whole
@@ -115,3 +116,13 @@ class ExerciseRequest(ClosedModel):
     seed: Annotated[str, PlainValidator(_seed, str | float)] = Field(
         description="Such as a student's name. The same seed always gives the same question."
     )
+
+
+# Of the operations that take rows and options.
+ROWS_REQUESTS: dict[str, type[RowsRequest]] = {
+    "tree": TreeRequest,
+    "bootstrap": ensembles.BootstrapRequest,
+    "bagging": ensembles.BaggingRequest,
+    "boosting": ensembles.BoostingRequest,
+    "split": SplitRequest,
+}

@@ -480,11 +480,11 @@ class GradeReply(TypedDict):
     correct: bool
     """Whether there is no fault in what was given."""
     score: float
-    """The share that is right, of the nodes and figures given and the nodes that are lacking."""
+    """The share of nodes and totals that are right. Optional and surplus work earns nothing."""
     faults: list[Fault]
     """Parents first, and tree by tree."""
     unanswered: list[str]
-    """The parts of an answer that were left out, and so not marked."""
+    """The parts of an answer that were left out. Each is a fault only with `complete`."""
 
 
 class ExerciseReply(TypedDict):

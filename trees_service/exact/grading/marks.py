@@ -35,10 +35,9 @@ class Marks:
 
     def figure(
         self, given: Figure, accepted: list[float], noise: float, code: FaultCode, hint: str
-    ) -> bool:
-        """Whether it is right. The first of `accepted` is the one to expect."""
-        if is_right := any(self.is_close(given.value, one, noise) for one in accepted):
+    ) -> None:
+        """The first of `accepted` is the one to expect."""
+        if any(self.is_close(given.value, one, noise) for one in accepted):
             self.right()
         else:
             self.wrong(given.path, code, hint, accepted[0])
-        return is_right

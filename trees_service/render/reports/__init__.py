@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from trees_service.exact.contract import ensemble_requests as ensembles
-from trees_service.exact.contract.grading_requests import SplitRequest
-from trees_service.exact.contract.requests import RowsRequest, TreeRequest, ignored_keys
+from trees_service.exact.contract.grading_requests import ROWS_REQUESTS
+from trees_service.exact.contract.requests import ignored_keys
 from trees_service.protocol.call import Json
 from trees_service.render.blocks import Block, Paragraph, Report
 from trees_service.render.given import asked_in
@@ -24,14 +23,6 @@ from trees_service.render.reports import (  # noqa: F401 (each adds its own to R
 from trees_service.render.reports.by_name import REPORTS
 from trees_service.render.wording import listed
 
-_SMALL: dict[str, type[RowsRequest]] = {
-    "tree": TreeRequest,
-    "bootstrap": ensembles.BootstrapRequest,
-    "bagging": ensembles.BaggingRequest,
-    "boosting": ensembles.BoostingRequest,
-    "split": SplitRequest,
-}
-
 
 def report_for(request: Json, reply: Json) -> Report:
     if "error" in reply:
@@ -49,7 +40,7 @@ def _unsaid(request: Json, reply: Json) -> Iterator[Block]:
     if "error" in reply:
         return
     asked = asked_in(request)
-    if (model := _SMALL.get(asked.get("operation", "tree"))) is None:
+    if (model := ROWS_REQUESTS.get(asked.get("operation", "tree"))) is None:
         return
     if "rows" not in asked:
         yield Paragraph('No "rows" were sent, so these are the six built-in ones.', "note")

@@ -9,6 +9,7 @@ from trees_service.render.pictures import scores as drawn
 from trees_service.render.reports import experiments, judged
 from trees_service.render.reports.by_name import reports
 from trees_service.render.reports.metrics import (
+    MEANS_NOTE,
     METRICS,
     Intervals,
     Scores,
@@ -158,8 +159,7 @@ def _all_metrics(data: Json, models: list[Json], chosen: int) -> Iterator[Block]
         columns.append(list(map(metric.format(scores), scores)))
     yield Table(["model", *(m.title for m in metrics)], list(zip(*columns)), strong=chosen)
     if "classes" in data:
-        text = "Precision, recall, AUC and average precision are means over the classes."
-        yield Paragraph(text, "note")
+        yield Paragraph(MEANS_NOTE, "note")
     undefined = {item: None for model in models for item in model["metrics"]["undefined"].items()}
     for key, reason in undefined:
         title = METRICS[key].title if key in METRICS else key

@@ -5,7 +5,7 @@ from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Paragraph, Report, Row, Section, Table
 from trees_service.render.reports import judged
 from trees_service.render.reports.by_name import reports
-from trees_service.render.reports.metrics import METRICS, Intervals
+from trees_service.render.reports.metrics import MEANS_NOTE, METRICS, Intervals
 from trees_service.render.reports.models import input_warnings
 from trees_service.render.wording import counted
 
@@ -26,8 +26,7 @@ def evaluate(request: Json, reply: Json) -> Report:
     guess = "own class shares" if labels else "own mean"
     notes = [
         f"The baseline predicts this table's {guess}. Rows that the model trained on flatter it.",
-        *["Precision, recall, AUC and average precision are means over the classes."]
-        * ("classes" in reply),
+        *[MEANS_NOTE] * ("classes" in reply),
         *metrics["undefined"].values(),
     ]
     blocks: list[Block] = [

@@ -10,6 +10,7 @@ from trees_service.render.wording import UNDEFINED, Format, number, percent
 PARTS = {"train": "train", "outOfBag": "out of bag", "validation": "validation", "test": "test"}
 _MARKS = {"fitted": "*", "chosen": "†"}
 _ROUGH = "~"
+MEANS_NOTE = "Precision, recall, AUC and average precision are means over the classes."
 
 
 class Metric(NamedTuple):

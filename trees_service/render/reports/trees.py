@@ -80,7 +80,7 @@ def candidates(root: SmallBranch, shown: int) -> list[Section]:
             "",
             [
                 picture(nodes.gain_curves, branch),
-                *[_candidates_table(branch)] * (shown > 0 or branch is root),
+                *([_candidates_table(branch)] if shown or branch is root else []),
             ],
             in_text=explains or (branch is root and shown > 0),
         )

@@ -102,7 +102,7 @@ def _counter_or_id(read: FeatureColumn, seen: Floats, train: Integers) -> str:
     if (abs(seen[:8] - np.rint(seen[:8])) > 0).any():  # a glance rules out most measurements
         return ""
     named = bool(ID_NAME.search(read.name))
-    with np.errstate(over="ignore", invalid="ignore"):
+    with np.errstate(all="ignore"):  # the gap between huge values can overflow
         rows = len(seen)
         at = np.arange(0, rows - 1, 1 + rows // _STEPS_SEEN)
         steps = seen[at + 1] - seen[at]

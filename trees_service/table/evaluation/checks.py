@@ -113,10 +113,11 @@ def _is_worse(again: Comparison, first: Comparison, growth: float) -> bool:
         return False
     if metric.higher_is_better:
         return _differ(new, old)
+    if _differ(old, new):
+        return True
     # A few huge errors would blunt the test, so their ranks get a try too. With classes, ranks
     # would only follow the commonest class, whose small losses shift with any change of model.
-    ranks = np.split(midranks(np.append(old, new)), [len(old)])
-    return _differ(old, new) or (not first.data.classes and _differ(*ranks))
+    return not first.data.classes and _differ(*np.split(midranks(np.append(old, new)), [len(old)]))
 
 
 def _differ(lower: Floats, higher: Floats) -> bool:

@@ -25,18 +25,15 @@ class Contributions(NamedTuple):
     amounts: Annotated[Floats, 2]  # shape (features, rows)
 
 
-def has_counts(model: Model) -> bool:
-    """Format 1 has none."""
-    return all(member.trees.nodes["count"].all() for member in storage.members_of(model))
-
-
 class Explainer:
     """`background` is used only for a model that does not know its training rows."""
 
     def __init__(self, model: Model, background: Bins, workers: Workers) -> None:
         self._model, self._members, self._workers = model, storage.members_of(model), workers
+        # Format 1 has none.
+        self.has_counts = all(member.trees.nodes["count"].all() for member in self._members)
         self._covers = [
-            Cover.of(trees, _counts(trees, None if has_counts(model) else background))
+            Cover.of(trees, _counts(trees, None if self.has_counts else background))
             for trees in (member.trees for member in self._members)
         ]
 

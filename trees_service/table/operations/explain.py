@@ -15,7 +15,7 @@ from trees_service.table.contract.budget import refuse_over
 from trees_service.table.contract.requests import ExplainRequest
 from trees_service.table.data.encoder import Encoder
 from trees_service.table.explaining import shapley
-from trees_service.table.explaining.contributions import Contributions, Explainer, has_counts
+from trees_service.table.explaining.contributions import Contributions, Explainer
 from trees_service.table.explaining.dependence import partial_dependence
 from trees_service.table.explaining.words import spelled_levels
 from trees_service.table.model import inputs, storage
@@ -72,7 +72,7 @@ def explain(call: Call) -> ExplainReply:
         "effects": effects,
         "contributions": _records(found, rows, encoder, cells, list(record.labels), threshold),
         "unseenLevels": given.unseen,
-        "warnings": given.warnings + [_NO_COUNTS] * (not has_counts(model)),
+        "warnings": given.warnings + [_NO_COUNTS] * (not explainer.has_counts),
     }
     if model.classes == 2:
         reply["positive"] = record.labels[1]
