@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.exact.student import Student
-from tests.support import answer, nodes, request_for, validator
+from tests.support import answer, json_lines, nodes, request_for, validator
 from trees_service import dispatch
 
 KINDS = ["tree", "bagging", "boosting"]
@@ -232,3 +232,8 @@ def test_a_guess_with_no_working_is_not_complete():
     assert grade(made, guess)["correct"]
     marks = grade(made, guess, complete=True)
     assert [fault["path"] for fault in marks["faults"]] == ["/trees"] and marks["score"] < 0.2
+
+
+def test_a_released_seed_keeps_its_question():
+    for case in json_lines("exercises.jsonl"):
+        assert dispatch(case["request"]).items() >= case["reply"].items()
