@@ -1,53 +1,68 @@
 """Growing our trees along another program's choices, where rounding may have made those."""
 
+from itertools import count
 from typing import Any
 
 from trees_service.exact.contract import reasons
-from trees_service.exact.engine.rows import members
+from trees_service.exact.contract.question import Settings
+from trees_service.exact.engine.choice import ChoiceRule
+from trees_service.exact.engine.criterion import Criterion
+from trees_service.exact.engine.node import Node
+from trees_service.exact.engine.rows import Rows
 from trees_service.exact.engine.search import Search
-from trees_service.exact.engine.tree import Node, Tree
 
 
 class Follower:
-    """A `Guide` through a reply, which may be of any shape."""
+    """Makes the choice rule of each tree in turn. The program's `reply` may be of any shape."""
 
     def __init__(self, reply: Any) -> None:
-        self._reply = reply
-        self._stages: list[Tree] = []
+        self._reply, self._numbers = reply, count()
 
-    def _theirs(self, tree: Tree, node: Node) -> Any:
-        if tree not in self._stages:
-            self._stages.append(tree)
-        record = (
-            _at(self._reply, "trees", tree.number, "tree")
-            or _at(self._reply, "stages", self._stages.index(tree), "tree")
-            or _at(self._reply, "tree")
+    def __call__(self, rows: Rows, settings: Settings, criterion: Criterion) -> ChoiceRule:
+        number, reply = next(self._numbers), self._reply
+        rule = _FollowingRule(rows, settings, criterion)
+        rule.reply = reply
+        rule.root = (
+            _at(reply, "trees", number, "tree")
+            or _at(reply, "stages", number, "tree")
+            or _at(reply, "tree")
         )
+        return rule
+
+
+class _FollowingRule(ChoiceRule):
+    reply: Any
+    root: Any  # of the program's tree
+
+    def _theirs(self, node: Node, key: str) -> Any:
         sides = ("left" if turn == "L" else "right" for turn in node.id.removeprefix("root"))
-        return _at(record, *sides)
+        return _at(self.root, *sides, key)
 
-    def sees_constant(self, tree: Tree, node: Node) -> bool | None:
-        targets = tree.exact_gains().targets
-        if node.stats["n"] == 1 or len({targets[row] for row in members(node.subset)}) > 1:
-            return None
-        return bool(_at(self._theirs(tree, node), "reason") == reasons.CONSTANT)
+    def _why_pure(self, node: Node) -> str:
+        """Residuals that are truly equal may or may not be equal as floats."""
+        truly = self.criterion.why_pure(node.subset, node.stats, exact=True)
+        if truly != reasons.CONSTANT or node.stats["n"] == 1:
+            return super()._why_pure(node)
+        return truly if self._theirs(node, "reason") == truly else ""
 
-    def choose(self, tree: Tree, node: Node | None, search: Search) -> None:
-        """Without a `node`, it is the search of the root over all features."""
-        if search.best is None:
+    def choose(self, node: Node | None, search: Search) -> None:
+        super().choose(node, search)
+        if not search.best:
             return
-        merits, unsplit = search.exact_merits(tree.exact_gains())
-        split = _at(self._theirs(tree, node), "split") if node else None
-        if max(merits) == unsplit:
+        tied = search.ranking().best()
+        gains = search.ranking().sign(tied[0]) > 0
+        split = self._theirs(node, "split") if node else None
+        if not gains:
             search.improves = split is not None
-        if split is None and (node is None or (node.depth == 0 and "best" in self._reply)):
-            split = _at(self._reply, "best")
+        if split is None and (node is None or (node.depth == 0 and "best" in self.reply)):
+            split = _at(self.reply, "best")
         feature, at = _at(split, "feature"), _at(split, "threshold")
-        for place, (_, own, lower, upper) in enumerate(search.cuts):
-            is_theirs = own == feature and isinstance(at, int | float) and lower <= at < upper
-            if is_theirs and merits[place] == max(merits):
-                search.best = place
-                search.improves |= max(merits) > unsplit
+        bounds = search.cuts[0].bounds()
+        for place in tied if isinstance(at, int | float) else ():
+            own, _, lower, upper = bounds[place]
+            if own == feature and lower <= at < upper:  # type: ignore[operator]
+                search.best = [place]
+                search.improves |= gains
 
 
 def _at(value: Any, *steps: str | int) -> Any:

@@ -69,7 +69,7 @@ class Judge:
             if self._exact or next(self._differences(reply, theirs, ""), None) is None:
                 return reply
             call = Call({key: request[key] for key in request if key != "operation"})
-            call.guide = Follower(theirs)
+            call.choice_rule = Follower(theirs)
             return codec.plain_copy(getattr(operations, request.get("operation", "tree"))(call))
         except ServiceError as error:
             # Which sum overflows first depends on the order of adding.

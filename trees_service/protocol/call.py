@@ -22,4 +22,4 @@ class Call:
         self.operations = operations  # all that the service has
         self.framed = framed  # whether it came as bytes, as its reply will leave
         self.ignored: list[str] = []
-        self.guide: Any = None  # for `check`: see `exact.engine.tree.Guide`
+        self.choice_rule: Any = None  # for `check`: makes each tree's rule, in place of the usual

@@ -21,6 +21,17 @@ TREES = 6
 DRAWS = 32
 ALPHA = 10
 PROBES = 65_536
+SURFACE_VALUES = 500_000  # its cells, times two more than its trees
+
+# The same, and adaboost, on named columns.
+NAMED_ROWS = 500
+NAMED_FEATURES = 16
+NAMED_CLASSES = 10
+NAMED_DEPTH = 16
+NAMED_TREES = 20
+NAMED_LEVELS = 32
+NAMED_LEVELS_IN_SETS = 12  # they can be parted in 2,047 ways
+NAMED_WEIGHT = 1e12  # and no less than its inverse
 
 # Table experiments.
 FILE_BYTES = 512 * MIB

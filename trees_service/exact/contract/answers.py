@@ -3,6 +3,8 @@
 from typing import Any, NamedTuple
 
 from trees_service.exact.contract.fields import is_finite_number
+from trees_service.exact.contract.question import Question
+from trees_service.exact.contract.split import Split
 from trees_service.protocol.errors import InvalidRequest, pointer, quoted, suggestion
 
 _NODE_KEYS = ("feature", "threshold", "left", "right", "value", "impurity", "gain")
@@ -144,6 +146,11 @@ class AnswerReader:
         if isinstance(value, str) and self._classes:
             return Figure(_place(value, self._classes, "class", "/answer" + path), path)
         return Figure(None if value is None and not self._rows else _number(value, path), path)
+
+
+def split_of(question: Question, given: dict[str, Any], path: str) -> Split:
+    feature = feature_index(given["feature"], question.naming.features, path + "/feature")
+    return Split(feature, float(given["threshold"]))
 
 
 def feature_index(feature: Any, names: list[str], path: str) -> int:

@@ -1,6 +1,6 @@
 """The requests of `bootstrap`, `bagging` and `boosting`."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -40,6 +40,11 @@ class BaggingRequest(ModelRequest):
 
 class BoostingRequest(ModelRequest):
     """Fit regression trees to residuals, stage by stage. Needs task regression and mtry 0."""
+
+    loss: ClassVar[str] = "squared"
+    method: ClassVar[str] = "gradient"
+    start: ClassVar[None] = None
+    l2: ClassVar[float] = 0
 
     rate: Annotated[
         float, Finite("Learning rate", "Boosting rate must be in (0,1].", gt=0, le=1)

@@ -8,4 +8,7 @@ UNDERFLOW = "Computed SSE underflowed to zero; finer target variation is numeric
 DEPTH = "Maximum depth reached."
 TOO_FEW_ROWS = "Too few rows for two legal leaves."
 NO_GAIN = "No legal positive-gain split in the considered features."
+EMPTY_BRANCH = "No row has this level, so it predicts as its parent does."
+LEAF_LIMIT = "Maximum number of leaves reached."
+SMALL_GAIN = "Removed because it gains less than minGain."
 COLLAPSED = "Collapsed by cost complexity (ties prefer fewer leaves)."

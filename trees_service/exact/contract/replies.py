@@ -24,7 +24,15 @@ class Stats(TypedDict):
     impurity: float
     """Gini, entropy in bits, or mean squared error."""
     risk: float
-    """Impurity times the number of rows."""
+    """Impurity times the number of rows, or times their weight."""
+    weight: NotRequired[float]
+    """Where rows have weights: their total."""
+    residualSum: NotRequired[float]
+    """In boosting: G, the sum of the weighted residuals. `value` is then G / (H + l2)."""
+    hessianSum: NotRequired[float]
+    """In boosting: H, the weighted sum of 1 for squared loss, or of p(1 − p) for log loss."""
+    similarity: NotRequired[float]
+    """With Newton's gain: G² / (H + l2)."""
 
 
 class Split(TypedDict):

@@ -141,9 +141,6 @@ class RowsRequest(RequestModel):
 class ModelRequest(opt_ins.OptIns, RowsRequest):
     """What the operations that grow trees start from."""
 
-    def names(self) -> list[str]:
-        return self.feature_names or [f"x{index}" for index in range(self.options.dimensions)]
-
 
 class TreeRequest(ModelRequest):
     """Grow one tree."""

@@ -1,95 +1,121 @@
-"""The statistics of subsets of rows, for whichever criterion is in use."""
+"""What a tree is fitted to, and how its nodes and splits are scored.
+
+A criterion does two jobs. It measures sets of rows in floats, for the reply. It also gives the gain
+as a formula over sums of integers, by which `ranking.py` orders splits without rounding.
+"""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from functools import cache
-from math import log2
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from trees_service.protocol import limits
+from trees_service.exact.engine.splits import Sides, Subsets, by_cut
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.replies import Stats
+    from trees_service.exact.engine.rows import Rows
 
-# For each subset, its summary (the mean, or the label counts packed in one number) and its risk.
-Measurements = tuple[list[float], list[float]]
+# For each set of rows: whatever the criterion needs to write its record, and its risk.
+Measurements = tuple[list[Any], list[float]]
+Number = Any  # a float, or a Decimal of many digits
+Log = Callable[[Number], Number]
+
+# A figure that is this small a part of the terms that it came from is their rounding error.
+_ROUNDING = 1e-13
+TIE_BITS = 133  # sums of rounded statistics that agree this far, to 40 digits, are equal
+
+
+class Statistic(NamedTuple):
+    """A sum over a set of rows, such as one class's weight, on which the gain depends."""
+
+    values: Sequence[int]  # one for each row of the tree
+    scale: int  # the size of the node's terms; sums are divided by it, so that floats hold them
+    start: int = 0  # added to every sum
 
 
 class Criterion(ABC):
-    """Measures subsets for several trees at once, each with its own list of targets."""
-
-    def __init__(self, targets: list[list[float]]) -> None:
-        self.targets = targets
+    as_reference = False  # whether figures must have the reference script's last bits
+    takes_logs = False
 
     @abstractmethod
-    def measure(self, jobs: list[tuple[int, list[int]]]) -> Measurements:
-        """Measurements for each job's non-empty subsets, end to end. A job starts with its tree."""
+    def measure(self, sides: Sides) -> Measurements:
+        """Of sets of rows that are not empty."""
+
+    @classmethod
+    def measure_all(cls, jobs: list[tuple[Any, Sides]]) -> list[Measurements]:
+        """For several trees at once. Each job starts with its tree's criterion."""
+        return [criterion.measure(sides) for criterion, sides in jobs]
+
+    def stats(self, masks: list[int], summaries: list[Any], risks: list[float]) -> list[Stats]:
+        """The records of these measurements."""
+        return summaries
 
     @abstractmethod
-    def stats(self, subsets: list[int], summaries: list[float], risks: list[float]) -> list[Stats]:
-        """The records of these measurements. Raises if one overflowed."""
+    def empty_stats(self) -> Stats: ...
 
     def stats_of(self, subset: int) -> Stats:
-        """The record of one subset of the first tree's rows, which may be empty."""
         if not subset:
-            return {
-                "n": 0,
-                "counts": [0, 0] if isinstance(self, LabelCriterion) else None,
-                "mean": None,
-                "value": None,
-                "probability": None,
-                "impurity": 0,
-                "risk": 0,
-            }
-        return self.stats([subset], *self.measure([(0, [subset])]))[0]
+            return self.empty_stats()
+        return self.stats([subset], *self.measure(Subsets([subset])))[0]
+
+    def empty_branch(self, parent: Stats) -> Stats:
+        """A branch that no row takes predicts as its parent does."""
+        stats = self.empty_stats()
+        stats["value"], stats["probability"] = parent["value"], parent["probability"]
+        return stats
+
+    def check_range(self, rows: Rows, subset: int, features: Sequence[int]) -> None:  # noqa: B027
+        """Raise NumericOverflow if a figure of some split of this node is too large for a float."""
+
+    def figures(
+        self, parent: Stats, measured: Measurements, ways: int
+    ) -> tuple[list[float], list[float]]:
+        """For each cut: its sides' impurity, weighted by their sizes; and its gain."""
+        weight, impurity = weight_of(parent), parent["impurity"]
+        weighted = [risk / weight for risk in by_cut(measured[1], ways)]
+        gains = [impurity - after for after in weighted]
+        return weighted, gains if self.as_reference else without_noise(gains, impurity)
+
+    def terms(self, parent: Stats, sides: Sequence[Stats], weighted: float) -> dict[str, float]:
+        """More of a split's working, if its gain is not just the fall in impurity."""
+        return {}
+
+    def fall(self, parent: Stats, weighted: float, gain: float) -> float:
+        """What a split gains for each unit of its node's weight, so that nodes can be compared."""
+        return gain
+
+    def exact_risks(self, subsets: list[int], stats: list[Stats]) -> list[float]:
+        """Each node's risk as a share of the first one's weight, good to the last bit or two."""
+        return [own["risk"] / weight_of(stats[0]) for own in stats]
+
+    @abstractmethod
+    def why_pure(self, subset: int, stats: Stats, exact: bool) -> str:
+        """The reason to stop, if these rows all have one target."""
+
+    @abstractmethod
+    def statistics(self, rows: list[int]) -> list[Statistic]:
+        """Those of a node with these rows."""
+
+    @abstractmethod
+    def is_rounded(self) -> bool:
+        """Whether the statistics themselves were rounded, after 77 digits."""
+
+    @abstractmethod
+    def gains(
+        self, sides: list[list[Number]], node: list[Number], ways: int, log: Log
+    ) -> list[Number]:
+        """Each cut's gain, up to a positive factor, from each statistic's scaled sums."""
+
+    def sensitivity(self, rows: list[int]) -> float:
+        """How much `gains` may magnify the rounding of its inputs, at a node with these rows."""
+        return 1.0
 
 
-class LabelCriterion(Criterion):
-    """Gini or entropy. Both depend on two counts alone, so each record is made once."""
-
-    def __init__(self, criterion: str, targets: list[list[float]]) -> None:
-        super().__init__(targets)
-        self._records = _label_records(criterion)
-        self._positives = [sum(1 << row for row, y in enumerate(ys) if y) for ys in targets]
-
-    def measure(self, jobs: list[tuple[int, list[int]]]) -> Measurements:
-        keys: list[float] = []
-        for tree, subsets in jobs:
-            ones = self._positives[tree]
-            keys += [rows.bit_count() * _STRIDE + (rows & ones).bit_count() for rows in subsets]
-        return keys, [record["risk"] for record in map(self._records.__getitem__, keys)]
-
-    def stats(self, subsets: list[int], summaries: list[float], risks: list[float]) -> list[Stats]:
-        return list(map(self._records.__getitem__, summaries))
+def weight_of(stats: Stats) -> float:
+    return stats.get("weight", stats["n"])
 
 
-_STRIDE = limits.ROWS + 1
-
-
-class _LabelRecords(dict[float, "Stats"]):
-    """Records by `size * _STRIDE + positives`, made on first use."""
-
-    def __init__(self, criterion: str) -> None:
-        self._criterion = criterion
-
-    def __missing__(self, key: int) -> Stats:
-        size, ones = divmod(key, _STRIDE)
-        zeros, share = size - ones, ones / size
-        if self._criterion == "gini":
-            impurity = 2 * share * (1 - share)
-        else:
-            impurity = -sum(part * log2(part) for part in (zeros / size, share) if part)
-        self[key] = {
-            "n": size,
-            "counts": [zeros, ones],
-            "mean": None,
-            "value": int(ones > zeros),
-            "probability": share,
-            "impurity": impurity,
-            "risk": size * impurity,
-        }
-        return self[key]
-
-
-_label_records = cache(_LabelRecords)
+def without_noise(gains: list[float], size: float) -> list[float]:
+    """So that a gain that is truly zero is shown as zero."""
+    return [gain if abs(gain) > _ROUNDING * size else 0.0 for gain in gains]

@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 import sys
-from copy import copy
-from math import ulp
+from math import inf, ulp
 from typing import TYPE_CHECKING, NamedTuple
 
 from trees_service.exact.contract.numbers import finite
-from trees_service.exact.contract.reasons import COLLAPSED
-from trees_service.exact.engine.rows import members
-from trees_service.exact.engine.tree import Node, Tree
+from trees_service.exact.engine.criterion import weight_of
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.replies import PruningStep
+    from trees_service.exact.engine.node import Node
+    from trees_service.exact.engine.tree import Tree
 
 # Costs this close count as tied. It decides the choice only; no reported figure is rounded.
 _TOLERANCE = 8 * sys.float_info.epsilon
 
 
 class Pruned(NamedTuple):
-    node: Node
+    collapsed: list[str]  # the ids of the splits that become leaves
     leaves: int
     risk: float  # per training row
     objective: float
@@ -29,32 +28,33 @@ class Pruned(NamedTuple):
 
 def leaf_risks(tree: Tree) -> dict[str, float]:
     """What each node would risk as a leaf, per training row."""
-    nodes, rows = list(tree.root.walk()), tree.root.stats["n"]
-    if not tree.settings.exact or tree.settings.classifies:
-        return {node.id: node.stats["risk"] / rows for node in nodes}
-    from trees_service.exact.engine.arithmetic import squared_errors
-
+    nodes = list(tree.root.walk())
+    if not tree.rule.settings.exact:
+        return {node.id: node.stats["risk"] / weight_of(tree.root.stats) for node in nodes}
     # Rounded only once, so that true ties stay within the tolerance.
-    errors = squared_errors(tree.criterion.targets[tree.number], [members(n.subset) for n in nodes])
-    return {node.id: float(error / rows) for node, error in zip(nodes, errors)}
+    risks = tree.rule.criterion.exact_risks([n.subset for n in nodes], [n.stats for n in nodes])
+    return {node.id: risk for node, risk in zip(nodes, risks)}
 
 
 def prune(node: Node, alpha: float, risks: dict[str, float]) -> Pruned:
-    """The best subtree under `node`, as a copy."""
+    """The best subtree under `node`."""
     risk = risks[node.id]
-    as_leaf = Pruned(node, 1, risk, risk + alpha, float("inf"))
-    if not node.children:
-        return as_leaf
-    left, right = (prune(child, alpha, risks) for child in node.children)
-    kept = finite(left.objective + right.objective, "Subtree cost")
-    node = copy(node)
-    if as_leaf.objective - kept <= _TOLERANCE * max(as_leaf.objective, kept):
-        node.children, node.reason = (), COLLAPSED
-        return as_leaf._replace(node=node)
-    node.children = (left.node, right.node)
-    leaves, subtree_risk = left.leaves + right.leaves, left.risk + right.risk
-    link = min((risk - subtree_risk) / (leaves - 1), left.weakest_link, right.weakest_link)
-    return Pruned(node, leaves, subtree_risk, kept, link)
+    cost = risk + alpha
+    collapsed, leaves, link = list[str](), 0, inf
+    subtree_risk = kept = -0.0  # the one start that changes no sum, not even of negative zeros
+    for child in node.children:
+        if child.children:
+            below = prune(child, alpha, risks)
+            collapsed += below.collapsed
+            leaves, subtree_risk = leaves + below.leaves, subtree_risk + below.risk
+            kept, link = kept + below.objective, min(link, below.weakest_link)
+        else:
+            own = risks[child.id]
+            leaves, subtree_risk, kept = leaves + 1, subtree_risk + own, kept + (own + alpha)
+    if not leaves or cost - finite(kept, "Subtree cost") <= _TOLERANCE * max(cost, kept):
+        return Pruned([node.id] if leaves else [], 1, risk, cost, inf)
+    link = min((risk - subtree_risk) / (leaves - 1), link)
+    return Pruned(collapsed, leaves, subtree_risk, kept, link)
 
 
 def pruning_path(tree: Tree) -> list[PruningStep]:
@@ -65,19 +65,11 @@ def pruning_path(tree: Tree) -> list[PruningStep]:
     path: list[PruningStep] = []
     alpha = nudge = 0.0
     while not path or path[-1]["leaves"] > 1:
-        pruned = prune(tree.root, alpha, risks)
-        if not path or pruned.leaves < path[-1]["leaves"]:
-            collapsed = [node.id for node in pruned.node.walk() if node.reason == COLLAPSED]
-            path.append(
-                {
-                    "alpha": alpha,
-                    "leaves": pruned.leaves,
-                    "risk": pruned.risk,
-                    "collapsed": collapsed,
-                }
-            )
+        collapsed, leaves, risk, _, weakest_link = prune(tree.root, alpha, risks)
+        if not path or leaves < path[-1]["leaves"]:
+            path.append({"alpha": alpha, "leaves": leaves, "risk": risk, "collapsed": collapsed})
             nudge = 0.0
         # Rounding can leave the weakest link standing at its own alpha: then creep upwards.
         nudge = max(2 * nudge, ulp(alpha))
-        alpha = max(pruned.weakest_link, alpha + nudge)
+        alpha = max(weakest_link, alpha + nudge)
     return path

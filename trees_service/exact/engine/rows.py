@@ -1,51 +1,43 @@
-"""The rows of one tree, and the ways to cut a subset of them.
-
-A subset is a bit mask: bit i stands for row i.
-"""
+"""The rows of one tree. A subset of them is a bit mask, in which bit i stands for row i."""
 
 from collections.abc import Sequence
+from itertools import compress
 
-# The rows at or below the cut, the feature, and the two neighbouring values that it lies between.
-Cut = tuple[int, int, float, float]
+from trees_service.exact.contract.split import Split
+from trees_service.protocol import limits
 
+Point = Sequence[float]  # a row's features; a level is given by its place among its column's
 
-def threshold(lower: float, upper: float) -> float:
-    """The midpoint, or `lower` where no float lies between the two. Halving first is safe."""
-    middle = lower / 2 + upper / 2
-    return middle if lower <= middle < upper else lower
+_NUMBERS = list(range(limits.NAMED_ROWS))
+BITS = [1 << row for row in _NUMBERS]
+_DIGITS_TO_FLAGS = bytes.maketrans(b"01", b"\0\1")
 
 
 class Rows:
     """Ids and features. Targets are kept apart, because boosting changes them at every stage."""
 
-    def __init__(self, ids: list[str], source_ids: list[str], points: list[list[float]]) -> None:
+    def __init__(
+        self,
+        ids: list[str],
+        source_ids: list[str],
+        points: Sequence[Point],
+        level_counts: Sequence[int],
+    ) -> None:
         self.ids = ids
         self.source_of = dict(zip(ids, source_ids)).__getitem__
         self.points = points
+        self.columns = list(zip(*points))
+        self.level_counts = level_counts  # for each feature; 0 if it holds numbers
         self.everything = (1 << len(ids)) - 1
-        bits = [1 << row for row in range(len(ids))]
-        # Equal values stay in row order, so that of 0.0 and -0.0 the first is the one reported.
-        self._ranked = [sorted(zip(column, bits)) for column in zip(*points)]
-        self._cuts: dict[tuple[int, ...], list[Cut]] = {}
 
-    def cuts(self, subset: int, features: Sequence[int]) -> list[Cut]:
-        """Every cut between distinct values, by feature and then by value."""
-        key = (subset, *features)
-        if key not in self._cuts:
-            found = self._cuts[key] = []
-            for feature in features if subset else ():
-                left, lower = 0, 0.0
-                for value, bit in self._ranked[feature]:
-                    if subset & bit:
-                        if not left:
-                            lower = value
-                        elif value != lower:
-                            found.append((left, feature, lower, value))
-                            lower = value
-                        left |= bit
-        return self._cuts[key]
+    def parted(self, subset: int, split: Split) -> list[int]:
+        """The rows of each branch."""
+        subsets = [0] * (len(split.levels) or 2)
+        for row in members(subset):
+            subsets[split.branch(self.points[row])] |= BITS[row]
+        return subsets
 
 
 def members(subset: int) -> list[int]:
     """The row numbers in a subset, ascending."""
-    return [row for row in range(subset.bit_length()) if subset >> row & 1]
+    return list(compress(_NUMBERS, bin(subset)[:1:-1].encode().translate(_DIGITS_TO_FLAGS)))

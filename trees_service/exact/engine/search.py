@@ -1,79 +1,112 @@
-"""The search for a node's split: every cut, measured and ranked."""
+"""The search for one node's split: its legal cuts, their figures, and which of them are best."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import compress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from trees_service.exact.contract.numbers import finite
+from trees_service.exact.engine.splits import Cuts, EachLevel, Reachable
 
 if TYPE_CHECKING:
-    from trees_service.exact.contract.replies import Split, Stats
-    from trees_service.exact.engine.arithmetic import ExactGains
-    from trees_service.exact.engine.criterion import Criterion
-    from trees_service.exact.engine.rows import Rows
-
-_INFINITY = float("inf")
+    from trees_service.exact.contract.replies import Stats
+    from trees_service.exact.contract.split import Split
+    from trees_service.exact.engine.criterion import Criterion, Measurements
+    from trees_service.exact.engine.ranking import Ranking
 
 
 class Search:
-    """The cuts of one subset, and the measurements of their sides.
+    """A cut's place counts through all of `cuts`, and is its index in `gains` and `weighted`."""
 
-    Side 2i is the left of cut i and side 2i + 1 its right. `rank` drops the illegal cuts.
-    """
-
-    def __init__(self, rows: Rows, subset: int, parent: Stats, features: Sequence[int]) -> None:
+    def __init__(
+        self,
+        criterion: Criterion,
+        subset: int,
+        parent: Stats,
+        features: Sequence[int],
+        cuts: list[Cuts],
+        reachable: Reachable,
+    ) -> None:
+        self.criterion = criterion
         self.subset = subset
         self.parent = parent
         self.features = features
-        self.cuts = rows.cuts(subset, features)
-        self.sides = [side for cut in self.cuts for side in (cut[0], subset ^ cut[0])]
-        self.summaries: list[float] = []
-        self.risks: list[float] = []
+        self.cuts = cuts
+        self.reachable = reachable
+        # Set by the choice rule.
+        self.best: list[int] = []  # all the cuts that tie for the highest gain
+        self.improves = False  # whether that gain is positive
+        # Set by `measure_all`.
+        self.measured: list[Measurements] = []  # of the sides of each of `cuts`
+        self.weighted: list[float] = []
         self.gains: list[float] = []
-        self.best: int | None = None
-        self.improves = False
-        self.records: list[Split] | None = None  # kept by the tracer
+        self.written: Any = None  # kept by the tracer
+        self._ranking: Ranking | None = None
 
-    def rank(self, criterion: Criterion, min_leaf: int, exact_gains: ExactGains | None) -> None:
-        """Choose the first best of the measured cuts. Raises if any, legal or not, overflowed."""
-        size = self.parent["n"]
-        if not sum(self.risks) < _INFINITY:
-            for cut in range(len(self.cuts)):
-                left, right = self.side_stats(criterion, cut, cut + 1)
-                finite(left["risk"] + right["risk"], "Weighted child impurity")
-        if min_leaf > 1:
-            legal = [min_leaf <= side.bit_count() <= size - min_leaf for side in self.sides]
-            self.cuts = list(compress(self.cuts, legal[::2]))
-            self.sides = list(compress(self.sides, legal))
-            self.summaries = list(compress(self.summaries, legal))
-            self.risks = list(compress(self.risks, legal))
-        if not self.cuts:
-            return
-        impurity, risks = self.parent["impurity"], iter(self.risks)
-        self.gains = [impurity - (left + right) / size for left, right in zip(risks, risks)]
-        merits, unsplit = (self.gains, 0) if exact_gains is None else self.exact_merits(exact_gains)
-        top = max(merits)
-        self.best, self.improves = merits.index(top), top > unsplit
+    def ranking(self) -> Ranking:
+        if self._ranking is None:
+            from trees_service.exact.engine.ranking import Ranking
 
-    def exact_merits(self, exact_gains: ExactGains) -> tuple[Sequence[int], int]:
-        """Integers in the order of the cuts' true gains, and the one for a gain of zero."""
-        *merits, unsplit = exact_gains.merits(self.subset, [*self.sides[::2], 0])
-        return merits, unsplit
+            self._ranking = Ranking(self.criterion, self.subset, self.cuts)
+        return self._ranking
 
-    def side_stats(self, criterion: Criterion, start: int, stop: int) -> list[Stats]:
-        """Left and right in turn, for the cuts from `start` up to `stop`."""
-        span = slice(2 * start, 2 * stop)
-        return criterion.stats(self.sides[span], self.summaries[span], self.risks[span])
+    def keep(self, places: list[int]) -> None:
+        """Drop all but these cuts, which are ascending, before anything is measured."""
+        kept, offset = [], 0
+        for some in self.cuts:
+            count = len(some.entries)
+            if own := [place - offset for place in places if 0 <= place - offset < count]:
+                kept.append(some.only(own))
+            offset += count
+        renumbered = {place: number for number, place in enumerate(places)}
+        self.best = [renumbered[place] for place in self.best if place in renumbered]
+        self.cuts, self._ranking = kept, None
+
+    def locate(self, place: int) -> tuple[int, int]:
+        """Which of `cuts` holds it, and where."""
+        for number, some in enumerate(self.cuts):
+            if place < len(some.entries):
+                return number, place
+            place -= len(some.entries)
+        raise IndexError(place)
+
+    def split(self, place: int) -> Split:
+        number, cut = self.locate(place)
+        return self.cuts[number].split(cut, self.reachable)
+
+    def subsets(self, place: int) -> list[int]:
+        """The rows of each of a cut's branches."""
+        number, cut = self.locate(place)
+        some = self.cuts[number]
+        masks = some.masks()[cut :: len(some.entries)]
+        return some.spread(masks, 0) if isinstance(some, EachLevel) else masks
+
+    def is_same(self, place: int, split: Split, subsets: list[int]) -> bool:
+        """Whether a cut parts the rows as `split` does, and by the same feature."""
+        number, cut = self.locate(place)
+        return bool(self.cuts[number].entries[cut][0] == split.feature) and (
+            set(self.subsets(place)) - {0} == set(subsets) - {0}
+        )
+
+    def branches(self, place: int) -> tuple[list[int], list[Stats]]:
+        """The rows and the record of each of a measured cut's branches."""
+        number, cut = self.locate(place)
+        some, (summaries, risks) = self.cuts[number], self.measured[number]
+        sides = slice(cut, None, len(some.entries))
+        masks = some.masks()[sides]
+        stats = self.criterion.stats(masks, summaries[sides], risks[sides])
+        if isinstance(some, EachLevel):
+            empty = self.criterion.empty_branch(self.parent)
+            return some.spread(masks, 0), some.spread(stats, empty)
+        return masks, stats
 
 
-def measure_all(criterion: Criterion, searches: list[tuple[int, Search]]) -> None:
-    """Fill in the measurements of several searches, each given with its tree, in one batch."""
-    jobs = [(tree, search.sides) for tree, search in searches if search.sides]
-    summaries, risks = criterion.measure(jobs) if jobs else ([], [])
-    start = 0
-    for _, search in searches:
-        stop = start + len(search.sides)
-        search.summaries, search.risks = summaries[start:stop], risks[start:stop]
-        start = stop
+def measure_all(searches: Sequence[Search]) -> None:
+    """Fill in the figures of several searches, perhaps of several trees, in one batch."""
+    jobs = [(search.criterion, some) for search in searches for some in search.cuts]
+    measurements = iter(searches[0].criterion.measure_all(jobs) if jobs else ())  # type: ignore[arg-type]
+    for search in searches:
+        for some, measured in zip(search.cuts, measurements):
+            weighted, gains = search.criterion.figures(search.parent, measured, some.ways)
+            search.measured.append(measured)
+            search.weighted += weighted
+            search.gains += gains

@@ -1,99 +1,180 @@
-"""Means and sums of squared errors of many subsets, each with the reference's own last bits.
-
-The reference calls `np.mean`, then a BLAS dot product, on one subset at a time. Both round
-differently for different lengths, so prefix sums or padding would change the result. Here the
-same two inner loops run on the same values in the same order, for all subsets in a few calls.
-"""
+"""The criteria for numbers, which in boosting are residuals. Each figure is rounded only once."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from fractions import Fraction
+from functools import cached_property
+from math import lcm
+from operator import mul, truediv
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
-from trees_service.exact.contract.numbers import finite
-from trees_service.exact.engine.criterion import Criterion, Measurements
-from trees_service.protocol import limits
+from trees_service.exact.contract import reasons
+from trees_service.exact.engine.criterion import (
+    TIE_BITS,
+    Criterion,
+    Log,
+    Measurements,
+    Number,
+    Statistic,
+    weight_of,
+    without_noise,
+)
+from trees_service.exact.engine.rationals import Rationals
+from trees_service.exact.engine.rows import members
+from trees_service.exact.engine.splits import Sides, Subsets, by_cut
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.replies import Stats
 
-_SLOTS = 64  # per tree: a zero, then the targets, in the bit positions of a shifted subset
-_INFINITY = float("inf")
+
+class NewtonStep(NamedTuple):
+    """A boosted leaf holds G / (H + l2): its rows' residuals over their hessians, each summed."""
+
+    hessians: Rationals
+    l2: Fraction
 
 
 class SquaredError(Criterion):
-    def __init__(self, targets: list[list[float]]) -> None:
-        super().__init__(targets)
-        self._slots = np.zeros((len(targets), _SLOTS))
-        self._slots[:, 1 : len(targets[0]) + 1] = targets
-        # For each slot, the rows of its tree that have another target.
-        differs = self._slots[:, :, None] != self._slots[:, None, :]
-        self._unlike = np.packbits(differs, bitorder="little").view("<i8") & ~1
+    """A leaf holds its rows' mean, unless a `step` is given."""
 
-    @np.errstate(all="ignore")
-    def measure(self, jobs: list[tuple[int, list[int]]]) -> Measurements:
-        flat: list[int] = []
-        for _, subsets in jobs:
-            flat += subsets
-        masks = np.array(flat, "<i8")
-        bases = np.array([tree * _SLOTS for tree, _ in jobs]).repeat([len(s) for _, s in jobs])
+    def __init__(
+        self, targets: Rationals, weights: Rationals | None, step: NewtonStep | None = None
+    ) -> None:
+        self._given, self.weights, self._step = targets, weights, step
 
-        # Subsets of one size must lie together, to share a call.
-        sizes = np.bitwise_count(masks)
-        order = sizes.argsort(kind="stable")
-        sizes, bases, masks = sizes[order].astype(np.intp), bases[order], masks[order] * 2 + 1
+    @cached_property
+    def targets(self) -> Rationals:
+        return self._given
 
-        # Lay the subsets end to end, each after a zero: `reduceat` adds a run's first value to
-        # the pairwise sum of the rest, and `np.mean` adds zero to the pairwise sum of them all.
-        spans = sizes + 1
-        starts = spans.cumsum() - spans
-        bits = np.unpackbits(masks.view(np.uint8), bitorder="little").view(np.bool_)
-        slots = (bits.nonzero()[0] & (_SLOTS - 1)) + bases.repeat(spans)
-        values = np.zeros(len(slots) + limits.ROWS)
-        self._slots.take(slots, out=values[: len(slots)], mode="clip")
-        means = np.add.reduceat(values[: len(slots)], starts) / sizes
+    @cached_property
+    def _weights(self) -> Rationals:
+        return self.weights or Rationals([1] * len(self.targets.wholes))
 
-        # The mean of equal values is the first of them, with no rounding and no overflow.
-        starts += 1
-        means = np.where(self._unlike[slots[starts]] & masks, means, values[starts])
+    @cached_property
+    def _gradients(self) -> Rationals:
+        return self.targets.times(self.weights)
 
-        # One subset to a row. Rows are aligned like fresh arrays, which older kernels notice.
-        width = (int(sizes[-1]) + 1) & ~1
-        windows = np.ndarray((len(slots), width), np.float64, values, strides=(8, 8))
-        residuals = windows[starts] - means[:, None]
-        risks = np.empty(len(masks))
-        start = 0
-        for size, count in enumerate(np.bincount(sizes).tolist()):
-            if count:
-                block = residuals[start : start + count, :size]
-                np.vecdot(block, block, risks[start : start + count])
-                start += count
+    @cached_property
+    def _squares(self) -> Rationals:
+        return self._gradients.times(self.targets)
 
-        measurements = np.empty((2, len(masks)))
-        measurements[0][order], measurements[1][order] = means, risks
-        return measurements[0].tolist(), measurements[1].tolist()
+    @cached_property
+    def _hessians(self) -> tuple[list[int], int, int]:
+        """Each row's, and l2, as multiples of one unit; and that unit."""
+        if self._step is None:
+            return self._weights.wholes, 0, self._weights.unit
+        hessians, l2 = self._step.hessians.times(self.weights), self._step.l2
+        unit = lcm(hessians.unit, l2.denominator)
+        return [whole * (unit // hessians.unit) for whole in hessians.wholes], int(l2 * unit), unit
 
-    def stats(self, subsets: list[int], summaries: list[float], risks: list[float]) -> list[Stats]:
-        if not sum(risks) < _INFINITY:
-            for mean, risk in zip(summaries, risks):
-                finite(mean, "Leaf mean")
-                finite(risk, "Leaf SSE")
+    def measure(self, sides: Sides) -> Measurements:
+        columns = self._weights.wholes, self._gradients.wholes, self._squares.wholes
+        sums = map(sides.sums, (*columns, self._hessians[0]))
+        records = list(map(self._record, sides.masks(), *sums))
+        return records, [record["risk"] for record in records]
+
+    def _record(self, rows: int, weight: int, total: int, squares: int, hessian: int) -> Stats:
+        if self.targets.is_rounded and (total * total) << 2 * TIE_BITS < squares * weight:
+            total = 0
+        unit, spread = self.targets.unit, squares * weight - total * total
+        mean = total / (weight * unit)
+        record: Stats = {
+            "n": rows.bit_count(),
+            "counts": None,
+            "mean": mean,
+            "value": mean,
+            "probability": None,
+            "impurity": spread / (weight * unit) ** 2,
+            "risk": spread / (weight * self._squares.unit),
+        }
+        if self.weights:
+            record["weight"] = weight / self.weights.unit
+        if self._step:
+            (_, l2, hessian_unit), unit = self._hessians, self._gradients.unit
+            record["value"] = total * hessian_unit / ((hessian + l2) * unit)
+            record["residualSum"], record["hessianSum"] = total / unit, hessian / hessian_unit
+        return record
+
+    def value_of(self, subset: int) -> Fraction:
+        """What a leaf with these rows holds, unrounded."""
+        rows, (hessians, l2, unit) = members(subset), self._hessians
+        total = sum(map(self._gradients.wholes.__getitem__, rows))
+        curvature = sum(map(hessians.__getitem__, rows)) + l2
+        return Fraction(total * unit, curvature * self._gradients.unit)
+
+    def empty_stats(self) -> Stats:
+        stats: Stats = {
+            "n": 0,
+            "counts": None,
+            "mean": None,
+            "value": None,
+            "probability": None,
+            "impurity": 0,
+            "risk": 0,
+        }
+        if self.weights:
+            stats["weight"] = 0
+        if self._step:
+            stats["residualSum"] = stats["hessianSum"] = 0
+        return stats
+
+    def exact_risks(self, subsets: list[int], stats: list[Stats]) -> list[float]:
+        columns = self._weights, self._gradients, self._squares
+        weights, *sums = (Subsets(subsets).sums(column.wholes) for column in columns)
         return [
-            {
-                "n": size,
-                "counts": None,
-                "mean": mean,
-                "value": mean,
-                "probability": None,
-                "impurity": risk / size,
-                "risk": risk,
-            }
-            for size, mean, risk in zip(map(int.bit_count, subsets), summaries, risks)
+            (squares * weight - total * total) / (weight * weights[0] * self.targets.unit**2)
+            if weight
+            else 0.0
+            for weight, total, squares in zip(weights, *sums)
         ]
 
+    def why_pure(self, subset: int, stats: Stats, exact: bool) -> str:
+        distinct = set(map(self.targets.wholes.__getitem__, members(subset)))
+        return reasons.CONSTANT if len(distinct) == 1 else ""
 
-@np.errstate(all="ignore")
-def half_mean_squared_error(predictions: list[float], targets: list[float]) -> float:
-    errors = np.subtract(predictions, targets)
-    return finite(float(errors @ errors) / (2 * len(targets)), "Half MSE")
+    def statistics(self, rows: list[int]) -> list[Statistic]:
+        gradients, (divisors, start) = self._gradients.wholes, self._divisors()
+        return [
+            Statistic(gradients, sum(map(abs, map(gradients.__getitem__, rows))) or 1),
+            Statistic(divisors, sum(map(divisors.__getitem__, rows)) + start, start),
+        ]
+
+    def _divisors(self) -> tuple[list[int], int]:
+        return self._weights.wholes, 0
+
+    def is_rounded(self) -> bool:
+        return self.targets.is_rounded
+
+    def gains(
+        self, sides: list[list[Number]], node: list[Number], ways: int, log: Log
+    ) -> list[Number]:
+        (totals, divisors), before = sides, node[0] * node[0] / node[1]
+        scores = list(map(truediv, map(mul, totals, totals), divisors))
+        return [after - before for after in by_cut(scores, ways)]
+
+
+class NewtonGain(SquaredError):
+    """XGBoost's criterion. A split gains its sides' similarity, G² / (H + l2), less the node's."""
+
+    def _record(self, rows: int, weight: int, total: int, squares: int, hessian: int) -> Stats:
+        record = super()._record(rows, weight, total, squares, hessian)
+        (_, l2, hessian_unit), unit = self._hessians, self._gradients.unit
+        similarity = total * total * hessian_unit / ((hessian + l2) * unit * unit)
+        record["similarity"] = similarity if record["residualSum"] else 0.0
+        return record
+
+    def empty_stats(self) -> Stats:
+        return super().empty_stats() | {"similarity": 0}
+
+    def figures(
+        self, parent: Stats, measured: Measurements, ways: int
+    ) -> tuple[list[float], list[float]]:
+        weighted, before = super().figures(parent, measured, ways)[0], parent["similarity"]
+        afters = by_cut([side["similarity"] for side in measured[0]], ways)
+        return weighted, without_noise([after - before for after in afters], before)
+
+    def fall(self, parent: Stats, weighted: float, gain: float) -> float:
+        return gain / weight_of(parent)
+
+    def _divisors(self) -> tuple[list[int], int]:
+        return self._hessians[:2]

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from trees_service.exact.contract.numbers import finite
 from trees_service.exact.engine.rows import Rows
-from trees_service.exact.engine.tree import Settings, Tree, criterion_for, grow
+from trees_service.exact.engine.setup import criteria_of
+from trees_service.exact.engine.tree import Tree, grow
 from trees_service.exact.ensembles.sampling import DRAW_IDS, Stream, draw_sample
 from trees_service.exact.views.trace import Tracer
 from trees_service.protocol.errors import NumericOverflow
 
 if TYPE_CHECKING:
+    from trees_service.exact.contract.question import Question
     from trees_service.exact.contract.replies import (
         BaggedTree,
         BaggingReply,
@@ -19,76 +22,74 @@ if TYPE_CHECKING:
         OobScore,
         OobVote,
     )
+    from trees_service.exact.engine.choice import ChoiceRule
+    from trees_service.exact.engine.setup import RuleMaker
 
-_STREAM_POLICY = (
-    "Disjoint reserved LCG segments: n bootstrap draws, "
-    "then at most (2^depth−1)·mtry feature draws per tree."
-)
+_STREAM_POLICY = "Disjoint reserved LCG segments: n bootstrap draws, then at most {}·mtry feature draws per tree."
+
+
+def bag_rules(
+    question: Question, bags: Sequence[Sequence[int]], make_rule: RuleMaker
+) -> list[ChoiceRule]:
+    """The choice rule for the tree of each bag, which lists the numbers of its rows."""
+    rules = []
+    for bag, criterion in zip(bags, criteria_of(question, bags) if bags else ()):
+        sources, points = [question.ids[row] for row in bag], [question.points[row] for row in bag]
+        rows = Rows(DRAW_IDS[: len(bag)], sources, points, question.level_counts)
+        rules.append(make_rule(rows, question.settings, criterion))
+    return rules
 
 
 class Bagging:
-    """A grown ensemble."""
+    """A grown ensemble. `rows` are the question's, as whole records for the samples to echo."""
 
     def __init__(
-        self, rows: list[dict[str, Any]], settings: Settings, seed: int, count: int
+        self, question: Question, rows: list[dict[str, Any]], make_rule: RuleMaker
     ) -> None:
-        self._rows = rows
-        self._classifies = settings.classifies
-        self._stream = stream = Stream(seed, len(rows), settings)
+        self._question, self._rows, count = question, rows, question.request.count
+        self._stream = stream = Stream(question.request.seed, len(rows), question.settings)
         self._feature_seeds = list(map(stream.feature_seed, range(count)))
         self.ids = [f"tree{number}" for number in range(1, count + 1)]
         self.samples = [draw_sample(rows, stream.row_seed(n), len(rows)) for n in range(count)]
-        self.trees = self._grown(settings) if count else []
+        rules = bag_rules(question, [sample["indices"] for sample in self.samples], make_rule)
+        self.trees = list(map(Tree, rules, self._feature_seeds))
+        if self.trees:
+            grow(self.trees)
         # For each row: every tree's prediction, and the trees that did not draw it.
-        voters = [tree.root for tree in self.trees if rows]
+        voters = [tree.root for tree in self.trees]
         self._votes: list[list[Any]] = [
-            [root.leaf_for(row["x"]).stats["value"] for root in voters] for row in rows
+            [root.leaf_for(point).stats["value"] for root in voters] for point in question.points
         ]
         self._out_of_bag_trees = [
             [tree for tree, sample in enumerate(self.samples) if not sample["counts"][row]["count"]]
             for row in range(len(rows))
         ]
 
-    def _grown(self, settings: Settings) -> list[Tree]:
-        bags = [sample["rows"] for sample in self.samples]
-        criterion = criterion_for(
-            settings.criterion_name, [[row["y"] for row in bag] for bag in bags]
-        )
-        trees = []
-        for number, (bag, seed) in enumerate(zip(bags, self._feature_seeds)):
-            sources, points = [row["sourceId"] for row in bag], [row["x"] for row in bag]
-            rows = Rows(DRAW_IDS[: len(bag)], sources, points)
-            trees.append(Tree(rows, settings, criterion, number, seed))
-        grow(trees)
-        return trees
-
-    def reply(self, full: bool) -> BaggingReply:
-        tracer = Tracer(DRAW_IDS, full)
+    def reply(self) -> BaggingReply:
+        tracer = Tracer(self._question, DRAW_IDS[: len(self._rows)])
         trees: list[BaggedTree] = [
             {
-                "id": self.ids[tree.number],
+                "id": self.ids[number],
                 "bootstrapSeed": sample["seed"],
-                "featureSeed": self._feature_seeds[tree.number],
-                "bootstrapStart": start,
-                "featureStart": start + len(self._rows),
+                "featureSeed": self._feature_seeds[number],
+                "bootstrapStart": self._stream.start(number),
+                "featureStart": self._stream.start(number) + len(self._rows),
                 "featureBudget": self._stream.feature_budget,
                 "sample": sample,
-                "tree": tracer.node(tree, tree.root),
+                "tree": tracer.tree(tree),
             }
-            for tree, sample, start in zip(
-                self.trees, self.samples, map(self._stream.start, range(len(self.trees)))
-            )
+            for number, (tree, sample) in enumerate(zip(self.trees, self.samples))
         ]
-        oob = self._oob_votes(len(trees))
+        oob, multiway = self._oob_votes(len(trees)), self._question.settings.multiway
         return {
-            "streamPolicy": _STREAM_POLICY,
+            "streamPolicy": _STREAM_POLICY.format("n" if multiway else "(2^depth−1)"),
             "trees": trees,
             "predictions": [
                 {
                     "id": row["id"],
                     "values": votes,
                     **self._combined(votes),
-                    "voteFraction": sum(votes) / len(votes) if votes and self._classifies else None,
+                    "voteFraction": self._vote_fraction(votes),
                 }
                 for row, votes in zip(self._rows, self._votes)
             ],
@@ -123,27 +124,38 @@ class Bagging:
     def _combined(self, votes: list[float]) -> Figure:
         if not votes:
             return {"value": None, "reason": "No eligible tree predictions."}
+        if self._question.classes:
+            return {"value": max(sorted(votes), key=votes.count), "reason": None}
         # Not `sum`, which compensates from Python 3.12 on. NumPy adds so few values in order.
         total = 0.0
         for vote in votes:
             total += vote
         mean = votes[0] if votes.count(votes[0]) == len(votes) else total / len(votes)
-        value = int(mean > 0.5) if self._classifies else finite(mean, "Prediction mean")
-        return {"value": value, "reason": None}
+        return {"value": finite(mean, "Prediction mean"), "reason": None}
+
+    def _vote_fraction(self, votes: list[float]) -> float | None:
+        """For class 1 of two, and for the winner of more."""
+        if not (votes and self._question.classes):
+            return None
+        count = votes.count(1) if self._question.classes == 2 else max(map(votes.count, votes))
+        return count / len(votes)
 
     def _oob_metric(self, oob: list[OobVote]) -> Figure:
-        pairs = [
-            (vote["value"], row["y"])
-            for vote, row in zip(oob, self._rows)
+        question = self._question
+        scored = [
+            (vote["value"], y, weight)
+            for vote, y, weight in zip(oob, question.targets, question.weights or [1] * len(oob))
             if vote["value"] is not None
         ]
-        if not pairs:
+        if not scored:
             return {"value": None, "reason": "No source row has an eligible OOB prediction."}
-        if self._classifies:
-            return {"value": sum(guess == y for guess, y in pairs) / len(pairs), "reason": None}
+        size = sum(weight for _, _, weight in scored)
+        if question.classes:
+            right = sum(weight for guess, y, weight in scored if guess == y)
+            return {"value": right / size, "reason": None}
         try:
             # `**` and the built-in `sum` each round in their own way, and the reference uses both.
-            total = sum((guess - y) ** 2 for guess, y in pairs)
+            total = sum(weight * (guess - y) ** 2 for guess, y, weight in scored)
         except OverflowError:
             total = float("inf")
-        return {"value": finite(total / len(pairs), "OOB MSE"), "reason": None}
+        return {"value": finite(total / size, "OOB MSE"), "reason": None}

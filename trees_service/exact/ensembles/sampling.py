@@ -10,10 +10,10 @@ from trees_service.protocol.digits import INTEGERS
 from trees_service.protocol.errors import InvalidRequest, pointer
 
 if TYPE_CHECKING:
+    from trees_service.exact.contract.question import Settings
     from trees_service.exact.contract.replies import BootstrapReply
-    from trees_service.exact.engine.tree import Settings
 
-DRAW_IDS = [f"draw{number}" for number in range(1, limits.DRAWS + 1)]
+DRAW_IDS = [f"draw{number}" for number in range(1, limits.NAMED_ROWS + 1)]
 
 
 class Stream:
@@ -21,7 +21,8 @@ class Stream:
 
     def __init__(self, seed: int, rows: int, settings: Settings) -> None:
         self._seed, self._rows = seed, rows
-        self.feature_budget: int = (2**settings.max_depth - 1) * settings.drawn_features
+        most_searches = rows if settings.multiway else 2**settings.max_depth - 1
+        self.feature_budget: int = most_searches * settings.drawn_features
 
     def start(self, tree: int) -> int:
         return tree * (self._rows + self.feature_budget)
@@ -40,7 +41,9 @@ def drawn_indices(state: int, rows: int, draws: int) -> list[int]:
 def draw_sample(rows: list[dict[str, Any]], seed: int, draws: int) -> BootstrapReply:
     """Draw from `rows`, which are whole records: every key is echoed, in its order."""
     indices = drawn_indices(seed, len(rows), draws)
-    counts = list(map(indices.count, range(len(rows))))
+    counts = [0] * len(rows)
+    for index in indices:
+        counts[index] += 1
     ids = [row["id"] for row in rows]
     return {
         "seed": seed,

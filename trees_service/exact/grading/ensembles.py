@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from math import lcm
 from typing import Literal
 
 from trees_service.exact.contract.answers import Answer, AnswerNode, Figure
-from trees_service.exact.engine.rows import Rows
-from trees_service.exact.engine.tree import Settings
+from trees_service.exact.contract.question import Question
+from trees_service.exact.engine.choice import ChoiceRule
+from trees_service.exact.engine.rationals import Rationals, exactly
+from trees_service.exact.engine.setup import rows_of
+from trees_service.exact.engine.squared_error import SquaredError
+from trees_service.exact.ensembles.bagging import bag_rules
 from trees_service.exact.ensembles.sampling import Stream, drawn_indices
 from trees_service.exact.grading.marks import NOISE, Marks
-from trees_service.exact.grading.trees import TreeKey, exactly, size_of
+from trees_service.exact.grading.trees import TreeKey, size_of
 
 # Which value of a leaf a student went on with: the true one unless theirs is a slip; the one that
 # they wrote, though rounded; or the true one, though they then copied it down wrongly.
@@ -20,8 +25,9 @@ WAYS: tuple[Carried, ...] = ("slips", "written", "true")
 
 
 class _Ensemble:
-    def __init__(self, rows: Rows, targets: list[float], settings: Settings, count: int) -> None:
-        self._rows, self._settings, self._count = rows, settings, count
+    def __init__(self, question: Question, count: int) -> None:
+        self._rows, self._settings, self._count = rows_of(question), question.settings, count
+        self._classifies, targets = bool(question.classes), question.targets
         self._targets, self._scale = list(map(exactly, targets)), max(map(abs, targets), default=0)
 
     def _outputs(
@@ -30,12 +36,12 @@ class _Ensemble:
         """What a marked tree gives each of the question's rows."""
         values, outputs = dict[int, Fraction](), []
         for point in self._rows.points:
-            if (key := id(leaf := root.leaf_for(point))) not in values:
+            if (key := id(leaf := root.leaf_for(list(point)))) not in values:
                 written, true = (leaf.value and leaf.value.value) or 0.0, means.get(key)
                 if (
                     true is None
                     or way == "written"
-                    or self._settings.classifies
+                    or self._classifies
                     or (
                         way == "slips"
                         and not marks.is_close(written, float(true), NOISE * self._scale)
@@ -54,21 +60,14 @@ class _Ensemble:
 
 
 class BaggingKey(_Ensemble):
-    def __init__(
-        self, rows: Rows, targets: list[float], settings: Settings, count: int, seed: int
-    ) -> None:
-        super().__init__(rows, targets, settings, count)
-        stream, size = Stream(seed, len(targets), settings), len(targets)
+    def __init__(self, question: Question) -> None:
+        super().__init__(question, count := question.request.count)
+        size = len(question.ids)
+        stream = Stream(question.request.seed, size, question.settings)
         self._bags = [drawn_indices(stream.row_seed(n), size, size) for n in range(count)]
         self._keys = [
-            TreeKey(
-                Rows(rows.ids, rows.ids, [rows.points[row] for row in bag]),
-                [self._targets[row] for row in bag],
-                settings,
-                stream.feature_seed(number),
-                self._scale,
-            )
-            for number, bag in enumerate(self._bags)
+            TreeKey(rule, stream.feature_seed(number), self._scale)
+            for number, rule in enumerate(bag_rules(question, self._bags, ChoiceRule))
         ]
 
     def right_trees(self, done: int = 0) -> Iterator[list[AnswerNode]]:
@@ -100,7 +99,7 @@ class BaggingKey(_Ensemble):
                 marks.right()
             else:
                 marks.wrong(given.path, "wrong_oob", hint, None)
-        elif self._settings.classifies:
+        elif self._classifies:
             sure = sum((2 * mean > 1) == y for mean, y in means if 2 * mean != 1)
             tied = [y for mean, y in means if 2 * mean == 1]  # either label is right
             counts = [sure + tied.count(Fraction(0)), *range(sure, sure + len(tied) + 1)]
@@ -115,16 +114,17 @@ class BaggingKey(_Ensemble):
 
 
 class BoostingKey(_Ensemble):
-    def __init__(
-        self, rows: Rows, targets: list[float], settings: Settings, count: int, rate: float
-    ) -> None:
-        super().__init__(rows, targets, settings, count if targets else 0)
-        self._rate = exactly(rate)
-        mean = sum(self._targets, Fraction(0)) / max(len(targets), 1)
+    def __init__(self, question: Question) -> None:
+        super().__init__(question, question.request.stages if question.ids else 0)
+        self._rate = exactly(question.request.rate)
+        mean = sum(self._targets, Fraction(0)) / max(len(question.ids), 1)
         self._first_residuals = [y - mean for y in self._targets]
 
     def _key(self, residuals: list[Fraction]) -> TreeKey:
-        return TreeKey(self._rows, residuals, self._settings, 0, self._scale)
+        unit = lcm(*(residual.denominator for residual in residuals))
+        targets = Rationals([int(residual * unit) for residual in residuals], unit)
+        rule = ChoiceRule(self._rows, self._settings, SquaredError(targets, None))
+        return TreeKey(rule, 0, self._scale)
 
     def _after(
         self, residuals: list[Fraction], root: AnswerNode, marks: Marks, way: Carried

@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from trees_service.exact import inputs
 from trees_service.exact.contract.answers import PARTS, Answer, AnswerNode, AnswerReader, malformed
 from trees_service.exact.contract.ensemble_requests import BaggingRequest, BoostingRequest
 from trees_service.exact.contract.grading_requests import GradeRequest
+from trees_service.exact.contract.question import Question
+from trees_service.exact.contract.reading import read_question
 from trees_service.exact.contract.requests import ModelRequest, TreeRequest
+from trees_service.exact.engine.choice import ChoiceRule
+from trees_service.exact.engine.setup import criterion_of, rows_of
 from trees_service.exact.grading.ensembles import WAYS, BaggingKey, BoostingKey
 from trees_service.exact.grading.marks import Marks
-from trees_service.exact.grading.trees import TreeKey, exactly
+from trees_service.exact.grading.trees import TreeKey
 from trees_service.protocol import limits
 from trees_service.protocol.call import Call
 from trees_service.protocol.errors import InvalidRequest, NumericOverflow, ServiceError
@@ -33,8 +36,8 @@ _MOST_TIE_BREAKS = 500  # to try, for an answer that does not show its trees
 def grade(call: Call) -> GradeReply:
     request = parse(GradeRequest, call.body)
     operation, question = _question(request.question, call)
-    names, classes = question.names(), question.class_names or []
-    answer = AnswerReader(operation, names, classes, len(question.rows)).read(request.answer)
+    names, classes = question.naming.features, question.naming.classes or []
+    answer = AnswerReader(operation, names, classes, len(question.ids)).read(request.answer)
     try:
         marks = _marks(question, answer, request.tolerance)
         if len(marks.faults) > 1:
@@ -56,7 +59,7 @@ def grade(call: Call) -> GradeReply:
     }
 
 
-def _question(given: Any, call: Call) -> tuple[str, ModelRequest]:
+def _question(given: Any, call: Call) -> tuple[str, Question]:
     if not isinstance(given, dict):
         raise InvalidRequest('"question" should be an object.', "/question")
     if "rows" not in given and isinstance(given.get("question"), dict):  # an exercise's reply
@@ -68,39 +71,40 @@ def _question(given: Any, call: Call) -> tuple[str, ModelRequest]:
         )
     inner = Call({key: given[key] for key in given if key not in ("operation", "requestId")})
     try:
-        question = inputs.read(_QUESTIONS[operation], inner)
+        question = read_question(_QUESTIONS[operation], inner)
     except ServiceError as error:
         error.path = "/question" + error.path
         raise
     call.ignored += ["/question" + path for path in inner.ignored]
-    return operation, question
+    settings = question.settings._replace(exact=True, as_reference=False)
+    return operation, question._replace(settings=settings)
 
 
-def _marks(question: ModelRequest, answer: Answer, tolerance: float) -> Marks:
-    (rows, targets), settings = inputs.rows_of(question), inputs.settings_of(question, exact=True)
+def _marks(question: Question, answer: Answer, tolerance: float) -> Marks:
     key: BaggingKey | BoostingKey
-    if isinstance(question, BaggingRequest):
-        key = BaggingKey(rows, targets, settings, question.count, question.seed)
-    elif isinstance(question, BoostingRequest):
-        key = BoostingKey(rows, targets, settings, question.stages, question.rate)
+    if isinstance(question.request, BaggingRequest):
+        key = BaggingKey(question)
+    elif isinstance(question.request, BoostingRequest):
+        key = BoostingKey(question)
     else:
-        scale, marks = max(map(abs, targets), default=0), Marks(tolerance)
-        tree = TreeKey(rows, list(map(exactly, targets)), settings, question.options.seed, scale)
+        scale, marks = max(map(abs, question.targets), default=0), Marks(tolerance)
+        rule = ChoiceRule(rows_of(question), question.settings, criterion_of(question))
+        tree = TreeKey(rule, question.seed, scale)
         tree.mark((answer.trees or [])[0], marks)
         return marks
     if answer.trees is not None:
-        return _fewest_faults(key, answer, answer.trees, tolerance, settings.classifies)
+        return _fewest_faults(key, answer, answer.trees, tolerance, bool(question.classes))
     return _without_trees(key, answer, tolerance)
 
 
-def _as_one_slip(question: ModelRequest, answer: Answer, tolerance: float) -> Marks | None:
+def _as_one_slip(question: Question, answer: Answer, tolerance: float) -> Marks | None:
     """For an answer that is right but for one common slip, which shows in many places."""
-    readings: list[tuple[ModelRequest, Answer, str, FaultCode, str]] = []
-    if isinstance(question, BoostingRequest):
+    readings: list[tuple[Question, Answer, str, FaultCode, str]] = []
+    if isinstance(question.request, BoostingRequest):
         hint = "Only the rate's share of each tree is added, and the residuals follow from that."
-        whole = question.model_copy(update={"rate": 1.0})
+        whole = question._replace(request=question.request.model_copy(update={"rate": 1.0}))
         readings.append((whole, answer, answer.trees_path, "rate_left_out", hint))
-    elif isinstance(question, TreeRequest) and answer.trees:
+    elif isinstance(question.request, TreeRequest) and answer.trees:
         root, hint = answer.trees[0], "Rows at or below the threshold go left."
         paths = list(islice(_split_paths(root), 2**limits.DEPTH))
         for some in [*([path] for path in paths), paths] if paths else ():

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import inf, sqrt
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from trees_service.exact import inputs
-from trees_service.exact.contract.answers import feature_index
+from trees_service.exact.contract.answers import split_of
 from trees_service.exact.contract.grading_requests import SplitRequest
 from trees_service.exact.contract.numbers import finite
-from trees_service.exact.engine.tree import Tree, criterion_for, grow
-from trees_service.exact.views.explanation import place
-from trees_service.exact.views.trace import Names
+from trees_service.exact.contract.reading import read_question
+from trees_service.exact.engine.choice import ChoiceRule
+from trees_service.exact.engine.criterion import weight_of
+from trees_service.exact.engine.node import Node
+from trees_service.exact.engine.search import Search, measure_all
+from trees_service.exact.engine.setup import criterion_of, rows_of
+from trees_service.exact.engine.splits import Subsets
+from trees_service.exact.views.trace import Names, Tracer, levels_of, place_of
 
 if TYPE_CHECKING:
+    from trees_service.exact.contract.question import Question
     from trees_service.exact.contract.replies import SplitReply
     from trees_service.protocol.call import Call
 
@@ -21,49 +27,66 @@ _ILLEGAL = "Both children must meet the minimum leaf count; empty children are i
 
 
 def split(call: Call) -> SplitReply:
-    request = inputs.read(SplitRequest, call)
-    rows, targets = inputs.rows_of(request)
-    settings = inputs.settings_of(request, exact=True)
-    settings.max_depth = 0
-    criterion = criterion_for(settings.criterion_name, [targets])
-    stump = Tree(rows, settings, criterion)
-    grow([stump])
+    question = read_question(SplitRequest, call)
+    rows, criterion = rows_of(question), criterion_of(question)
+    rule = ChoiceRule(rows, question.settings._replace(exact=True), criterion)
+    root = Node("root", 0, rows.everything, criterion.stats_of(rows.everything), {})
+    asked = split_of(question, call.body, "")
+    subsets = rows.parted(root.subset, asked)
+    stats, is_legal = list(map(criterion.stats_of, subsets)), rule.allows(asked, subsets)
 
-    feature = feature_index(request.feature, request.names(), "/feature")
-    below = sum(1 << row for row, x in enumerate(rows.points) if x[feature] <= request.threshold)
-    above = rows.everything ^ below
-    parent, left, right = stump.root.stats, criterion.stats_of(below), criterion.stats_of(above)
-    legal = min(left["n"], right["n"]) >= settings.min_leaf
-    weighted = None
-    if targets:
-        weighted = finite((left["risk"] + right["risk"]) / len(targets), "Weighted child impurity")
+    weighted = gain = None
+    terms: dict[str, Any] = {}
+    if root.subset:
+        total = finite(sum(side["risk"] for side in stats), "Weighted child impurity")
+        weighted = total / weight_of(root.stats)
+    if is_legal:
+        sides = Subsets([subset for subset in subsets if subset])
+        measured = criterion.measure(sides)
+        (weighted,), (gain,) = criterion.figures(root.stats, measured, len(sides.masks()))
+        terms = criterion.terms(root.stats, criterion.stats(sides.masks(), *measured), weighted)
 
-    search = stump.root_search()
-    merits, _ = search.exact_merits(stump.exact_gains())
-    top, slack = max(merits, default=None), _rounding(targets, parent["impurity"])
-    least = max(search.gains, default=0) - slack if slack else inf
-    best = [n for n, merit in enumerate(merits) if merit == top or search.gains[n] >= least]
-    left_ids, right_ids = Names(rows.ids).of([below, above])
-    return {
-        "feature": feature,
-        "threshold": request.threshold,
+    features = range(len(question.level_counts))
+    criterion.check_range(rows, root.subset, features)
+    best = _best(search := rule.search(root, features), question)
+    ids = Names(rows.ids).of(subsets)
+    reply: Any = {
+        "feature": asked.feature,
+        "threshold": asked.threshold,
         "lower": None,
         "upper": None,
-        "parent": parent,
-        "left": left,
-        "right": right,
-        "leftIds": left_ids,
-        "rightIds": right_ids,
+        "parent": root.stats,
+        "left": stats[0],
+        "right": stats[-1],
+        "leftIds": ids[0],
+        "rightIds": ids[-1],
         "weighted": weighted,
-        "gain": parent["impurity"] - weighted if legal and weighted is not None else None,
-        "legal": legal,
-        "reason": None if legal else _ILLEGAL,
-        "optimal": any(search.cuts[n][:2] == (below, feature) for n in best),
-        "best": [place(search, index) for index in best],
+        "gain": gain,
+        "legal": is_legal,
+        "reason": None if is_legal else _ILLEGAL,
+        **terms,
+        "optimal": any(search.is_same(place, asked, subsets) for place in best),
+        "best": [place_of(search, place, question.naming) for place in best],
     }
+    if asked.levels:
+        reply["levels"] = levels_of(asked, question.naming)
+    if asked.is_multiway:
+        Tracer(question, rows.ids).spread(reply, subsets, stats)
+    scored: SplitReply = reply | (question.names() if question.by_columns else {})
+    return scored
 
 
-def _rounding(targets: list[float], impurity: float) -> float:
+def _best(search: Search, question: Question) -> list[int]:
+    """It also measures them."""
+    slack = _rounding(question.targets, search.parent["impurity"])
+    if not slack:
+        search.keep(search.best)
+    measure_all([search])
+    least, tied = max(search.gains, default=0) - slack if slack else inf, set(search.best)
+    return [place for place, gain in enumerate(search.gains) if place in tied or gain >= least]
+
+
+def _rounding(targets: Sequence[float], impurity: float) -> float:
     """How far a gain may be off, if targets such as residuals were themselves rounded to floats."""
     if all(float(f"{target:.13g}") == target for target in targets):
         return 0

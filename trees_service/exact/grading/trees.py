@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from math import lcm, sqrt
-from typing import NamedTuple
+from math import sqrt
+from typing import Any, NamedTuple
 
 from trees_service.exact.contract.answers import AnswerNode, Figure
-from trees_service.exact.engine.arithmetic import ExactGains, shortest_decimal
-from trees_service.exact.engine.criterion import LabelCriterion
-from trees_service.exact.engine.rows import Cut, Rows, members, threshold
-from trees_service.exact.engine.tree import Settings, draw_features
+from trees_service.exact.engine.choice import ChoiceRule
+from trees_service.exact.engine.class_criteria import ClassCriterion
+from trees_service.exact.engine.node import Node
+from trees_service.exact.engine.rationals import exactly
+from trees_service.exact.engine.rows import members
+from trees_service.exact.engine.splits import midpoint
 from trees_service.exact.grading.marks import NOISE, Marks
+
+Cut = tuple[int, int, float, float]  # the left rows, the feature, and the values that it parts
 
 _IMPURITIES = {
     "gini": "Gini impurity is 2p(1 − p), where p is the share of this node's rows in one class.",
@@ -35,46 +39,39 @@ class _Choices(NamedTuple):
 class TreeKey:
     """Knows every right tree on some rows. `scale` is the size of the question's own targets."""
 
-    def __init__(
-        self, rows: Rows, targets: list[Fraction], settings: Settings, seed: int, scale: float
-    ) -> None:
-        self._rows, self._settings, self._seed, self._noise = rows, settings, seed, NOISE * scale
-        self._unit = lcm(*(target.denominator for target in targets))
-        self._wholes = [t.numerator * (self._unit // t.denominator) for t in targets]
-        self._gains = ExactGains(settings.criterion_name, self._wholes)
-        self._labels = None
-        if settings.classifies:
-            self._labels = LabelCriterion(settings.criterion_name, [list(map(float, self._wholes))])
+    def __init__(self, rule: ChoiceRule, seed: int, scale: float) -> None:
+        self._rule, self._rows, self._settings = rule, rule.rows, rule.settings
+        self._seed, self._noise = seed, NOISE * scale
+        self._criterion: Any = rule.criterion
+        self._labels = isinstance(rule.criterion, ClassCriterion)
+
+    def _node(self, subset: int, depth: int) -> Node:
+        return Node("", depth, subset, self._criterion.stats_of(subset), {})
 
     def _choices(self, subset: int, depth: int, state: int) -> _Choices:
-        settings, size = self._settings, subset.bit_count()
-        is_pure = len({self._wholes[row] for row in members(subset)}) < 2
-        if is_pure or depth >= settings.max_depth or size < 2 * settings.min_leaf:
+        if self._rule.reason_to_stop(node := self._node(subset, depth)):
             return _Choices((), [], state)
-        features, state = draw_features(settings, state)
-        legal = range(settings.min_leaf, size - settings.min_leaf + 1)
-        cuts = [cut for cut in self._rows.cuts(subset, features) if cut[0].bit_count() in legal]
-        *merits, unsplit = self._gains.merits(subset, [*(cut[0] for cut in cuts), 0])
-        top = max(merits, default=unsplit)
-        return _Choices(features, [c for c, m in zip(cuts, merits) if m == top > unsplit], state)
+        features, state = self._rule.draw_features(state)
+        search = self._rule.search(node, features)
+        best = [
+            (search.subsets(place)[0], *search.cuts[0].entries[place][:3])
+            for place in (search.best if search.improves else ())
+        ]
+        return _Choices(features, best, state)
 
     def mean(self, subset: int) -> Fraction:
-        rows = members(subset)
-        return Fraction(sum(self._wholes[row] for row in rows), len(rows) * self._unit)
+        return Fraction(0) if self._labels else self._criterion.value_of(subset)
 
     def _values(self, subset: int) -> list[float]:
         """Either label of a tied leaf is right."""
-        mean = self.mean(subset)
-        if not self._labels:
-            return [float(mean)]
-        return [0, 1] if 2 * mean == 1 else [int(2 * mean > 1)]
+        return self._criterion.commonest(subset) if self._labels else [float(self.mean(subset))]
 
     def _impurity(self, subset: int) -> float:
-        if self._labels:
-            return self._labels.stats_of(subset)["impurity"]
-        wholes = [self._wholes[row] for row in members(subset)]
-        spread = len(wholes) * sum(whole * whole for whole in wholes) - sum(wholes) ** 2
-        return spread / (len(wholes) * self._unit) ** 2 if wholes else 0.0
+        return float(self._criterion.stats_of(subset)["impurity"])
+
+    def _gains_nothing(self, subset: int, below: int, feature: int) -> bool:
+        search = self._rule.search(self._node(subset, 0), [feature])
+        return not search.ranking().sign(search.cuts[0].masks().index(below))
 
     def right_trees(self) -> Iterator[AnswerNode]:
         """Under every tie-break; the service's own comes first."""
@@ -109,7 +106,7 @@ class TreeKey:
         sides = below, subset ^ below
         marks.earns = False
         if node.impurity:
-            impurity, hint = self._impurity(subset), _IMPURITIES[self._settings.criterion_name]
+            impurity, hint = self._impurity(subset), _IMPURITIES[self._settings.criterion]
             marks.figure(node.impurity, [impurity], self._slack(impurity), "wrong_impurity", hint)
         if node.gain and subset:
             self._mark_gain(node, node.gain, sides)
@@ -143,7 +140,7 @@ class TreeKey:
         elif choices.features and node.feature not in choices.features:
             hint = "This feature is not among those drawn for this node."
             marks.wrong(node.path, "feature_not_drawn", hint, expected)
-        elif len(set(self._gains.merits(subset, [below, 0]))) == 1:
+        elif self._gains_nothing(subset, below, node.feature):
             hint = "This split gains nothing: its sides are as mixed as the node is."
             marks.wrong(node.path, "no_gain", hint, expected)
         else:
@@ -180,17 +177,12 @@ def size_of(node: AnswerNode) -> int:
     return 1 + sum(map(size_of, node.children))
 
 
-def exactly(value: float) -> Fraction:
-    """What a person means by it."""
-    return Fraction(*shortest_decimal(value))
-
-
 def _midpoints(lower: float, upper: float) -> Iterator[float]:
     """As computed, and as by hand: a row out of the bag may lie between the two."""
-    yield (computed := threshold(lower, upper))
+    yield (computed := midpoint(lower, upper))
     if computed != (by_hand := float((exactly(lower) + exactly(upper)) / 2)) < upper:
         yield by_hand
 
 
 def _told(choices: _Choices) -> list[dict[str, float]]:
-    return [{"feature": f, "threshold": threshold(low, high)} for _, f, low, high in choices.best]
+    return [{"feature": f, "threshold": midpoint(low, high)} for _, f, low, high in choices.best]

@@ -5,18 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from trees_service.exact.contract.naming import Naming
-from trees_service.exact.engine.rows import threshold
+from trees_service.exact.contract.naming import Naming, level_test
+from trees_service.exact.engine.criterion import weight_of
+from trees_service.exact.views.trace import place_of
 from trees_service.protocol.digits import digits_to_tell_apart, separating_all, short
 
 if TYPE_CHECKING:
-    from trees_service.exact.contract.replies import Condition, Decision, Explanation, Place, Rule
+    from trees_service.exact.contract.replies import Condition, Decision, Explanation, Rule
+    from trees_service.exact.contract.split import Split
+    from trees_service.exact.engine.node import Node
+    from trees_service.exact.engine.rows import Point
     from trees_service.exact.engine.search import Search
-    from trees_service.exact.engine.tree import Node, Tree
 
 
 def explain(
-    trees: Sequence[tuple[str, Tree, Node]], naming: Naming, points: list[list[float]]
+    trees: Sequence[tuple[str, Node]], naming: Naming, points: Sequence[Point]
 ) -> Explanation:
     """Explain trees, each given with its id and the root to read it from (grown or pruned).
 
@@ -24,11 +27,12 @@ def explain(
     """
     names = naming.features
     gains = [0.0] * len(names)
-    for _, _, root in trees:
+    for _, root in trees:
         for node in root.walk():
-            if node.children and node.search and node.search.best is not None:
-                weight = node.stats["n"] / root.stats["n"] / len(trees)
-                gains[node.feature] += weight * max(node.search.gains[node.search.best], 0)
+            if node.split and node.search:
+                weight = weight_of(node.stats) / weight_of(root.stats) / len(trees)
+                fall = node.search.criterion.fall(node.stats, *node.taken())
+                gains[node.split.feature] += weight * max(fall, 0)
     total = sum(gains)
     return {
         "trees": [
@@ -36,12 +40,12 @@ def explain(
                 "id": name,
                 "rules": list(_rules(root, {}, naming, _digits(root), points)),
                 "splits": [
-                    _decision(tree, node, node.search)
+                    _decision(node, node.search, naming)
                     for node in root.walk()
-                    if node.children and node.search
+                    if node.split and node.search
                 ],
             }
-            for name, tree, root in trees
+            for name, root in trees
         ],
         "importance": [
             {"feature": index, "name": name, "gain": gain, "share": gain / total if total else 0.0}
@@ -51,62 +55,61 @@ def explain(
 
 
 def _digits(root: Node) -> int:
-    return digits_to_tell_apart(n.stats["value"] or 0 for n in root.walk() if not n.children)
+    return digits_to_tell_apart(leaf.stats["value"] or 0 for leaf in root.leaves())
 
 
-# The tightest bound so far for each (feature, operator): its threshold, and that as text.
-_Bounds = dict[tuple[int, bool], tuple[float, str]]
+# For each feature and operator, the tightest condition so far, and that in words.
+_Conditions = dict[tuple[int, str], "tuple[Condition, str]"]
 
 
 def _rules(
-    node: Node, bounds: _Bounds, naming: Naming, digits: int, points: list[list[float]]
+    node: Node, conditions: _Conditions, naming: Naming, digits: int, points: Sequence[Point]
 ) -> Iterator[Rule]:
-    search = node.search
-    if node.children and search and search.best is not None:
-        values = [point[node.feature] for point in points]
-        bound = node.threshold, separating_all(node.threshold, values)
-        for child, above in zip(node.children, (False, True)):
-            own = [point for point in points if (point[node.feature] > node.threshold) == above]
-            yield from _rules(child, bounds | {(node.feature, above): bound}, naming, digits, own)
+    if split := node.split:
+        parts: list[list[Point]] = [[] for _ in node.children]
+        for point in points:
+            parts[split.branch(point)].append(point)
+        for child, part, test in zip(node.children, parts, _tests(split, naming, points)):
+            tighter = conditions | {(split.feature, test[0]["op"]): test}
+            yield from _rules(child, tighter, naming, digits, part)
         return
-    conditions: list[Condition] = []
-    tests = []
-    for (feature, above), (value, shown) in bounds.items():
-        conditions.append({"feature": feature, "op": ">" if above else "<=", "threshold": value})
-        tests.append(naming.condition(feature, above, shown))
-    prediction = node.stats["value"]
+    prediction, tests = node.stats["value"], " and ".join(text for _, text in conditions.values())
     outcome = "no prediction" if prediction is None else naming.outcome(short(prediction, digits))
     yield {
         "leaf": node.id,
-        "conditions": conditions,
+        "conditions": [condition for condition, _ in conditions.values()],
         "value": prediction,
         "n": node.stats["n"],
-        "text": f"if {' and '.join(tests)} then {outcome}" if tests else f"always {outcome}",
+        "text": f"if {tests} then {outcome}" if tests else f"always {outcome}",
     }
 
 
-def _decision(tree: Tree, node: Node, search: Search) -> Decision:
-    merits, _ = search.exact_merits(tree.exact_gains())
-    chosen = search.best or 0
-    tied = [i for i, merit in enumerate(merits) if merit == merits[chosen] and i != chosen]
-    others = [i for i, merit in enumerate(merits) if merit != merits[chosen]]
+def _tests(
+    split: Split, naming: Naming, points: Sequence[Point]
+) -> Iterator[tuple[Condition, str]]:
+    feature, threshold = split.feature, split.threshold
+    for own in split.levels:
+        levels = naming.level_names(feature, own)
+        text = f"{naming.features[feature]} {level_test(levels)}"
+        yield {"feature": feature, "op": "in", "threshold": None, "levels": levels}, text
+    if threshold is not None:
+        shown = separating_all(threshold, (point[feature] for point in points))
+        for above in (False, True):
+            text = naming.condition(feature, above, shown)
+            yield {"feature": feature, "op": ">" if above else "<=", "threshold": threshold}, text
+
+
+def _decision(node: Node, search: Search, naming: Naming) -> Decision:
+    ranking, chosen = search.ranking(), search.best[0]
+    tied = dict.fromkeys(ranking.ties_with(chosen))
+    others = [place for place in range(len(search.gains)) if place not in tied]
     decision: Decision = {
         "node": node.id,
-        **place(search, chosen),
-        "ties": [place(search, position) for position in tied],
+        **place_of(search, chosen, naming),
+        "ties": [place_of(search, place, naming) for place in tied if place != chosen],
         "runnerUp": None,
     }
     if others:
-        second = place(search, max(others, key=merits.__getitem__))
+        second = place_of(search, ranking.best(others)[0], naming)
         decision["runnerUp"] = {**second, "margin": decision["gain"] - second["gain"]}
     return decision
-
-
-def place(search: Search, position: int) -> Place:
-    """One of a search's legal cuts, in brief."""
-    _, feature, lower, upper = search.cuts[position]
-    return {
-        "feature": feature,
-        "threshold": threshold(lower, upper),
-        "gain": search.gains[position],
-    }

@@ -2,139 +2,148 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from trees_service.exact.contract.numbers import not_finite
+from trees_service.exact.views.combination import TIED_VOTE, Combination
 from trees_service.protocol.errors import NumericOverflow
 
 if TYPE_CHECKING:
+    from trees_service.exact.contract.question import Question
     from trees_service.exact.contract.replies import Probes, Surface
-    from trees_service.exact.engine.tree import Node
+    from trees_service.exact.engine.node import Node
 
 Floats = NDArray[np.float64]
-# From each tree's predictions, shape (trees, points), to the model's after each tree.
-Combine = Callable[[Floats], NDArray[Any]]
+Places = NDArray[np.intp]
 
 
 class Predictor:
-    """Trees in flat arrays. An ensemble has `combine`; `start` is its value before any tree."""
+    """A question's trees in flat arrays. An ensemble has a `combination`."""
 
     def __init__(
-        self,
-        roots: Sequence[Node],
-        classifies: bool,
-        combine: Combine | None = None,
-        start: float | None = None,
+        self, question: Question, roots: Sequence[Node], combination: Combination | None
     ) -> None:
-        self._roots = [root for root in roots if root.stats["n"]]
+        self._roots = [root for root in roots if root.subset]
         self._count = len(roots)
-        self._classifies = classifies
-        self._combine = combine
-        self._start = start
-        # Breadth first, so that a right child follows its sibling. A leaf leads to itself.
+        self._classes, self._level_counts = question.classes, question.level_counts
+        self._combination = combination
+        # Breadth first, so that siblings lie together. A leaf leads to itself.
         self._nodes = nodes = list(roots)
-        lefts = []
+        firsts = []
         for index, node in enumerate(nodes):
-            lefts.append(len(nodes) if node.children else index)
+            firsts.append(len(nodes) if node.children else index)
             nodes += node.children
-        self._lefts = np.array(lefts, np.intp)
-        self._features = np.array([node.feature for node in nodes], np.intp)
-        self._thresholds = np.array([n.threshold if n.children else np.inf for n in nodes])
+        splits = [node.split for node in nodes]
+        self._firsts = np.array(firsts, np.intp)
+        self._features = np.array([split.feature if split else 0 for split in splits], np.intp)
+        self._thresholds = np.array(
+            [split.threshold if split and not split.levels else np.inf for split in splits]
+        )
         self._values = np.array([node.stats["value"] for node in nodes])
+        # For each node and level, the branch that it takes; 0 where a threshold decides.
+        self._routes = np.zeros((len(nodes), max(self._level_counts)), np.intp)
+        for routes, split in zip(self._routes, splits) if self._routes.size else ():
+            for branch, levels in enumerate(split.levels if split else ()):
+                routes[list(levels)] = branch
 
     def probes(self, points: Floats) -> Probes:
         leaves = self._leaves(points)
-        if self._combine is None:
+        if self._combination is None:
             stats = [node.stats for node in self._nodes]
             return {
                 "values": _picked([record["value"] for record in stats], leaves[0]),
                 "probabilities": _picked([record["probability"] for record in stats], leaves[0]),
                 "leaves": _picked([node.id for node in self._nodes], leaves[0]),
             }
-        probes: Probes = {"values": self._staged(leaves, "/probes")[-1].tolist()}
-        if self._classifies:
-            votes = self._values[leaves]
-            probes["voteFractions"] = (
-                votes.mean(axis=0).tolist() if self._roots else [None] * len(points)
-            )
-        return probes
+        staged, more = self._staged(leaves, "/probes")
+        if self._combination.kind == "majority" and not self._roots:
+            more = {"voteFractions": np.full(len(points), None)}
+        probes: Any = {"values": staged[-1], **more}
+        return {key: values.tolist() for key, values in probes.items()}  # type: ignore[return-value]
 
-    def surface(self, axes: list[int], at: list[float]) -> Surface:
-        edges = self._edges(axes, at)
+    def edges(self, axes: list[int], at: Sequence[float]) -> list[list[float]]:
+        """On each axis, the thresholds that the slice can reach; or one between each two levels."""
+        found = {axis: {n - 0.5 for n in range(1, self._level_counts[axis])} for axis in axes}
+        reached = list(self._roots)
+        for node in reached:
+            if node.split and node.split.feature in found:
+                if node.split.threshold is not None:
+                    found[node.split.feature].add(node.split.threshold)
+                reached += node.children
+            elif node.split:
+                reached.append(node.children[node.split.branch(at)])
+        return [sorted(thresholds) for thresholds in found.values()]
+
+    def surface(self, axes: list[int], at: Sequence[float], edges: list[list[float]]) -> Surface:
         shape = [len(cuts) + 1 for cuts in edges]
         # A cell includes its upper edge, so that edge stands for the whole cell.
+        ticks = [
+            list[float](range(self._level_counts[axis])) or [*cuts, np.inf]
+            for axis, cuts in zip(axes, edges)
+        ]
         grid = np.empty((*shape, len(at)))
         grid[...] = at
-        for axis, ticks in zip(axes, np.ix_(*([*cuts, np.inf] for cuts in edges))):
-            grid[..., axis] = ticks
-        leaves = self._leaves(grid.reshape(-1, len(at)))
-        staged = self._staged(leaves, "/surface")
+        for axis, own in zip(axes, np.ix_(*ticks)):
+            grid[..., axis] = own
+        staged, more = self._staged(self._leaves(grid.reshape(-1, len(at))), "/surface")
         steps = staged.reshape(len(staged), *shape).tolist()
-        surface: Surface = {"edges": edges, "values": steps[-1]}
-        if self._combine is not None:
+        surface: Any = {"edges": edges, "values": steps[-1]}
+        if self._combination is not None:
             surface["steps"] = steps[: self._count]
-            if self._classifies and self._roots:
-                surface["voteFractions"] = self._values[leaves].mean(axis=0).reshape(shape).tolist()
-        return surface
+        return surface | {key: own.reshape(shape).tolist() for key, own in more.items()}  # type: ignore[no-any-return]
 
-    def _leaves(self, points: Floats) -> NDArray[np.intp]:
+    def _leaves(self, points: Floats) -> Places:
         """The node that each point ends in, shape (trees, points)."""
         nodes = np.arange(self._count).repeat(len(points)).reshape(self._count, len(points))
-        offsets = np.arange(len(points)) * points.shape[1]
+        offsets, most_levels = np.arange(len(points)) * points.shape[1], self._routes.shape[1]
         for _ in range(self._nodes[-1].depth if self._nodes else 0):
             values = points.take(self._features.take(nodes) + offsets)
-            nodes = self._lefts.take(nodes) + (values > self._thresholds.take(nodes))
+            below = self._firsts.take(nodes) + (values > self._thresholds.take(nodes))
+            if most_levels:
+                levels = values.clip(0, most_levels - 1).astype(np.intp)
+                below += self._routes.take(nodes * most_levels + levels)
+            nodes = below
         return nodes
 
     @np.errstate(all="ignore")
-    def _staged(self, leaves: NDArray[np.intp], path: str) -> NDArray[Any]:
-        """The model's values after each tree; at least one row, even with no trees."""
-        if not self._roots:
-            return np.full((max(self._count, 1), leaves.shape[1]), self._start)
-        values = self._values[leaves]
-        staged = values if self._combine is None else self._combine(values)
-        if not np.isfinite(staged).all():
-            raise NumericOverflow(not_finite("Prediction"), path)
-        return staged
+    def _staged(self, leaves: Places, path: str) -> tuple[NDArray[Any], dict[str, NDArray[Any]]]:
+        """The model's values after each tree, in one row at least; and more about the last."""
+        how = self._combination
+        if self._roots:
+            staged = self._values[leaves]
+            staged, more = self._combined(staged, how) if how else (staged, {})
+            if not np.isfinite(staged).all():
+                raise NumericOverflow(not_finite("Prediction"), path)
+        else:
+            staged, more = np.full((max(self._count, 1), leaves.shape[1]), how and how.start), {}
+        if how and how.kind == "logOdds":
+            more = {"probabilities": 1 / (1 + np.exp(-staged[-1]))}
+        return staged, more
 
-    def _edges(self, axes: list[int], at: list[float]) -> list[list[float]]:
-        """The thresholds on each axis of the splits that the slice can reach."""
-        found: dict[int, set[float]] = {axis: set() for axis in axes}
-        reached = list(self._roots)
-        for node in reached:
-            if node.children and node.feature in found:
-                found[node.feature].add(node.threshold)
-                reached += node.children
-            elif node.children:
-                reached.append(node.children[at[node.feature] > node.threshold])
-        return [sorted(thresholds) for thresholds in found.values()]
+    def _combined(
+        self, values: NDArray[Any], how: Combination
+    ) -> tuple[NDArray[Any], dict[str, NDArray[Any]]]:
+        if how.kind == "majority":
+            votes = np.array([(values == own).cumsum(0, np.int8) for own in range(self._classes)])
+            last = votes[1, -1] if self._classes == 2 else votes[:, -1].max(axis=0)
+            return votes.argmax(axis=0), {"voteFractions": last / len(values)}
+        if how.kind == "mean":
+            means = values.cumsum(axis=0) / np.arange(1, len(values) + 1)[:, None]
+            return np.where(np.logical_and.accumulate(values == values[0]), values[0], means), {}
+        factors = np.array(how.factors)[:, None]
+        if how.kind == "weightedVote":
+            scores = (factors * (2 * values - 1)).cumsum(axis=0)
+            scores[abs(scores) <= TIED_VOTE] = 0
+            return np.where(scores > 0, 1, 0), {"scores": scores[-1]} if how.has_scores else {}
+        steps = factors * values
+        steps[0] += how.start
+        return steps.cumsum(axis=0), {}
 
 
-def _picked(values: list[Any], indices: NDArray[np.intp]) -> list[Any]:
+def _picked(values: list[Any], indices: Places) -> list[Any]:
     picked: list[Any] = np.array(values, object).take(indices).tolist()
     return picked
-
-
-def running_vote(votes: Floats) -> NDArray[Any]:
-    counts = np.arange(1, len(votes) + 1)[:, None]
-    return np.where(2 * votes.cumsum(axis=0) > counts, 1, 0)
-
-
-def running_mean(values: Floats) -> Floats:
-    counts = np.arange(1, len(values) + 1)[:, None]
-    unanimous = np.logical_and.accumulate(values == values[0])
-    means: Floats = np.where(unanimous, values[0], values.cumsum(axis=0) / counts)
-    return means
-
-
-def running_sum(baseline: float, rate: float) -> Combine:
-    def combine(values: Floats) -> Floats:
-        steps = rate * values
-        steps[0] += baseline
-        return steps.cumsum(axis=0)
-
-    return combine

@@ -1,4 +1,4 @@
-"""From a call to what the engine works on."""
+"""From a call to its question."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from trees_service.exact.contract import defaults
 from trees_service.exact.contract.fields import Context
+from trees_service.exact.contract.naming import Naming
+from trees_service.exact.contract.question import Question, Settings
 from trees_service.exact.contract.requests import ModelRequest, RowsRequest, ignored_keys
-from trees_service.exact.engine.rows import Rows
-from trees_service.exact.engine.tree import Settings
 from trees_service.protocol.validation import parse
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 R = TypeVar("R", bound=RowsRequest)
 
 
-def read(model: type[R], call: Call) -> R:
+def read_rows(model: type[R], call: Call) -> R:
     """The validated request. Keys that it has no use for are noted on the call."""
     if "rows" not in call.body and call.body:
         from trees_service.exact.contract.hints import refuse_misplaced_data
@@ -28,33 +28,27 @@ def read(model: type[R], call: Call) -> R:
     return request
 
 
-def settings_for(request: ModelRequest, call: Call) -> Settings:
-    settings = settings_of(request, request.ties == "exact")
-    settings.guide = call.guide
-    return settings
-
-
-def settings_of(request: RowsRequest, exact: bool) -> Settings:
-    options = request.options
-    return Settings(
-        options.criterion,
-        options.dimensions,
-        options.max_depth,
-        options.min_leaf,
-        options.mtry,
-        exact,
+def read_question(model: type[ModelRequest], call: Call) -> Question:
+    """`model` is the operation's request with `rows`."""
+    request = read_rows(model, call)
+    options, rows = request.options, request.rows
+    names = request.feature_names or [f"x{index}" for index in range(options.dimensions)]
+    drawn = options.mtry % options.dimensions
+    exact = request.ties == "exact"
+    return Question(
+        request,
+        False,
+        [row.id for row in rows],
+        [row.source_id or row.id for row in rows],
+        [row.x for row in rows],
+        [0] * options.dimensions,
+        [row.y for row in rows],
+        2 * (options.task == "classification"),
+        None,
+        Naming(names, request.level_names, request.target_name, request.class_names),
+        Settings(options.criterion, options.max_depth, options.min_leaf, drawn, exact, True),
+        options.seed,
     )
-
-
-def rows_of(request: RowsRequest) -> tuple[Rows, list[float]]:
-    """The rows, and their targets."""
-    given = request.rows
-    rows = Rows(
-        [row.id for row in given],
-        [row.source_id or row.id for row in given],
-        [row.x for row in given],
-    )
-    return rows, [row.y for row in given]
 
 
 def records_of(request: RowsRequest, call: Call) -> list[dict[str, Any]]:
