@@ -21,7 +21,9 @@ function readSchemas() {
     .map((file) => {
       const [subject, kind] = file.split(".");
       const { $defs = {}, ...root } = JSON.parse(readFileSync(file, "utf8"));
-      return { subject, kind, name: capitalised(subject) + capitalised(kind), root, $defs };
+      // A request with two forms leaves its plain name to the form with rows.
+      const name = root.anyOf ? root.title : capitalised(subject) + capitalised(kind);
+      return { subject, kind, name, root, $defs };
     });
 }
 

@@ -2,8 +2,9 @@
 
 /** Each operation's request and reply. */
 export interface Operations {
-  bagging: {request: BaggingRequest; reply: BaggingReply};
-  boosting: {request: BoostingRequest; reply: BoostingReply};
+  adaboost: {request: AnyAdaboostRequest; reply: AdaboostReply};
+  bagging: {request: AnyBaggingRequest; reply: BaggingReply};
+  boosting: {request: AnyBoostingRequest; reply: BoostingReply};
   bootstrap: {request: BootstrapRequest; reply: BootstrapReply};
   compare: {request: CompareRequest; reply: CompareReply};
   describe: {request: DescribeRequest; reply: DescribeReply};
@@ -14,10 +15,219 @@ export interface Operations {
   grade: {request: GradeRequest; reply: GradeReply};
   predict: {request: PredictRequest; reply: PredictReply};
   shutdown: {request: ShutdownRequest; reply: ShutdownReply};
-  split: {request: SplitRequest; reply: SplitReply};
+  split: {request: AnySplitRequest; reply: SplitReply};
   stability: {request: StabilityRequest; reply: StabilityReply};
-  tree: {request: TreeRequest; reply: TreeReply};
+  tree: {request: AnyTreeRequest; reply: TreeReply};
   tune: {request: TuneRequest; reply: TuneReply};
+}
+
+/**
+ * How each stage's tree is grown. All seven keys are required.
+ */
+export interface AdaboostOptions {
+  /**
+   * Labels 0 and 1, or any numbers.
+   */
+  task: "classification" | "regression";
+  /**
+   * With error and a depth of 1, each tree is the stump with the least weighted error.
+   */
+  criterion: "gini" | "entropy" | "gainRatio" | "error";
+  /**
+   * The number of features in each row.
+   */
+  dimensions: number;
+  /**
+   * The most splits between the root and a leaf.
+   */
+  maxDepth: number;
+  /**
+   * The fewest rows on each side of a split.
+   */
+  minLeaf: number;
+  /**
+   * Seeds the feature draws of `tree`.
+   */
+  seed: number;
+  /**
+   * Features drawn at each node, at most `dimensions`; 0 means all.
+   */
+  mtry: number;
+}
+
+/**
+ * An AdaBoost model and its working.
+ */
+export interface AdaboostReply {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * With `requestId`: JSON Pointers to the keys that had no effect, if any.
+   */
+  ignored?: string[];
+  /**
+   * Present if the request has `probes`.
+   */
+  probes?: Probes;
+  /**
+   * Present if the request has `surface`.
+   */
+  surface?: Surface;
+  /**
+   * Present if `explain` is true.
+   */
+  explanation?: Explanation;
+  /**
+   * With named columns: the features, in the order of their indices.
+   */
+  featureNames?: string[];
+  /**
+   * With named columns: each feature's levels in order, or null for numbers.
+   */
+  levelNames?: (string[] | null)[];
+  /**
+   * With named columns: the classes in order, the positive of two last; null for regression.
+   */
+  classNames?: string[] | null;
+  /**
+   * With named columns: the target.
+   */
+  targetName?: string;
+  /**
+   * With named columns: the one that names the rows, or null if they are numbered from 1.
+   */
+  idName?: string | null;
+  /**
+   * The rounds, in order.
+   */
+  stages: AdaboostStage[];
+  /**
+   * For each row, the alphas of the trees that say 1 minus those of the others. Null if an alpha
+   * is infinite, when the last tree decides alone.
+   */
+  scores: number[] | null;
+  /**
+   * For each row, class 1 if its score is positive, and else class 0.
+   */
+  predictions: number[];
+  /**
+   * The share of rows that those get wrong, by the first weights.
+   */
+  trainingError: number;
+  /**
+   * Why no further stage can be fitted, if none can.
+   */
+  stopped: string | null;
+}
+
+/**
+ * AdaBoost for two classes: each tree is fitted with more weight on the last one's mistakes.
+ */
+export interface AdaboostRequest {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What to do.
+   */
+  operation: "adaboost";
+  /**
+   * Defaults to stumps with the least weighted error, on 2 features.
+   */
+  options?: AdaboostOptions;
+  /**
+   * The training rows. Defaults to six labelled rows with 2 features.
+   */
+  rows?: Row[];
+  /**
+   * compact leaves out every `candidates` key.
+   */
+  trace?: "full" | "compact";
+  /**
+   * Compare gains as computed in floating point, or exactly. The reference's requests default to computed, and all others to exact. Past 32 rows ties are always exact.
+   */
+  ties?: "computed" | "exact";
+  /**
+   * Add rules, ties, runners-up and importance.
+   */
+  explain?: boolean;
+  /**
+   * One name for each feature, used in rules and pictures.
+   */
+  featureNames?: string[];
+  /**
+   * The target's name, likewise.
+   */
+  targetName?: string;
+  /**
+   * The names of the classes 0 and 1.
+   */
+  classNames?: string[];
+  /**
+   * For each feature: null, or if it holds only 0 and 1, the names of those.
+   */
+  levelNames?: (string[] | null)[];
+  /**
+   * Points to predict. A feature that has levels takes one of them.
+   */
+  probes?: (number | string | boolean)[][];
+  /**
+   * Add the exact prediction over one or two features. auto takes the two that sort most rows, with the others at their medians.
+   */
+  surface?: SurfaceOptions | "auto";
+  /**
+   * alpha is ½ ln((1 − error) / error); false drops the half.
+   */
+  halfAlpha?: boolean;
+  /**
+   * The most trees.
+   */
+  stages?: number;
+}
+
+/**
+ * One round of AdaBoost. Its lists of numbers have one entry for each training row.
+ */
+export interface AdaboostStage {
+  /**
+   * Its number, from 1.
+   */
+  stage: number;
+  /**
+   * The weights that its tree is fitted with. They add up to 1.
+   */
+  weights: number[];
+  /**
+   * That tree.
+   */
+  tree: TreeNode;
+  /**
+   * The class that the tree gives each row, 0 or 1.
+   */
+  fitted: number[];
+  /**
+   * The rows that it gets wrong.
+   */
+  wrongIds: string[];
+  /**
+   * Their total weight.
+   */
+  error: number;
+  /**
+   * The tree's say: ½ ln((1 − error) / error). Null, for infinite, if the error is 0.
+   */
+  alpha: number | null;
+  /**
+   * The weights after it, which give the wrong rows half of the total.
+   */
+  nextWeights: number[];
+  /**
+   * The share of rows that the vote of the trees so far gets wrong, by the first weights.
+   */
+  trainingError: number;
 }
 
 /**
@@ -76,6 +286,31 @@ export interface Answers {
    */
   caveats: string[];
 }
+
+/**
+ * AdaBoost for two classes: each tree is fitted with more weight on the last one's mistakes.
+ */
+export type AnyAdaboostRequest = AdaboostRequest | ColumnsAdaboostRequest;
+
+/**
+ * Grow trees on bootstrap samples, and let them vote or average.
+ */
+export type AnyBaggingRequest = BaggingRequest | ColumnsBaggingRequest;
+
+/**
+ * Fit trees to residuals, stage by stage. Needs mtry 0, and task regression or log loss.
+ */
+export type AnyBoostingRequest = BoostingRequest | ColumnsBoostingRequest;
+
+/**
+ * Score the split `x[feature] <= threshold` of these rows. It takes any question's keys.
+ */
+export type AnySplitRequest = SplitRequest | ColumnsSplitRequest;
+
+/**
+ * Grow one tree.
+ */
+export type AnyTreeRequest = TreeRequest | ColumnsTreeRequest;
 
 /**
  * One member of the ensemble.
@@ -176,6 +411,26 @@ export interface BaggingReply {
    */
   explanation?: Explanation;
   /**
+   * With named columns: the features, in the order of their indices.
+   */
+  featureNames?: string[];
+  /**
+   * With named columns: each feature's levels in order, or null for numbers.
+   */
+  levelNames?: (string[] | null)[];
+  /**
+   * With named columns: the classes in order, the positive of two last; null for regression.
+   */
+  classNames?: string[] | null;
+  /**
+   * With named columns: the target.
+   */
+  targetName?: string;
+  /**
+   * With named columns: the one that names the rows, or null if they are numbered from 1.
+   */
+  idName?: string | null;
+  /**
    * How the random stream is shared out.
    */
   streamPolicy: string;
@@ -226,7 +481,7 @@ export interface BaggingRequest {
    */
   trace?: "full" | "compact";
   /**
-   * Compare gains as computed in floating point, or exactly.
+   * Compare gains as computed in floating point, or exactly. The reference's requests default to computed, and all others to exact. Past 32 rows ties are always exact.
    */
   ties?: "computed" | "exact";
   /**
@@ -250,9 +505,9 @@ export interface BaggingRequest {
    */
   levelNames?: (string[] | null)[];
   /**
-   * Points to predict.
+   * Points to predict. A feature that has levels takes one of them.
    */
-  probes?: number[][];
+  probes?: (number | string | boolean)[][];
   /**
    * Add the exact prediction over one or two features. auto takes the two that sort most rows, with the others at their medians.
    */
@@ -332,11 +587,31 @@ export interface BoostingReply {
    */
   explanation?: Explanation;
   /**
-   * The mean target, where every prediction starts; null for no rows.
+   * With named columns: the features, in the order of their indices.
+   */
+  featureNames?: string[];
+  /**
+   * With named columns: each feature's levels in order, or null for numbers.
+   */
+  levelNames?: (string[] | null)[];
+  /**
+   * With named columns: the classes in order, the positive of two last; null for regression.
+   */
+  classNames?: string[] | null;
+  /**
+   * With named columns: the target.
+   */
+  targetName?: string;
+  /**
+   * With named columns: the one that names the rows, or null if they are numbered from 1.
+   */
+  idName?: string | null;
+  /**
+   * Where every prediction starts: `start`, the mean or the log-odds; null for no rows.
    */
   baseline: number | null;
   /**
-   * The final prediction for each training row.
+   * The final prediction for each training row, on the loss's scale.
    */
   predictions: number[];
   /**
@@ -344,13 +619,17 @@ export interface BoostingReply {
    */
   stages: Stage[];
   /**
-   * Half the mean squared error of the final predictions.
+   * Half the mean squared error of the final predictions, or their mean log loss.
    */
   loss: Figure;
+  /**
+   * For log loss: the final predictions as probabilities of class 1.
+   */
+  probabilities?: number[];
 }
 
 /**
- * Fit regression trees to residuals, stage by stage. Needs task regression and mtry 0.
+ * Fit trees to residuals, stage by stage. Needs mtry 0, and task regression or log loss.
  */
 export interface BoostingRequest {
   /**
@@ -374,7 +653,7 @@ export interface BoostingRequest {
    */
   trace?: "full" | "compact";
   /**
-   * Compare gains as computed in floating point, or exactly.
+   * Compare gains as computed in floating point, or exactly. The reference's requests default to computed, and all others to exact. Past 32 rows ties are always exact.
    */
   ties?: "computed" | "exact";
   /**
@@ -398,13 +677,33 @@ export interface BoostingRequest {
    */
   levelNames?: (string[] | null)[];
   /**
-   * Points to predict.
+   * Points to predict. A feature that has levels takes one of them.
    */
-  probes?: number[][];
+  probes?: (number | string | boolean)[][];
   /**
    * Add the exact prediction over one or two features. auto takes the two that sort most rows, with the others at their medians.
    */
   surface?: SurfaceOptions | "auto";
+  /**
+   * log is for two classes, and predicts the log-odds of the second.
+   */
+  loss?: "squared" | "log";
+  /**
+   * The first prediction, on the loss's scale. By default the mean, or the log-odds.
+   */
+  start?: number;
+  /**
+   * gradient splits the residuals by squared error. newton splits by GL²/(HL+l2) + GR²/(HR+l2) − G²/(H+l2).
+   */
+  method?: "gradient" | "newton";
+  /**
+   * λ: a leaf holds G / (H + l2).
+   */
+  l2?: number;
+  /**
+   * γ: splits that gain less are removed from the bottom up.
+   */
+  minGain?: number;
   /**
    * The share of each tree's prediction that is added.
    */
@@ -812,6 +1111,676 @@ export interface ColumnAccount {
 }
 
 /**
+ * AdaBoost on named columns, for two classes.
+ */
+export interface ColumnsAdaboostRequest {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What to do.
+   */
+  operation: "adaboost";
+  /**
+   * The data.
+   */
+  table: NamedColumns;
+  /**
+   * The column to predict.
+   */
+  target: string;
+  /**
+   * Use only these columns, in this order. Of splits that tie, the first feature's wins.
+   */
+  features?: string[];
+  /**
+   * Leave these columns out.
+   */
+  ignore?: string[];
+  /**
+   * The column that names the rows. By default the first whose cells all differ, if it holds text or has a heading like an id's.
+   */
+  id?: string;
+  /**
+   * A column of positive row weights.
+   */
+  weights?: string;
+  /**
+   * By default, as the criterion or the loss implies; or else by the target's cells.
+   */
+  task?: "classification" | "regression";
+  /**
+   * The class that counts as 1. Of more than two, it is told from the rest.
+   */
+  positive?: number | string | boolean;
+  /**
+   * compact leaves out every `candidates` key.
+   */
+  trace?: "full" | "compact";
+  /**
+   * Compare gains as computed in floating point, or exactly. The reference's requests default to computed, and all others to exact. Past 32 rows ties are always exact.
+   */
+  ties?: "computed" | "exact";
+  /**
+   * Add rules, ties, runners-up and importance.
+   */
+  explain?: boolean;
+  /**
+   * One name for each feature, used in rules and pictures.
+   */
+  featureNames?: string[];
+  /**
+   * The target's name, likewise.
+   */
+  targetName?: string;
+  /**
+   * The names of the classes 0 and 1.
+   */
+  classNames?: string[];
+  /**
+   * For each feature: null, or if it holds only 0 and 1, the names of those.
+   */
+  levelNames?: (string[] | null)[];
+  /**
+   * Points to predict. A feature that has levels takes one of them.
+   */
+  probes?: (number | string | boolean)[][];
+  /**
+   * Add the exact prediction over one or two features. auto takes the two that sort most rows, with the others at their medians.
+   */
+  surface?: SurfaceOptions | "auto";
+  /**
+   * What each stage's tree is grown by.
+   */
+  criterion?: "gini" | "entropy" | "gainRatio" | "error";
+  /**
+   * Part a feature's levels in two sets, or give each a branch.
+   */
+  splits?: "binary" | "multiway";
+  /**
+   * By default 3, or 1 for adaboost. With multiway or maxLeaves, the limit of 16.
+   */
+  maxDepth?: number;
+  /**
+   * The fewest rows in a branch that has any.
+   */
+  minLeaf?: number;
+  /**
+   * Split the leaf that gains most, until there are this many.
+   */
+  maxLeaves?: number;
+  /**
+   * Features drawn at each node of a tree or of bagging; 0 means all.
+   */
+  mtry?: number;
+  /**
+   * Starts the draws of rows and features.
+   */
+  seed?: number;
+  /**
+   * alpha is ½ ln((1 − error) / error); false drops the half.
+   */
+  halfAlpha?: boolean;
+  /**
+   * The most trees.
+   */
+  stages?: number;
+}
+
+/**
+ * Grow trees on bootstrap samples of named columns, and let them vote or average.
+ */
+export interface ColumnsBaggingRequest {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What to do.
+   */
+  operation: "bagging";
+  /**
+   * The data.
+   */
+  table: NamedColumns;
+  /**
+   * The column to predict.
+   */
+  target: string;
+  /**
+   * Use only these columns, in this order. Of splits that tie, the first feature's wins.
+   */
+  features?: string[];
+  /**
+   * Leave these columns out.
+   */
+  ignore?: string[];
+  /**
+   * The column that names the rows. By default the first whose cells all differ, if it holds text or has a heading like an id's.
+   */
+  id?: string;
+  /**
+   * A column of positive row weights.
+   */
+  weights?: string;
+  /**
+   * By default, as the criterion or the loss implies; or else by the target's cells.
+   */
+  task?: "classification" | "regression";
+  /**
+   * The class that counts as 1. Of more than two, it is told from the rest.
+   */
+  positive?: number | string | boolean;
+  /**
+   * compact leaves out every `candidates` key.
+   */
+  trace?: "full" | "compact";
+  /**
+   * Compare gains as computed in floating point, or exactly. The reference's requests default to computed, and all others to exact. Past 32 rows ties are always exact.
+   */
+  ties?: "computed" | "exact";
+  /**
+   * Add rules, ties, runners-up and importance.
+   */
+  explain?: boolean;
+  /**
+   * One name for each feature, used in rules and pictures.
+   */
+  featureNames?: string[];
+  /**
+   * The target's name, likewise.
+   */
+  targetName?: string;
+  /**
+   * The names of the classes 0 and 1.
+   */
+  classNames?: string[];
+  /**
+   * For each feature: null, or if it holds only 0 and 1, the names of those.
+   */
+  levelNames?: (string[] | null)[];
+  /**
+   * Points to predict. A feature that has levels takes one of them.
+   */
+  probes?: (number | string | boolean)[][];
+  /**
+   * Add the exact prediction over one or two features. auto takes the two that sort most rows, with the others at their medians.
+   */
+  surface?: SurfaceOptions | "auto";
+  /**
+   * For classes gini (the default), entropy, gainRatio or error; for numbers sse.
+   */
+  criterion?: ("gini" | "entropy" | "gainRatio" | "error") | "sse";
+  /**
+   * Part a feature's levels in two sets, or give each a branch.
+   */
+  splits?: "binary" | "multiway";
+  /**
+   * By default 3, or 1 for adaboost. With multiway or maxLeaves, the limit of 16.
+   */
+  maxDepth?: number;
+  /**
+   * The fewest rows in a branch that has any.
+   */
+  minLeaf?: number;
+  /**
+   * Split the leaf that gains most, until there are this many.
+   */
+  maxLeaves?: number;
+  /**
+   * Features drawn at each node of a tree or of bagging; 0 means all.
+   */
+  mtry?: number;
+  /**
+   * Starts the draws of rows and features.
+   */
+  seed?: number;
+  /**
+   * The number of trees.
+   */
+  count?: number;
+}
+
+/**
+ * Fit trees to residuals, stage by stage, on named columns.
+ */
+export interface ColumnsBoostingRequest {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What to do.
+   */
+  operation: "boosting";
+  /**
+   * The data.
+   */
+  table: NamedColumns;
+  /**
+   * The column to predict.
+   */
+  target: string;
+  /**
+   * Use only these columns, in this order. Of splits that tie, the first feature's wins.
+   */
+  features?: string[];
+  /**
+   * Leave these columns out.
+   */
+  ignore?: string[];
+  /**
+   * The column that names the rows. By default the first whose cells all differ, if it holds text or has a heading like an id's.
+   */
+  id?: string;
+  /**
+   * A column of positive row weights.
+   */
+  weights?: string;
+  /**
+   * By default, as the criterion or the loss implies; or else by the target's cells.
+   */
+  task?: "classification" | "regression";
+  /**
+   * The class that counts as 1. Of more than two, it is told from the rest.
+   */
+  positive?: number | string | boolean;
+  /**
+   * compact leaves out every `candidates` key.
+   */
+  trace?: "full" | "compact";
+  /**
+   * Compare gains as computed in floating point, or exactly. The reference's requests default to computed, and all others to exact. Past 32 rows ties are always exact.
+   */
+  ties?: "computed" | "exact";
+  /**
+   * Add rules, ties, runners-up and importance.
+   */
+  explain?: boolean;
+  /**
+   * One name for each feature, used in rules and pictures.
+   */
+  featureNames?: string[];
+  /**
+   * The target's name, likewise.
+   */
+  targetName?: string;
+  /**
+   * The names of the classes 0 and 1.
+   */
+  classNames?: string[];
+  /**
+   * For each feature: null, or if it holds only 0 and 1, the names of those.
+   */
+  levelNames?: (string[] | null)[];
+  /**
+   * Points to predict. A feature that has levels takes one of them.
+   */
+  probes?: (number | string | boolean)[][];
+  /**
+   * Add the exact prediction over one or two features. auto takes the two that sort most rows, with the others at their medians.
+   */
+  surface?: SurfaceOptions | "auto";
+  /**
+   * For classes gini (the default), entropy, gainRatio or error; for numbers sse.
+   */
+  criterion?: ("gini" | "entropy" | "gainRatio" | "error") | "sse";
+  /**
+   * Part a feature's levels in two sets, or give each a branch.
+   */
+  splits?: "binary" | "multiway";
+  /**
+   * By default 3, or 1 for adaboost. With multiway or maxLeaves, the limit of 16.
+   */
+  maxDepth?: number;
+  /**
+   * The fewest rows in a branch that has any.
+   */
+  minLeaf?: number;
+  /**
+   * Split the leaf that gains most, until there are this many.
+   */
+  maxLeaves?: number;
+  /**
+   * Features drawn at each node of a tree or of bagging; 0 means all.
+   */
+  mtry?: number;
+  /**
+   * Starts the draws of rows and features.
+   */
+  seed?: number;
+  /**
+   * log is for two classes, and predicts the log-odds of the second.
+   */
+  loss?: "squared" | "log";
+  /**
+   * The first prediction, on the loss's scale. By default the mean, or the log-odds.
+   */
+  start?: number;
+  /**
+   * gradient splits the residuals by squared error. newton splits by GL²/(HL+l2) + GR²/(HR+l2) − G²/(H+l2).
+   */
+  method?: "gradient" | "newton";
+  /**
+   * λ: a leaf holds G / (H + l2).
+   */
+  l2?: number;
+  /**
+   * γ: splits that gain less are removed from the bottom up.
+   */
+  minGain?: number;
+  /**
+   * The share of each tree that is added.
+   */
+  rate?: number;
+  /**
+   * The number of trees.
+   */
+  stages?: number;
+}
+
+/**
+ * Score one split of named columns. It takes any question's keys.
+ */
+export interface ColumnsSplitRequest {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What to do.
+   */
+  operation: "split";
+  /**
+   * The data.
+   */
+  table: NamedColumns;
+  /**
+   * The column to predict.
+   */
+  target: string;
+  /**
+   * Use only these columns, in this order. Of splits that tie, the first feature's wins.
+   */
+  features?: string[];
+  /**
+   * Leave these columns out.
+   */
+  ignore?: string[];
+  /**
+   * The column that names the rows. By default the first whose cells all differ, if it holds text or has a heading like an id's.
+   */
+  id?: string;
+  /**
+   * A column of positive row weights.
+   */
+  weights?: string;
+  /**
+   * By default, as the criterion or the loss implies; or else by the target's cells.
+   */
+  task?: "classification" | "regression";
+  /**
+   * The class that counts as 1. Of more than two, it is told from the rest.
+   */
+  positive?: number | string | boolean;
+  /**
+   * compact leaves out every `candidates` key.
+   */
+  trace?: "full" | "compact";
+  /**
+   * Compare gains as computed in floating point, or exactly. The reference's requests default to computed, and all others to exact. Past 32 rows ties are always exact.
+   */
+  ties?: "computed" | "exact";
+  /**
+   * Add rules, ties, runners-up and importance.
+   */
+  explain?: boolean;
+  /**
+   * One name for each feature, used in rules and pictures.
+   */
+  featureNames?: string[];
+  /**
+   * The target's name, likewise.
+   */
+  targetName?: string;
+  /**
+   * The names of the classes 0 and 1.
+   */
+  classNames?: string[];
+  /**
+   * For each feature: null, or if it holds only 0 and 1, the names of those.
+   */
+  levelNames?: (string[] | null)[];
+  /**
+   * Points to predict. A feature that has levels takes one of them.
+   */
+  probes?: (number | string | boolean)[][];
+  /**
+   * Add the exact prediction over one or two features. auto takes the two that sort most rows, with the others at their medians.
+   */
+  surface?: SurfaceOptions | "auto";
+  /**
+   * For classes gini (the default), entropy, gainRatio or error; for numbers sse.
+   */
+  criterion?: ("gini" | "entropy" | "gainRatio" | "error") | "sse";
+  /**
+   * Part a feature's levels in two sets, or give each a branch.
+   */
+  splits?: "binary" | "multiway";
+  /**
+   * By default 3, or 1 for adaboost. With multiway or maxLeaves, the limit of 16.
+   */
+  maxDepth?: number;
+  /**
+   * The fewest rows in a branch that has any.
+   */
+  minLeaf?: number;
+  /**
+   * Split the leaf that gains most, until there are this many.
+   */
+  maxLeaves?: number;
+  /**
+   * Features drawn at each node of a tree or of bagging; 0 means all.
+   */
+  mtry?: number;
+  /**
+   * Starts the draws of rows and features.
+   */
+  seed?: number;
+  /**
+   * The cost of a leaf in cost-complexity pruning. Adds `pruned`.
+   */
+  alpha?: number;
+  /**
+   * In place of `alpha`: the largest tree on the pruning path with at most this many leaves.
+   */
+  pruneTo?: number;
+  /**
+   * Add every pruned tree, from alpha 0 upwards.
+   */
+  pruningPath?: boolean;
+  /**
+   * One point to predict with the unpruned tree: a cell for each feature.
+   */
+  probe?: (number | string | boolean)[];
+  /**
+   * log is for two classes, and predicts the log-odds of the second.
+   */
+  loss?: "squared" | "log";
+  /**
+   * The first prediction, on the loss's scale. By default the mean, or the log-odds.
+   */
+  start?: number;
+  /**
+   * gradient splits the residuals by squared error. newton splits by GL²/(HL+l2) + GR²/(HR+l2) − G²/(H+l2).
+   */
+  method?: "gradient" | "newton";
+  /**
+   * λ: a leaf holds G / (H + l2).
+   */
+  l2?: number;
+  /**
+   * γ: splits that gain less are removed from the bottom up.
+   */
+  minGain?: number;
+  /**
+   * alpha is ½ ln((1 − error) / error); false drops the half.
+   */
+  halfAlpha?: boolean;
+  /**
+   * Its name or index.
+   */
+  feature: number | string;
+  /**
+   * For numbers: rows at or below it go left.
+   */
+  threshold?: number;
+  /**
+   * For levels: those that go left. A multiway split needs neither key.
+   */
+  levels?: (number | string | boolean)[];
+  /**
+   * A question's own key, which changes nothing here.
+   */
+  count?: number;
+  /**
+   * A question's own key, which changes nothing here.
+   */
+  rate?: number;
+  /**
+   * A question's own key, which changes nothing here.
+   */
+  stages?: number;
+}
+
+/**
+ * Grow one tree on named columns.
+ */
+export interface ColumnsTreeRequest {
+  /**
+   * Chosen by the caller, and echoed in every message that answers the request.
+   */
+  requestId?: string | number;
+  /**
+   * What to do.
+   */
+  operation?: "tree";
+  /**
+   * The data.
+   */
+  table: NamedColumns;
+  /**
+   * The column to predict.
+   */
+  target: string;
+  /**
+   * Use only these columns, in this order. Of splits that tie, the first feature's wins.
+   */
+  features?: string[];
+  /**
+   * Leave these columns out.
+   */
+  ignore?: string[];
+  /**
+   * The column that names the rows. By default the first whose cells all differ, if it holds text or has a heading like an id's.
+   */
+  id?: string;
+  /**
+   * A column of positive row weights.
+   */
+  weights?: string;
+  /**
+   * By default, as the criterion or the loss implies; or else by the target's cells.
+   */
+  task?: "classification" | "regression";
+  /**
+   * The class that counts as 1. Of more than two, it is told from the rest.
+   */
+  positive?: number | string | boolean;
+  /**
+   * compact leaves out every `candidates` key.
+   */
+  trace?: "full" | "compact";
+  /**
+   * Compare gains as computed in floating point, or exactly. The reference's requests default to computed, and all others to exact. Past 32 rows ties are always exact.
+   */
+  ties?: "computed" | "exact";
+  /**
+   * Add rules, ties, runners-up and importance.
+   */
+  explain?: boolean;
+  /**
+   * One name for each feature, used in rules and pictures.
+   */
+  featureNames?: string[];
+  /**
+   * The target's name, likewise.
+   */
+  targetName?: string;
+  /**
+   * The names of the classes 0 and 1.
+   */
+  classNames?: string[];
+  /**
+   * For each feature: null, or if it holds only 0 and 1, the names of those.
+   */
+  levelNames?: (string[] | null)[];
+  /**
+   * Points to predict. A feature that has levels takes one of them.
+   */
+  probes?: (number | string | boolean)[][];
+  /**
+   * Add the exact prediction over one or two features. auto takes the two that sort most rows, with the others at their medians.
+   */
+  surface?: SurfaceOptions | "auto";
+  /**
+   * For classes gini (the default), entropy, gainRatio or error; for numbers sse.
+   */
+  criterion?: ("gini" | "entropy" | "gainRatio" | "error") | "sse";
+  /**
+   * Part a feature's levels in two sets, or give each a branch.
+   */
+  splits?: "binary" | "multiway";
+  /**
+   * By default 3, or 1 for adaboost. With multiway or maxLeaves, the limit of 16.
+   */
+  maxDepth?: number;
+  /**
+   * The fewest rows in a branch that has any.
+   */
+  minLeaf?: number;
+  /**
+   * Split the leaf that gains most, until there are this many.
+   */
+  maxLeaves?: number;
+  /**
+   * Features drawn at each node of a tree or of bagging; 0 means all.
+   */
+  mtry?: number;
+  /**
+   * Starts the draws of rows and features.
+   */
+  seed?: number;
+  /**
+   * The cost of a leaf in cost-complexity pruning. Adds `pruned`.
+   */
+  alpha?: number;
+  /**
+   * In place of `alpha`: the largest tree on the pruning path with at most this many leaves.
+   */
+  pruneTo?: number;
+  /**
+   * Add every pruned tree, from alpha 0 upwards.
+   */
+  pruningPath?: boolean;
+  /**
+   * One point to predict with the unpruned tree: a cell for each feature.
+   */
+  probe?: (number | string | boolean)[];
+}
+
+/**
  * Several models on the same splits.
  */
 export interface CompareReply {
@@ -1036,13 +2005,17 @@ export interface Condition {
    */
   feature: number;
   /**
-   * How the feature compares with the threshold.
+   * How the feature compares with the threshold, or with the levels.
    */
-  op: "<=" | ">";
+  op: "<=" | ">" | "in";
   /**
-   * The split's threshold, unrounded.
+   * The split's threshold, unrounded; null for levels.
    */
-  threshold: number;
+  threshold: number | null;
+  /**
+   * The levels that pass.
+   */
+  levels?: string[];
 }
 
 /**
@@ -1222,13 +2195,17 @@ export interface Decision {
    */
   feature: number;
   /**
-   * Rows at or below it go left.
+   * Rows at or below it go left. Null for a split on levels.
    */
-  threshold: number;
+  threshold: number | null;
   /**
    * The gain as computed in floating point.
    */
   gain: number;
+  /**
+   * For a split on levels: those of each branch.
+   */
+  levels?: string[][];
   /**
    * The node's id.
    */
@@ -2374,6 +3351,18 @@ export interface ModelPair {
 }
 
 /**
+ * A table of at most 500 rows, with no gaps.
+ */
+export interface NamedColumns {
+  /**
+   * Each column's name, and its cells: all numbers, or strings and booleans.
+   */
+  columns: {
+    [k: string]: (number | string | boolean)[];
+  };
+}
+
+/**
  * The out-of-bag accuracy or mean squared error of the first few trees.
  */
 export interface OobScore {
@@ -2516,13 +3505,17 @@ export interface Place {
    */
   feature: number;
   /**
-   * Rows at or below it go left.
+   * Rows at or below it go left. Null for a split on levels.
    */
-  threshold: number;
+  threshold: number | null;
   /**
    * The gain as computed in floating point.
    */
   gain: number;
+  /**
+   * For a split on levels: those of each branch.
+   */
+  levels?: string[][];
 }
 
 /**
@@ -2618,7 +3611,7 @@ export interface Prediction {
    */
   value: number | null;
   /**
-   * The leaf's share of label 1; null for regression.
+   * As in the leaf's `stats`.
    */
   probability: number | null;
   /**
@@ -2640,7 +3633,7 @@ export interface Probes {
    */
   values: (number | null)[];
   /**
-   * For a tree: each leaf's share of label 1; nulls for regression.
+   * For a tree: each leaf's `probability`. For log loss: the probability of class 1.
    */
   probabilities?: (number | null)[];
   /**
@@ -2648,9 +3641,13 @@ export interface Probes {
    */
   leaves?: string[];
   /**
-   * For bagged classification: the share of trees that say 1.
+   * For bagged classes: the share of trees that say 1; of more than two, the winner's.
    */
   voteFractions?: (number | null)[];
+  /**
+   * For adaboost: the weighted vote, unless an alpha is infinite.
+   */
+  scores?: number[];
 }
 
 /**
@@ -2901,13 +3898,17 @@ export interface RunnerUp {
    */
   feature: number;
   /**
-   * Rows at or below it go left.
+   * Rows at or below it go left. Null for a split on levels.
    */
-  threshold: number;
+  threshold: number | null;
   /**
    * The gain as computed in floating point.
    */
   gain: number;
+  /**
+   * For a split on levels: those of each branch.
+   */
+  levels?: string[][];
   /**
    * The gain of the split taken, minus this one's.
    */
@@ -3110,7 +4111,7 @@ export interface ShutdownRequest {
 }
 
 /**
- * The split `x[feature] <= threshold`, scored.
+ * A split, scored: `x[feature] <= threshold`, or one by `levels`.
  */
 export interface Split {
   /**
@@ -3118,15 +4119,15 @@ export interface Split {
    */
   feature: number;
   /**
-   * Rows at or below it go left.
+   * Rows at or below it go left. Null for a split on levels.
    */
-  threshold: number;
+  threshold: number | null;
   /**
-   * The largest value that goes left; null in a `split` reply.
+   * The largest value that goes left; null for levels, and in a `split` reply.
    */
   lower: number | null;
   /**
-   * The smallest value that goes right; null in a `split` reply.
+   * The smallest value that goes right; null for levels, and in a `split` reply.
    */
   upper: number | null;
   /**
@@ -3134,27 +4135,28 @@ export interface Split {
    */
   parent: Stats;
   /**
-   * The rows at or below the threshold.
+   * The rows that go left; null for a multiway split.
    */
-  left: Stats;
+  left: Stats | null;
   /**
-   * The rows above the threshold.
+   * The rows that go right; null for a multiway split.
    */
-  right: Stats;
+  right: Stats | null;
   /**
    * The ids of the left rows, in row order.
    */
-  leftIds: string[];
+  leftIds: string[] | null;
   /**
    * The ids of the right rows, in row order.
    */
-  rightIds: string[];
+  rightIds: string[] | null;
   /**
-   * The two sides' impurity, weighted by their sizes; null for no rows.
+   * The sides' impurity, weighted by their sizes; null for no rows.
    */
   weighted: number | null;
   /**
-   * The parent's impurity minus `weighted`; null if not legal.
+   * The parent's impurity minus `weighted`; for gainRatio, the ratio; for Newton's gain, the
+   * sides' `similarity` minus the parent's. Null if not legal.
    */
   gain: number | null;
   /**
@@ -3165,6 +4167,27 @@ export interface Split {
    * Why the split is not legal.
    */
   reason: string | null;
+  /**
+   * For a split on levels: those of each branch. Of two sets, a level that could reach the node,
+   * but that none of its rows has, is in the set with more rows.
+   */
+  levels?: string[][];
+  /**
+   * For a multiway split: the rows of each branch.
+   */
+  children?: Stats[];
+  /**
+   * For a multiway split: the ids of each branch's rows.
+   */
+  childIds?: string[][];
+  /**
+   * For gainRatio: the parent's entropy minus `weighted`.
+   */
+  informationGain?: number;
+  /**
+   * For gainRatio: the entropy of the branches' sizes, by which that is divided.
+   */
+  splitInformation?: number;
 }
 
 /**
@@ -3180,15 +4203,15 @@ export interface SplitReply {
    */
   feature: number;
   /**
-   * Rows at or below it go left.
+   * Rows at or below it go left. Null for a split on levels.
    */
-  threshold: number;
+  threshold: number | null;
   /**
-   * The largest value that goes left; null in a `split` reply.
+   * The largest value that goes left; null for levels, and in a `split` reply.
    */
   lower: number | null;
   /**
-   * The smallest value that goes right; null in a `split` reply.
+   * The smallest value that goes right; null for levels, and in a `split` reply.
    */
   upper: number | null;
   /**
@@ -3196,27 +4219,28 @@ export interface SplitReply {
    */
   parent: Stats;
   /**
-   * The rows at or below the threshold.
+   * The rows that go left; null for a multiway split.
    */
-  left: Stats;
+  left: Stats | null;
   /**
-   * The rows above the threshold.
+   * The rows that go right; null for a multiway split.
    */
-  right: Stats;
+  right: Stats | null;
   /**
    * The ids of the left rows, in row order.
    */
-  leftIds: string[];
+  leftIds: string[] | null;
   /**
    * The ids of the right rows, in row order.
    */
-  rightIds: string[];
+  rightIds: string[] | null;
   /**
-   * The two sides' impurity, weighted by their sizes; null for no rows.
+   * The sides' impurity, weighted by their sizes; null for no rows.
    */
   weighted: number | null;
   /**
-   * The parent's impurity minus `weighted`; null if not legal.
+   * The parent's impurity minus `weighted`; for gainRatio, the ratio; for Newton's gain, the
+   * sides' `similarity` minus the parent's. Null if not legal.
    */
   gain: number | null;
   /**
@@ -3227,6 +4251,47 @@ export interface SplitReply {
    * Why the split is not legal.
    */
   reason: string | null;
+  /**
+   * For a split on levels: those of each branch. Of two sets, a level that could reach the node,
+   * but that none of its rows has, is in the set with more rows.
+   */
+  levels?: string[][];
+  /**
+   * For a multiway split: the rows of each branch.
+   */
+  children?: Stats[];
+  /**
+   * For a multiway split: the ids of each branch's rows.
+   */
+  childIds?: string[][];
+  /**
+   * For gainRatio: the parent's entropy minus `weighted`.
+   */
+  informationGain?: number;
+  /**
+   * For gainRatio: the entropy of the branches' sizes, by which that is divided.
+   */
+  splitInformation?: number;
+  /**
+   * With named columns: the features, in the order of their indices.
+   */
+  featureNames?: string[];
+  /**
+   * With named columns: each feature's levels in order, or null for numbers.
+   */
+  levelNames?: (string[] | null)[];
+  /**
+   * With named columns: the classes in order, the positive of two last; null for regression.
+   */
+  classNames?: string[] | null;
+  /**
+   * With named columns: the target.
+   */
+  targetName?: string;
+  /**
+   * With named columns: the one that names the rows, or null if they are numbered from 1.
+   */
+  idName?: string | null;
   /**
    * Whether it is legal and ties with the best legal split, within the targets' rounding.
    */
@@ -3262,7 +4327,7 @@ export interface SplitRequest {
    */
   trace?: "full" | "compact";
   /**
-   * Compare gains as computed in floating point, or exactly.
+   * Compare gains as computed in floating point, or exactly. The reference's requests default to computed, and all others to exact. Past 32 rows ties are always exact.
    */
   ties?: "computed" | "exact";
   /**
@@ -3286,9 +4351,9 @@ export interface SplitRequest {
    */
   levelNames?: (string[] | null)[];
   /**
-   * Points to predict.
+   * Points to predict. A feature that has levels takes one of them.
    */
-  probes?: number[][];
+  probes?: (number | string | boolean)[][];
   /**
    * Add the exact prediction over one or two features. auto takes the two that sort most rows, with the others at their medians.
    */
@@ -3309,6 +4374,30 @@ export interface SplitRequest {
    * Add every pruned tree, from alpha 0 upwards.
    */
   pruningPath?: boolean;
+  /**
+   * log is for two classes, and predicts the log-odds of the second.
+   */
+  loss?: "squared" | "log";
+  /**
+   * The first prediction, on the loss's scale. By default the mean, or the log-odds.
+   */
+  start?: number;
+  /**
+   * gradient splits the residuals by squared error. newton splits by GL²/(HL+l2) + GR²/(HR+l2) − G²/(H+l2).
+   */
+  method?: "gradient" | "newton";
+  /**
+   * λ: a leaf holds G / (H + l2).
+   */
+  l2?: number;
+  /**
+   * γ: splits that gain less are removed from the bottom up.
+   */
+  minGain?: number;
+  /**
+   * alpha is ½ ln((1 − error) / error); false drops the half.
+   */
+  halfAlpha?: boolean;
   /**
    * The feature's index or name.
    */
@@ -3542,11 +4631,11 @@ export interface Stage {
    */
   stage: number;
   /**
-   * The predictions so far.
+   * The predictions so far, on the loss's scale.
    */
   before: number[];
   /**
-   * The targets minus `before`.
+   * The targets minus `before`; for log loss, minus its probabilities.
    */
   residuals: number[];
   /**
@@ -3562,13 +4651,17 @@ export interface Stage {
    */
   after: number[];
   /**
-   * Half the mean squared error of `before`.
+   * Half the mean squared error of `before`, or its mean log loss.
    */
   lossBefore: number;
   /**
-   * Half the mean squared error of `after`.
+   * The same of `after`.
    */
   lossAfter: number;
+  /**
+   * For log loss: `after` as probabilities of class 1.
+   */
+  probabilities?: number[];
 }
 
 /**
@@ -3580,7 +4673,7 @@ export interface Stats {
    */
   n: number;
   /**
-   * Rows labelled 0 and rows labelled 1; null for regression.
+   * Each class's rows, or their total weight where rows have weights; null for regression.
    */
   counts: number[] | null;
   /**
@@ -3588,21 +4681,38 @@ export interface Stats {
    */
   mean: number | null;
   /**
-   * The prediction: the majority label (0 on a tie) or the mean; null for no rows.
+   * The prediction: the commonest class by its place (the first on a tie), or the mean. An empty
+   * branch has its parent's, and an empty tree has null.
    */
   value: number | null;
   /**
-   * The share labelled 1; null for regression or no rows.
+   * The share of class 1 of two, or of the commonest of more; null for regression or no rows.
    */
   probability: number | null;
   /**
-   * Gini, entropy in bits, or mean squared error.
+   * Gini, entropy in bits, the share misclassified, or the mean squared error.
    */
   impurity: number;
   /**
-   * Impurity times the number of rows.
+   * Impurity times the number of rows, or times their weight.
    */
   risk: number;
+  /**
+   * Where rows have weights: their total.
+   */
+  weight?: number;
+  /**
+   * In boosting: G, the sum of the weighted residuals. `value` is then G / (H + l2).
+   */
+  residualSum?: number;
+  /**
+   * In boosting: H, the weighted sum of 1 for squared loss, or of p(1 − p) for log loss.
+   */
+  hessianSum?: number;
+  /**
+   * With Newton's gain: G² / (H + l2).
+   */
+  similarity?: number;
 }
 
 /**
@@ -3760,7 +4870,8 @@ export interface StoredTarget {
  */
 export interface Surface {
   /**
-   * For each feature, ascending. Cell i is `edges[i-1] < x <= edges[i]`.
+   * For each feature, ascending. Cell i is `edges[i-1] < x <= edges[i]`; or of a feature that
+   * has levels, its level i.
    */
   edges: number[][];
   /**
@@ -3776,13 +4887,21 @@ export interface Surface {
    */
   voteFractions?: (number | null)[] | (number | null)[][];
   /**
+   * For log loss: the probability of class 1 in each cell.
+   */
+  probabilities?: (number | null)[] | (number | null)[][];
+  /**
+   * For adaboost: the weighted vote in each cell, unless an alpha is infinite.
+   */
+  scores?: (number | null)[] | (number | null)[][];
+  /**
    * For `"surface": "auto"`: the features that were taken.
    */
   features?: number[];
   /**
    * For `"surface": "auto"`: the point that fixes the others.
    */
-  at?: number[];
+  at?: (number | string)[];
 }
 
 /**
@@ -3796,7 +4915,7 @@ export interface SurfaceOptions {
   /**
    * A full point that fixes the other features; needed only if there are others.
    */
-  at?: number[];
+  at?: (number | string | boolean)[];
 }
 
 /**
@@ -3900,7 +5019,7 @@ export interface TreeExplanation {
  */
 export interface TreeNode {
   /**
-   * `root`, then L or R for each step down.
+   * `root`, then for each step down L or R, or a dot and the branch's number from 1.
    */
   id: string;
   /**
@@ -3928,7 +5047,8 @@ export interface TreeNode {
    */
   features: number[];
   /**
-   * Every legal split, by feature and then threshold. Absent from a compact trace.
+   * Every legal split, by feature and then threshold; past 32 rows, each feature's best. Absent
+   * from a compact trace.
    */
   candidates?: Split[];
   /**
@@ -3936,17 +5056,27 @@ export interface TreeNode {
    */
   split: Split | null;
   /**
-   * The child at or below the threshold.
+   * The first child of a split in two.
    */
   left: TreeNode | null;
   /**
-   * The child above the threshold.
+   * The second.
    */
   right: TreeNode | null;
   /**
    * Why the node split or stopped.
    */
   reason: string;
+  /**
+   * For a multiway split: a child for each of its `levels`, in place of `left` and `right`.
+   */
+  children?: TreeNode[];
+  /**
+   * With named columns: each searched feature's best gain, or 0 if it has no split.
+   */
+  gains?: {
+    [k: string]: number;
+  };
 }
 
 /**
@@ -3973,6 +5103,26 @@ export interface TreeReply {
    * Present if `explain` is true.
    */
   explanation?: Explanation;
+  /**
+   * With named columns: the features, in the order of their indices.
+   */
+  featureNames?: string[];
+  /**
+   * With named columns: each feature's levels in order, or null for numbers.
+   */
+  levelNames?: (string[] | null)[];
+  /**
+   * With named columns: the classes in order, the positive of two last; null for regression.
+   */
+  classNames?: string[] | null;
+  /**
+   * With named columns: the target.
+   */
+  targetName?: string;
+  /**
+   * With named columns: the one that names the rows, or null if they are numbered from 1.
+   */
+  idName?: string | null;
   /**
    * The root.
    */
@@ -4028,7 +5178,7 @@ export interface TreeRequest {
    */
   trace?: "full" | "compact";
   /**
-   * Compare gains as computed in floating point, or exactly.
+   * Compare gains as computed in floating point, or exactly. The reference's requests default to computed, and all others to exact. Past 32 rows ties are always exact.
    */
   ties?: "computed" | "exact";
   /**
@@ -4052,9 +5202,9 @@ export interface TreeRequest {
    */
   levelNames?: (string[] | null)[];
   /**
-   * Points to predict.
+   * Points to predict. A feature that has levels takes one of them.
    */
-  probes?: number[][];
+  probes?: (number | string | boolean)[][];
   /**
    * Add the exact prediction over one or two features. auto takes the two that sort most rows, with the others at their medians.
    */
@@ -4256,7 +5406,7 @@ export interface UnseenLevels {
 }
 
 /**
- * The ensemble on one training row: the majority (0 on a tie) or the mean.
+ * The ensemble on one training row: the commonest vote (the first on a tie) or the mean.
  */
 export interface Vote {
   /**
@@ -4276,7 +5426,7 @@ export interface Vote {
    */
   values: number[];
   /**
-   * The share of trees that say 1; null for regression or no trees.
+   * The share of trees that say 1; of more than two classes, the winner's. Else null.
    */
   voteFraction: number | null;
 }

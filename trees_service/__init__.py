@@ -1,6 +1,7 @@
 """Decision trees, bagged ensembles and boosted models that show their working."""
 
 from trees_service.api import (
+    adaboost,
     bagging,
     boosting,
     compare,
@@ -35,6 +36,7 @@ __all__ = [
     "ServiceError",
     "UnknownOperation",
     "__version__",
+    "adaboost",
     "bagging",
     "boosting",
     "compare",

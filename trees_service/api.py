@@ -12,24 +12,29 @@ from typing import Any
 
 from trees_service.protocol.errors import InvalidRequest, InvalidTable
 from trees_service.result import Result
-from trees_service.service import OPERATIONS, dispatch
+from trees_service.service import OPERATIONS, dispatch_read
 
 Reply = dict[str, Any]
 
 
 def tree(table: Any, target: Any, **settings: Any) -> Reply:
-    """Grow one tree, and show its working. Beyond the small engine, the reply is that of `fit`."""
+    """Grow one tree, and show its working. For a large table, the reply is that of `fit`."""
     return _learn("tree", table, target, settings)
 
 
 def bagging(table: Any, target: Any, **settings: Any) -> Reply:
-    """Bag trees on a table of up to 32 rows, and show the working."""
+    """Bag trees on a table of up to 500 rows, and show the working."""
     return _learn("bagging", table, target, settings)
 
 
 def boosting(table: Any, target: Any, **settings: Any) -> Reply:
-    """Boost trees on a table of up to 32 rows, and show the working."""
+    """Boost trees on a table of up to 500 rows, and show the working."""
     return _learn("boosting", table, target, settings)
+
+
+def adaboost(table: Any, target: Any, **settings: Any) -> Reply:
+    """Run AdaBoost on a table of up to 500 rows and two classes, and show the working."""
+    return _learn("adaboost", table, target, settings)
 
 
 def compare(table: Any, target: Any, **settings: Any) -> Reply:
@@ -71,7 +76,9 @@ def fitted_model(stored: Any) -> Any:
     """The model itself, whether it was stored alone or inside its `fit` reply."""
     is_reply = isinstance(stored, Mapping) and "format" not in stored
     if is_reply and "model" not in stored and {"tree", "trees", "stages"} & stored.keys():
-        raise InvalidRequest('The small engine keeps no model. Get one from "fit".', "/model")
+        raise InvalidRequest(
+            'This reply shows its working, and keeps no model. Get one from "fit".', "/model"
+        )
     return stored.get("model", stored) if is_reply else stored
 
 
@@ -105,12 +112,12 @@ def _ask(operation: str, table: Any, keys: dict[str, Any], settings: dict[str, A
     request |= keys
     try:
         if OPERATIONS[operation].on_tables:
-            request, remarks = request | {"operation": operation}, list[str]()
+            request, remarks, cells = request | {"operation": operation}, list[str](), None
         else:
             from trees_service.small_table import request_for
 
-            request, remarks = request_for(operation, request)
-        reply = dispatch(request)
+            request, remarks, cells = request_for(operation, request)
+        reply = dispatch_read(request, cells)
     except InvalidTable as error:
         raise error.noting(notes) from None
     if OPERATIONS[request["operation"]].on_tables:

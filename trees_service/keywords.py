@@ -33,7 +33,12 @@ def request_keys(operation: str, settings: Mapping[str, Any]) -> dict[str, Any]:
         request["models"] = _models([given] if isinstance(given, str) else given)
 
     places = _PLACES | ({"seed": ("model", "seed")} if operation == "fit" else {})
-    if operation in ("tree", "bagging", "boosting"):  # whose own keys all stand at the top
+    if operation in (
+        "tree",
+        "bagging",
+        "boosting",
+        "adaboost",
+    ):  # whose own keys all stand at the top
         places = {key: place for key, place in places.items() if place[0] == "table"}
     for key in request.keys() & places.keys():
         holder, inner = places[key]

@@ -10,7 +10,15 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from typing_extensions import TypedDict, is_typeddict
 
 from trees_service import about
-from trees_service.exact.contract import ensemble_requests, grading_requests, replies, requests
+from trees_service.exact.contract import (
+    adaboost_request,
+    ensemble_requests,
+    grading_replies,
+    grading_requests,
+    replies,
+    requests,
+)
+from trees_service.exact.contract.column_requests import COLUMNS_REQUESTS
 from trees_service.protocol import limits
 from trees_service.service import OPERATIONS
 from trees_service.table.contract import replies as table_replies
@@ -19,8 +27,10 @@ from trees_service.table.contract import requests as table_requests
 _CONTRACTS = (
     requests,
     ensemble_requests,
+    adaboost_request,
     grading_requests,
     replies,
+    grading_replies,
     table_requests,
     table_replies,
     about,
@@ -134,6 +144,31 @@ def _shape(operation: str, suffix: str) -> Any:
     return next(getattr(module, name) for module in _CONTRACTS if hasattr(module, name))
 
 
+def _request_schema(name: str, model: Any) -> dict[str, Any]:
+    operation = {"description": "What to do.", "type": "string", "const": name}
+    schema = _schema(model, operation=operation)
+    if name != "tree":
+        schema["required"] = ["operation", *schema.get("required", [])]
+    return schema
+
+
+def _either_form(name: str, by_rows: dict[str, Any], by_columns: dict[str, Any]) -> dict[str, Any]:
+    """One schema for a request that takes its data as `rows` or as named columns."""
+    definitions = by_rows.pop("$defs") | by_columns.pop("$defs")
+    # Without this, a faulty request by columns would pass as one with unknown keys.
+    by_rows["dependentRequired"] = {"table": ["rows"]}
+    forms = {form["title"]: form for form in (by_rows, by_columns)}
+    for form in forms.values():
+        del form["$schema"]
+    return {
+        "$schema": _Generator.schema_dialect,
+        "title": f"Any{name.capitalize()}Request",
+        "description": by_rows["description"],
+        "anyOf": [{"$ref": f"#/$defs/{title}"} for title in forms],
+        "$defs": forms | definitions,
+    }
+
+
 def schema_files() -> dict[str, bytes]:
     """Each schema's file name and content."""
     schemas = {
@@ -142,12 +177,11 @@ def schema_files() -> dict[str, bytes]:
         "progress.message": _schema(ProgressMessage),
     }
     for name, entry in OPERATIONS.items():
-        request, reply = _shape(name, "Request"), _shape(name, "Reply")
-        operation = {"description": "What to do.", "type": "string", "const": name}
-        schemas[f"{name}.request"] = asked = _schema(request, operation=operation)
-        if name != "tree":
-            asked["required"] = ["operation", *asked.get("required", [])]
-        ignored = {"ignored": _IGNORED} if entry.reference or name == "grade" else {}
+        request, reply = _request_schema(name, _shape(name, "Request")), _shape(name, "Reply")
+        if name in COLUMNS_REQUESTS:
+            request = _either_form(name, request, _request_schema(name, COLUMNS_REQUESTS[name]))
+        schemas[f"{name}.request"] = request
+        ignored = {"ignored": _IGNORED} if entry.reference or name in ("adaboost", "grade") else {}
         schemas[f"{name}.reply"] = _schema(reply, **ignored)
     style = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
     return {f"{name}.json": orjson.dumps(schema, option=style) for name, schema in schemas.items()}

@@ -71,6 +71,7 @@ OPERATIONS = {
     "bootstrap": Operation(_small_models, reference=True, most_bytes=_SMALL),
     "bagging": Operation(_small_models, reference=True, most_bytes=_SMALL, takes_probes=True),
     "boosting": Operation(_small_models, reference=True, most_bytes=_SMALL, takes_probes=True),
+    "adaboost": Operation(_small_models, most_bytes=_SMALL, takes_probes=True),
     "split": Operation(_grading, most_bytes=_SMALL),
     "grade": Operation(_grading),
     "exercise": Operation(_grading, most_bytes=_SMALL),
@@ -139,10 +140,16 @@ def dispatch(request: Mapping[str, Any], progress: Progress | None = None) -> di
 
     If the request asks for progress, `progress` is called with the steps done and their total.
     """
+    return dispatch_read(request, None, progress)
+
+
+def dispatch_read(request: Mapping[str, Any], cells: Any, progress: Progress | None = None) -> Json:
+    """The same, for a request whose table may have been read already, into `cells`."""
     from trees_service.protocol import codec
 
     try:
-        reply, _ = answer(dict(request) if isinstance(request, Mapping) else request, 0, progress)
+        plain = dict(request) if isinstance(request, Mapping) else request
+        reply, _ = answer(plain, 0, progress, cells)
     except UnicodeEncodeError:
         raise errors.InvalidJson(codec.LONE_SURROGATE) from None
     on_tables = OPERATIONS[request.get("operation", "tree")].on_tables
@@ -150,7 +157,7 @@ def dispatch(request: Mapping[str, Any], progress: Progress | None = None) -> di
 
 
 def answer(
-    request: object, size: int = 0, progress: Progress | None = None
+    request: object, size: int = 0, progress: Progress | None = None, cells: Any = None
 ) -> tuple[Json, list[str]]:
     """The reply, which the caller must not change, and the paths of keys that had no effect.
 
@@ -178,12 +185,14 @@ def answer(
 
     body = {key: request[key] for key in request if key not in _ENVELOPE_KEYS}
     call = Call(body, progress, OPERATIONS, size > 0)
+    call.cells = cells
     try:
         reply = getattr(operation.load(), name)(call)
     except errors.ServiceError as error:
         if error.bare:
             _hinted(error, request.get("question", request) if name == "grade" else request)
-        error.bare &= operation.reference
+        # Named columns are no request of the reference's, so their errors always have a code.
+        error.bare &= operation.reference and ("rows" in request or "table" not in request)
         raise
     except MemoryError:
         raise errors.out_of_memory() from None

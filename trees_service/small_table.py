@@ -1,12 +1,20 @@
-"""A small table as the rows and options of `tree`, `bagging` or `boosting`."""
+"""A file or a frame as a request by named columns, or for a tree beyond those as one for `fit`.
 
-from typing import Any
+The table is read once, by the table engine's rules, whichever engine then learns from it.
+"""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from trees_service.exact.contract import defaults
-from trees_service.exact.contract.grading_requests import ROWS_REQUESTS
+from trees_service.exact.contract.column_reading import implied_task
+from trees_service.exact.contract.column_requests import COLUMNS_REQUESTS
+from trees_service.exact.contract.columns import names_rows
+from trees_service.exact.contract.questions import question_in
 from trees_service.protocol import limits
+from trees_service.protocol.call import Json
+from trees_service.protocol.columns import ID_NAME
 from trees_service.protocol.digits import tidy
 from trees_service.protocol.errors import (
     InvalidRequest,
@@ -16,191 +24,207 @@ from trees_service.protocol.errors import (
     suggestion,
 )
 from trees_service.protocol.validation import parse, wire_keys
-from trees_service.table.contract.requests import LearningRequest
+from trees_service.table.contract.requests import FitRequest, LearningRequest
 from trees_service.table.contract.specs import TreeSpec
-from trees_service.table.data.roles import ID_NAME, read_column
+from trees_service.table.data.roles import FeatureColumn, read_column
+from trees_service.table.data.selection import select_features
 from trees_service.table.data.target import read_target
 from trees_service.table.reading.cells import Cells
 from trees_service.table.reading.source import open_cells
 from trees_service.table.reading.table import Column
 from trees_service.table.reading.totals import refuse_totals
-from trees_service.table.reading.words import FLAGS, Words
+from trees_service.table.reading.words import Words
 
-_USE_COMPARE = "use `trees-service compare`, which takes any table"
-_BEYOND = (
-    f"The small engine takes {limits.ROWS} full rows, {limits.DIMENSIONS} simple features and "
-    "two classes"
-)
-
-_USUAL: dict[str, dict[str, Any]] = {
-    "bagging": {"seed": 7, "count": 5},
-    "boosting": {"rate": 0.5, "stages": 3},
-}
+_SIZES = {"maxDepth", "maxLeaves", "pruneTo"}
+_ONLY_VIEWS = ("ties", "explain", "pruningPath", "trace")  # a tree is the same without these
+_SHARED = wire_keys(LearningRequest) | wire_keys(TreeSpec) | {"id", "pruneTo", *_ONLY_VIEWS}
 
 
-def request_for(operation: str, keys: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """The request, and notes on how the table was read. A `tree` that is not small gets a `fit`.
+class Asked(NamedTuple):
+    request: Json
+    notes: list[str]  # on how the table was read
+    cells: Cells | None = None  # for `fit`, so that it need not read the table again
 
-    `keys` mixes a table's, the operation's, its options, and `id` for the column that names rows.
-    """
-    if operation != "tree":
-        return small_request(operation, keys)
-    if keys.keys() & {"maxLeaves", "prune"}:
-        return _fit_request(keys, "The small engine has no limit on leaves, nor cross-validation")
-    if isinstance(depth := keys.get("maxDepth"), int) and depth > limits.DEPTH:
-        return _fit_request(keys, f"The small engine stops at depth {limits.DEPTH}")
+
+class _Unsuitable(InvalidTable):
+    """A table that is sound, but that only the table engine takes."""
+
+
+def request_for(operation: str, keys: Json, may_fit: bool = True) -> Asked:
+    """`keys` mixes the operation's own with those for reading a table."""
+    keys = {key: value for key, value in keys.get("options", {}).items() if key != "dimensions"} | {
+        key: keys[key] for key in keys if key != "options"
+    }
+    may_fit &= operation == "tree"
+    known = wire_keys(COLUMNS_REQUESTS[operation]) | (
+        _SHARED if may_fit else wire_keys(LearningRequest)
+    )
+    for key in keys.keys() - known:
+        raise InvalidRequest(f"{operation} has no setting {quoted(key)}.{suggestion(key, known)}")
+    reading = parse(FitRequest, {k: keys[k] for k in wire_keys(LearningRequest) if k in keys})
+    cells = open_cells(reading)
+    if not may_fit:
+        return _by_columns(operation, keys, reading, cells)
+    has_size = bool(keys.keys() & _SIZES) or keys.get("prune") is False
+    if keys.get("prune"):
+        return _by_fit(keys, cells, "Pruning by cross-validation was asked for.")
+    if cells.table.rows > limits.ROWS and not has_size and not _only_exact(keys):
+        why = f"The table has over {limits.ROWS} rows, and no size was given for the tree."
+        return _by_fit(keys, cells, why)
     try:
-        return small_request(operation, keys)
-    except (InvalidTable, LimitExceeded):  # if the table is truly at fault, `fit` will say so
-        return _fit_request(keys, _BEYOND)
+        asked = _by_columns(operation, keys, reading, cells)
+        question_in(asked.request)  # which checks its limits, and grows nothing
+    except (_Unsuitable, LimitExceeded) as beyond:
+        if _only_exact(keys):
+            raise
+        return _by_fit(keys, cells, beyond.problem)
+    return asked
 
 
-def _fit_request(keys: dict[str, Any], why: str) -> tuple[dict[str, Any], list[str]]:
-    keys = {key: keys[key] for key in keys if key not in ("ties", "explain", "pruningPath")}
-    for key in keys.keys() & {"alpha", "probe", "probes", "surface", "mtry", "seed", "options"}:
-        raise InvalidRequest(f"{why}, and {quoted(key)} is for the small engine alone.")
+def _only_exact(keys: Json) -> list[str]:
+    """The settings that the table engine lacks."""
+    usual = {"splits": ["binary"], "criterion": ["gini", "entropy", "sse"]}
+    return [
+        key for key in keys if (keys[key] not in usual[key] if key in usual else key not in _SHARED)
+    ]
+
+
+def _by_fit(keys: Json, cells: Cells, why: str) -> Asked:
+    for key in _only_exact(keys):
+        raise InvalidRequest(why, advice=f"Then this value of {{{key}}} cannot be used.")
+    keys = {key: keys[key] for key in keys if key not in (*_ONLY_VIEWS, "splits")}
     if "pruneTo" in keys:
         keys["maxLeaves"] = keys.pop("pruneTo")
     if "id" in keys:
         keys["ignore"] = [*keys.get("ignore", ()), keys.pop("id")]
+    if task := implied_task("tree", keys):
+        keys["task"] = task
     if keys.get("criterion") == "sse":
         del keys["criterion"]
-        keys.setdefault("task", "regression")
     model = {"kind": "tree"} | {key: keys.pop(key) for key in wire_keys(TreeSpec) if key in keys}
-    reading = {key: keys[key] for key in wire_keys(LearningRequest) if key in keys}
-    is_open = not model.keys() & {"maxDepth", "maxLeaves", "prune"}
-    if is_open and open_cells(parse(LearningRequest, reading)).table.rows <= limits.ROWS:
-        model["prune"] = False  # so few rows are a lesson's, which would be pruned to the root
-    note = f'{why}, so "fit" grew this tree.'
-    return {"operation": "fit", **keys, "model": model}, [note]
+    has_size = bool(model.keys() & _SIZES)
+    if cells.table.rows <= limits.ROWS and not has_size:
+        model.setdefault("prune", False)  # so few rows would be pruned to the root
+    if not model.get("prune", not has_size):
+        model.setdefault("minLeaf", 1)  # as a textbook's tree of that size has
+    note = f'{why} So "fit" grew this tree, and it shows less of its working.'
+    return Asked({"operation": "fit", **keys, "model": model}, [note], cells)
 
 
-def small_request(operation: str, keys: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    keys = {"ties": "exact", **_USUAL.get(operation, {}), **keys}
-    reading = {key: keys.pop(key) for key in wire_keys(LearningRequest) if key in keys}
-    own = {"task", "dimensions", *["seed"] * (operation == "bagging")}
-    given = keys.pop("options", {}) | {
-        k: keys.pop(k) for k in defaults.OPTIONS.keys() - own if k in keys
-    }
-    id_name = keys.pop("id", None)
-    for key in keys.keys() - wire_keys(ROWS_REQUESTS[operation]):
-        known = (
-            wire_keys(ROWS_REQUESTS[operation]) | wire_keys(LearningRequest) | set(defaults.OPTIONS)
-        )
-        raise InvalidRequest(f"{operation} has no setting {quoted(key)}.{suggestion(key, known)}")
-    if operation == "boosting" or given.get("criterion") == "sse":
-        reading.setdefault("task", "regression")
-    asked = parse(LearningRequest, reading)
-    cells = open_cells(asked)
-    if cells.table.rows > limits.ROWS:
-        raise LimitExceeded(
-            f"{operation} shows its working on at most {limits.ROWS} rows, and this table "
-            f"has {cells.table.rows:,}; {_USE_COMPARE}."
-        )
-    target_column = cells.table.column(asked.target, "")
-    refuse_totals(cells, target_column)
-    if asked.task == "regression" and np.isnan(cells.numbers(target_column).values).all():
-        raise cells.fault(target_column, 0, f"but regression needs numbers; {_USE_COMPARE}")
-    target = read_target(cells, target_column, asked.task, asked.positive, many_classes=False)
-    _refuse_gaps(cells, target_column, target.values, "but every row needs a target;")
-    id_column, features = _roles(cells, asked, target_column, id_name)
-    columns, levels = zip(*(_feature(cells, column) for column in features))
-    points = np.transpose(columns).tolist()
-
-    task = {} if target.labels else {"task": "regression", "criterion": "sse"}
-    request = {
-        "operation": operation,
-        "rows": [
-            {"id": name, "x": [tidy(value) for value in point], "y": tidy(y)}
-            for name, point, y in zip(_ids(cells, id_column), points, target.values.tolist())
-        ],
-        "options": defaults.OPTIONS | task | {"dimensions": len(features)} | given,
-        "featureNames": [column.name[: limits.ID_LENGTH] for column in features],
-        **({"levelNames": list(levels)} if any(levels) else {}),
-        "targetName": target.name[: limits.ID_LENGTH],
-        **({"classNames": _named(target.labels)} if target.labels else {}),
-        **keys,
-    }
-    notes = list(cells.table.notes)
-    if target.labels and target.labels != [0, 1]:
-        notes.append("Class 0 is {} and class 1 is {}.".format(*map(quoted, target.labels)))
-    for column, words in zip(features, levels):
-        if words:
-            zero, one = map(quoted, words)
-            notes.append(f"In {quoted(column.name)}, {zero} counts as 0 and {one} as 1.")
-    if id_column and not id_name and id_column.name.lower() not in ("id", "name"):
-        notes.append(f"Column {quoted(id_column.name)} names the rows, so it is not a feature.")
-    return request, notes
-
-
-def _roles(
-    cells: Cells, asked: LearningRequest, target: Column, id_name: str | None
-) -> tuple[Column | None, list[Column]]:
-    """The column that names the rows, if any, and the features."""
+def _by_columns(operation: str, keys: Json, reading: FitRequest, cells: Cells) -> Asked:
     table = cells.table
-    chosen = [table.column(name, "") for name in dict.fromkeys(asked.features or [])]
-    if target in chosen:
-        raise InvalidRequest(f"{quoted(target.name)} is the target, so it cannot be a feature.")
-    taken = [target, *(table.column(name, "") for name in asked.ignore)]
-    free = [c for c in table.columns if c not in taken and any(cells.words(c).keys)]
-    unclaimed = (column for column in free if column not in chosen and _names_rows(cells, column))
-    id_column = table.column(id_name, "") if id_name else next(unclaimed, None)
-    features = [c for c in chosen or free if c not in taken and (chosen or c is not id_column)]
-    if not features:
-        raise InvalidTable("No column is left to learn from.")
-    if len(features) > limits.DIMENSIONS:
+    if table.rows > limits.NAMED_ROWS:
         raise LimitExceeded(
-            f"At most {limits.DIMENSIONS} features fit, and this table has {len(features)}; "
-            f"pick some with --features, or {_USE_COMPARE}."
+            f"The working is shown for at most {limits.NAMED_ROWS} rows, and this table has "
+            f"{table.rows:,}.",
+            advice="`trees-service compare` takes any table.",
         )
-    return id_column, features
+    target = table.column(reading.target, "/target")
+    refuse_totals(cells, target)
+    own = {key: keys[key] for key in keys if key not in wire_keys(LearningRequest)}
+    weights = table.column(str(own["weights"]), "/weights") if "weights" in own else None
+    id_column = _id_column(cells, reading, own.get("id"), [target, weights])
+    features, left_out = _features(cells, reading, target, [id_column, weights])
 
-
-def _names_rows(cells: Cells, column: Column) -> bool:
-    words = cells.words(column)
-    is_unique = len({words.keys[code] for code in words.codes} - {""}) == cells.table.rows
-    return is_unique and bool(
-        ID_NAME.search(column.name) or np.isnan(cells.numbers(column).values).all()
-    )
-
-
-def _ids(cells: Cells, column: Column | None) -> list[str]:
-    if column is None:
-        return [str(row) for row in range(1, cells.table.rows + 1)]
-    words = cells.words(column)
-    ids = [words.written[code] for code in words.codes]
-    for row, name in enumerate(ids):
-        if not name or name in ids[:row]:
-            fault = cells.fault(column, row, "but each row needs an id of its own")
-            raise InvalidRequest(fault.message)
-    return ids
-
-
-def _feature(cells: Cells, column: Column) -> tuple[Any, list[str] | None]:
-    """Its numbers; or of two kinds of text, 0 and 1 and their names."""
-    read = read_column(cells, column)
-    if not isinstance(read.cells, Words):
-        _refuse_gaps(
-            cells, column, read.cells, "but a number is needed there; ignore the column, or"
+    columns = {feature.name: _cells(cells, feature) for feature in features}
+    notes = [
+        *table.notes,
+        *(f"Column {quoted(name)} is left out: {why}." for name, why in left_out),
+    ]
+    if id_column:
+        words = cells.words(id_column)
+        columns = {id_column.name: [words.written[code] for code in words.codes]} | columns
+        own["id"] = id_column.name
+    if weights:
+        columns[weights.name], own["weights"] = (
+            _cells(cells, read_column(cells, weights)),
+            weights.name,
         )
-        return read.cells, None
-    words = read.cells
-    keys = sorted({words.keys[code] for code in words.codes}, key=lambda k: (FLAGS.get(k, 0), k))
-    if len(keys) != 2 or "" in keys:
-        values = cells.numbers(column, meant=True).values
-        if cells.is_typed_by_request(column):
-            values = np.full(len(values), np.nan)
-        problem = "but a feature needs numbers, or two kinds of text; ignore the column, or"
-        _refuse_gaps(cells, column, values, problem)
-        return values, None
-    names = [words.written[words.keys.index(key)] for key in keys]
-    return np.array([float(words.keys[code] == keys[1]) for code in words.codes]), _named(names)
+    columns[target.name], target_keys = _target(operation, keys, cells, target)
+    if own.pop("prune", None) is False or ("pruneTo" in own and table.rows > limits.ROWS):
+        own.setdefault("maxDepth", limits.NAMED_DEPTH)
+    if isinstance(own.get("probe"), list) and len(own["probe"]) == len(features):
+        own["probe"] = [_as_cell(cell, columns[f.name]) for cell, f in zip(own["probe"], features)]
+    request = {"operation": operation, "table": {"columns": columns}, "target": target.name}
+    request |= {"features": [feature.name for feature in features], "ties": "exact"}
+    return Asked(request | target_keys | own, notes)
 
 
-def _named(labels: list[Any]) -> list[str]:
-    return [str(label)[: limits.ID_LENGTH] for label in labels]
+def _id_column(
+    cells: Cells, reading: FitRequest, given: Any, taken: list[Column | None]
+) -> Column | None:
+    table = cells.table
+    if given is not None:
+        return table.column(str(given), "/id")
+    taken = taken + [
+        table.column(name, "") for name in [*reading.ignore, *(reading.features or ())]
+    ]
+    free = [column for column in table.columns if column not in taken]
+    for column in free if reading.features or len(free) > 1 else ():
+        words = cells.words(column)
+        may_be = ID_NAME.search(column.name) or np.isnan(cells.numbers(column).values).all()
+        if may_be and names_rows(column.name, [words.keys[code] for code in words.codes]):
+            return column
+    return None
 
 
-def _refuse_gaps(cells: Cells, column: Column, values: Any, problem: str) -> None:
-    if (gaps := np.isnan(values)).any():
-        raise cells.fault(column, int(gaps.argmax()), f"{problem} {_USE_COMPARE}")
+def _features(
+    cells: Cells, reading: FitRequest, target: Column, others: list[Column | None]
+) -> tuple[list[FeatureColumn], list[tuple[str, str]]]:
+    """In the order asked for, or the file's; and each column that was left out, with the reason."""
+    table = cells.table
+    chosen = [table.column(name, "").name for name in reading.features or ()]
+    ignored = [*reading.ignore, *(one.name for one in others if one and one.name not in chosen)]
+    asked = reading.model_copy(update={"ignore": ignored})
+    selection = select_features(asked, cells, target, np.arange(table.rows))
+    order = chosen or [column.name for column in table.columns]
+    features = sorted(selection.features, key=lambda feature: order.index(feature.name))
+    for feature in features:
+        if feature.kind == "date" and table.rows > limits.ROWS:
+            problem = f"Column {quoted(feature.name)} holds dates."
+            raise _Unsuitable(problem, advice="Put it in {ignore}.")
+    return features, [(name, why) for name, why in selection.left_out.items() if why != "ignored"]
+
+
+def _cells(cells: Cells, read: FeatureColumn) -> list[Any]:
+    """Numbers; or levels, each in its commonest spelling."""
+    column, words = cells.table.column(read.name, ""), read.cells
+    if not isinstance(words, Words):
+        _refuse_gaps(cells, column, np.isnan(words))
+        return list(map(tidy, words.tolist()))
+    _refuse_gaps(cells, column, words.gaps())
+    spellings = words.spellings()
+    return [spellings[words.keys[code]] for code in words.codes]
+
+
+def _target(operation: str, keys: Json, cells: Cells, column: Column) -> tuple[list[Any], Json]:
+    """Its cells, and the keys that say how it was read."""
+    task = implied_task(operation, keys)
+    is_words = np.isnan(cells.numbers(column, meant=task == "regression").values).all()
+    if operation == "boosting" and task == "regression" and is_words:
+        problem, advice = "but squared loss needs numbers", 'For two classes, set {loss} to "log".'
+        raise cells.fault(column, 0, problem, advice)
+    target = read_target(cells, column, task, keys.get("positive"))
+    _refuse_gaps(cells, column, np.isnan(target.values))
+    if not target.labels:
+        return list(map(tidy, target.values.tolist())), {"task": "regression"}
+    labels = target.labels
+    if len(set(map(type, labels))) > 1 and any(isinstance(label, str) for label in labels):
+        labels = list(map(str, labels))
+    read = {"task": "classification"} | ({"positive": labels[1]} if len(labels) == 2 else {})
+    return [labels[int(place)] for place in target.values], read
+
+
+def _as_cell(given: Any, column: list[Any]) -> Any:
+    """A command line gives numbers as text."""
+    if isinstance(given, str) and not (isinstance(column[0], str) and given in column):
+        with suppress(ValueError):
+            return float(given)
+    return given
+
+
+def _refuse_gaps(cells: Cells, column: Column, gaps: Any) -> None:
+    if gaps.any():
+        fault = cells.fault(column, int(gaps.argmax()), "which is a gap")
+        advice = "Fill it in, or put the column in {ignore}; `trees-service fit` takes gaps."
+        raise _Unsuitable(fault.problem, fault.path, advice=advice)

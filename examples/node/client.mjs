@@ -5,6 +5,11 @@ import { spawn } from "node:child_process";
 /** @import { ErrorReply, Operations, ProgressCount } from "../../schemas/types.js" */
 
 /**
+ * @template Request
+ * @typedef {Request extends unknown ? Omit<Request, "operation" | "requestId"> : never} OwnKeys
+ */
+
+/**
  * @typedef {object} PendingCall
  * @property {(reply: any) => void} resolve
  * @property {(error: Error) => void} reject
@@ -75,7 +80,7 @@ export class TreesClient {
    *
    * @template {keyof Operations} Name
    * @param {Name} operation
-   * @param {Omit<Operations[Name]["request"], "operation" | "requestId">} request
+   * @param {OwnKeys<Operations[Name]["request"]>} request
    * @param {(progress: ProgressCount) => void} [onProgress] For a request with `progress: true`.
    * @returns {Promise<Operations[Name]["reply"]>}
    */

@@ -5,8 +5,14 @@ import { TreesClient } from "../../examples/node/client.mjs";
 const client = new TreesClient();
 
 const bagged = await client.call("bagging", { seed: 1, count: 3, trace: "compact" });
-bagged.trees[0].tree.left?.split?.threshold satisfies number | undefined;
+bagged.trees[0].tree.left?.split?.threshold satisfies number | null | undefined;
 bagged.trees[0].sample.oobIds satisfies string[];
+
+const tennis = { table: { columns: { wind: ["weak", "strong"], play: [1, 0] } }, target: "play" };
+const id3 = await client.call("tree", { ...tennis, splits: "multiway", criterion: "gainRatio" });
+id3.tree.children?.[0].gains satisfies Record<string, number> | undefined;
+const boosted = await client.call("adaboost", { ...tennis, halfAlpha: false });
+boosted.stages[0].alpha satisfies number | null;
 
 const data = { table: { csv: "" }, target: "y" };
 const compared = await client.call("compare", { ...data, progress: true }, ({ done }) => done);

@@ -60,7 +60,7 @@ class _FollowingRule(ChoiceRule):
         bounds = search.cuts[0].bounds()
         for place in tied if isinstance(at, int | float) else ():
             own, _, lower, upper = bounds[place]
-            if own == feature and lower <= at < upper:  # type: ignore[operator]
+            if own == feature and lower <= at < upper:
                 search.best = [place]
                 search.improves |= gains
 

@@ -22,9 +22,15 @@ _QUIET_SECONDS = 0.5
 
 
 def answer_and_show(
-    options: argparse.Namespace, request: dict[str, Any], notes: Sequence[str] = ()
+    options: argparse.Namespace,
+    request: dict[str, Any],
+    notes: Sequence[str] = (),
+    cells: Any = None,
 ) -> int:
-    """Do with `request` what the output flags say. `notes` are for the text and the page."""
+    """Do with `request` what the output flags say. `notes` are for the text and the page.
+
+    `cells` are the request's table, if it has been read already.
+    """
     model_file, into = getattr(options, "output", None), getattr(options, "into", None)
     write = partial(write_file, into) if into else write_stdout
     inputs = [
@@ -34,7 +40,7 @@ def answer_and_show(
     if options.request:
         write(_encoded(request) + b"\n")
         return 0
-    reply = _answer(request)
+    reply = _answer(request, cells)
     if service.OPERATIONS[request["operation"]].on_tables:
         add_warnings(reply, options.notes)
     else:
@@ -65,7 +71,7 @@ def answer_and_show(
 
 
 def _encoded(request: dict[str, Any]) -> bytes:
-    if "table" in request:
+    if service.OPERATIONS[request["operation"]].on_tables:
         from trees_service.table.reading.files import as_json
 
         request = request | {"table": as_json(request["table"])}
@@ -75,9 +81,9 @@ def _encoded(request: dict[str, Any]) -> bytes:
         raise InvalidRequest(f"A flag's value cannot be written as JSON: {error}.") from None
 
 
-def _answer(request: dict[str, Any]) -> dict[str, Any]:
+def _answer(request: dict[str, Any], cells: Any) -> dict[str, Any]:
     if not (service.OPERATIONS[request["operation"]].on_tables and os.isatty(STDERR)):
-        return service.dispatch(request)
+        return service.dispatch_read(request, cells)
     start = time.monotonic()
 
     def draw(done: int, total: int) -> None:
@@ -86,6 +92,6 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
             print(f"\r[{bar}] {done / total:4.0%}", end="", file=sys.stderr, flush=True)
 
     try:
-        return service.dispatch(request | {"progress": True}, draw)
+        return service.dispatch_read(request | {"progress": True}, cells, draw)
     finally:
         print("\r" + " " * (_BAR_WIDTH + 8) + "\r", end="", file=sys.stderr, flush=True)

@@ -25,7 +25,7 @@ def tree(call: Call) -> replies.TreeReply:
     try:
         question = read_question(TreeRequest, call)
     except ServiceError as error:
-        if error.path.removeprefix("/").partition("/")[0] in ("probe", "alpha"):
+        if error.bare and error.path.removeprefix("/").partition("/")[0] in ("probe", "alpha"):
             # The reference looks at these two after training, so an overflow comes first.
             tree(Call({k: call.body[k] for k in ("rows", "options") if k in call.body}))
         raise
@@ -123,6 +123,20 @@ def boosting(call: Call) -> replies.BoostingReply:
     rates, is_log = [question.request.rate] * len(trees), question.request.loss == "log"
     total = Combination("logOdds" if is_log else "sum", rates, reply["baseline"])
     add_views(reply, question, _as_stages(trees), total)
+    _add_names(reply, question)
+    return reply
+
+
+def adaboost(call: Call) -> replies.AdaboostReply:
+    from trees_service.exact.contract.adaboost_request import AdaboostRequest
+    from trees_service.exact.ensembles.adaboost import adaboost, says
+    from trees_service.exact.views.combination import Combination
+
+    question = read_question(AdaboostRequest, call)
+    reply, trees = adaboost(question, call.choice_rule or ChoiceRule)
+    alphas = [stage["alpha"] for stage in reply["stages"]]
+    vote = Combination("weightedVote", says(alphas), 0, None not in alphas)
+    add_views(reply, question, _as_stages(trees), vote)
     _add_names(reply, question)
     return reply
 

@@ -22,4 +22,5 @@ class Call:
         self.operations = operations  # all that the service has
         self.framed = framed  # whether it came as bytes, as its reply will leave
         self.ignored: list[str] = []
+        self.cells: Any = None  # the request's table, if the caller has already read it
         self.choice_rule: Any = None  # for `check`: makes each tree's rule, in place of the usual

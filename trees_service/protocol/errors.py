@@ -19,7 +19,7 @@ class ServiceError(Exception):
     def __init__(
         self, message: str, path: str = "", *, bare: bool = False, advice: str = ""
     ) -> None:
-        self._problem, self._advice = message, advice
+        self.problem, self._advice = message, advice
         self.message = self.worded(_as_key)
         self.path = path
         self.bare = bare
@@ -30,13 +30,13 @@ class ServiceError(Exception):
 
     def noting(self, notes: Iterable[str]) -> "ServiceError":
         """This error, with what was guessed on the way to it."""
-        problem = " ".join([self._problem, *notes])
+        problem = " ".join([self.problem, *notes])
         return type(self)(problem, self.path, bare=self.bare, advice=self._advice)
 
     def worded(self, spell: Callable[[str], str]) -> str:
         """The message, with each setting that it advises spelled by `spell`, such as its flag."""
         advice = re.sub(r"\{(\w+)\}", lambda key: spell(key[1]), self._advice)
-        return f"{self._problem} {advice}" if advice else self._problem
+        return f"{self.problem} {advice}" if advice else self.problem
 
 
 class InvalidJson(ServiceError):

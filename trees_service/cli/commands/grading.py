@@ -27,7 +27,8 @@ def add(commands: flags.Commands) -> None:
     command.add_argument("--reveal", action="store_true", help="also say what was expected")
     group = command.add_argument_group("the question, for a table")
     group.add_argument("--kind", choices=_KINDS, default="tree", help="default: tree")
-    small_models.add_question_flags(group, _KINDS)
+    small_models.add_column_flags(group)
+    small_models.add_method_flags(group, _KINDS)
 
 
 def _exercise(options: Namespace) -> int:
@@ -39,9 +40,9 @@ def _grade(options: Namespace) -> int:
     notes: list[str] = []
     if vars(options)["/target"] is not None:
         keys = flags.keys_from(options)
-        from trees_service.small_table import small_request  # needs the tables extra
+        from trees_service.small_table import request_for  # needs the tables extra
 
-        question, notes = small_request(options.kind, keys)
+        question, notes, _ = request_for(options.kind, keys, may_fit=False)
     elif any(place.startswith("/") and value is not None for place, value in vars(options).items()):
         raise InvalidRequest("A question in JSON has its own settings. For a table, give --target.")
     else:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from trees_service.exact.contract.fields import is_finite_number
+from trees_service.exact.contract.fields import is_finite_number, spelled
 from trees_service.exact.contract.question import Question
 from trees_service.exact.contract.split import Split
 from trees_service.protocol.errors import InvalidRequest, pointer, quoted, suggestion
@@ -149,8 +149,31 @@ class AnswerReader:
 
 
 def split_of(question: Question, given: dict[str, Any], path: str) -> Split:
+    """From its `feature`, with a `threshold`, the `levels` that go left, or neither."""
     feature = feature_index(given["feature"], question.naming.features, path + "/feature")
-    return Split(feature, float(given["threshold"]))
+    count, name = question.level_counts[feature], quoted(question.naming.features[feature])
+    threshold, levels = given.get("threshold"), given.get("levels")
+    if not count:
+        if threshold is None:
+            raise InvalidRequest(
+                f'{name} holds numbers, so give a "threshold".', path + "/threshold"
+            )
+        return Split(feature, float(threshold))
+    if threshold is not None and count == 2:  # whose levels count as 0 and 1
+        left = {level for level in (0, 1) if level <= threshold}
+    elif levels is not None:
+        if not isinstance(levels, list):
+            raise InvalidRequest('"levels" should be a list.', path + "/levels")
+        names = question.naming.level_names(feature, range(count))
+        left = {_place(spelled(level), names, "level", path + "/levels") for level in levels}
+    elif question.settings.multiway:
+        return Split(feature, None, tuple((level,) for level in range(count)), True)
+    elif count == 2:
+        left = {0}
+    else:
+        problem = f'{name} has levels, so give the "levels" that go left.'
+        raise InvalidRequest(problem, path + "/levels")
+    return Split(feature, None, (tuple(sorted(left)), tuple(sorted(set(range(count)) - left))))
 
 
 def feature_index(feature: Any, names: list[str], path: str) -> int:

@@ -11,6 +11,7 @@ OPTIONS: dict[str, Any] = {
     "mtry": 0,
     "seed": 7,
 }
+STUMP_OPTIONS = OPTIONS | {"criterion": "error", "maxDepth": 1}
 ROWS: list[dict[str, Any]] = [
     {"id": "s1", "x": [1, 1], "y": 0},
     {"id": "s2", "x": [2, 0], "y": 0},

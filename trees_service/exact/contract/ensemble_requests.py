@@ -1,9 +1,10 @@
 """The requests of `bootstrap`, `bagging` and `boosting`."""
 
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 from pydantic import Field, ValidationInfo, field_validator
 
+from trees_service.exact.contract.boosting_keys import BoostingKeys
 from trees_service.exact.contract.fields import Finite, IntegerIn, refusal
 from trees_service.exact.contract.requests import ModelRequest, RowsRequest
 from trees_service.protocol import limits
@@ -38,13 +39,8 @@ class BaggingRequest(ModelRequest):
     )
 
 
-class BoostingRequest(ModelRequest):
-    """Fit regression trees to residuals, stage by stage. Needs task regression and mtry 0."""
-
-    loss: ClassVar[str] = "squared"
-    method: ClassVar[str] = "gradient"
-    start: ClassVar[None] = None
-    l2: ClassVar[float] = 0
+class BoostingRequest(BoostingKeys, ModelRequest):
+    """Fit trees to residuals, stage by stage. Needs mtry 0, and task regression or log loss."""
 
     rate: Annotated[
         float, Finite("Learning rate", "Boosting rate must be in (0,1].", gt=0, le=1)
@@ -58,7 +54,8 @@ class BoostingRequest(ModelRequest):
     def _regression_on_all_features(cls, rows: Any, info: ValidationInfo) -> Any:
         # A fault of the options, but the reference finds it only after the rows.
         options = info.data.get("options")
-        if options and (options.task != "regression" or options.mtry):
+        is_log_loss = info.context is not None and info.context.is_log_loss
+        if options and ((options.task != "regression" and not is_log_loss) or options.mtry):
             raise refusal(
                 "This boosting experiment uses squared-error regression with all features.",
                 path="/options/mtry" if options.task == "regression" else "/options/task",

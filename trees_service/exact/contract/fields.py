@@ -11,11 +11,14 @@ from pydantic_core import CoreSchema, core_schema
 from trees_service.exact.contract import defaults
 from trees_service.exact.contract.numbers import not_finite
 from trees_service.protocol import limits
+from trees_service.protocol.digits import tidy
 from trees_service.protocol.errors import LimitExceeded
 from trees_service.protocol.validation import Refusal
 
 if TYPE_CHECKING:
     from pydantic import GetCoreSchemaHandler
+
+Cell = float | str | bool
 
 
 class Context:
@@ -29,6 +32,22 @@ class Context:
         usable = is_finite_number(dimensions) and dimensions in range(1, limits.DIMENSIONS + 1)
         self.dimensions: Any = dimensions if usable else 0
         self.ids: set[str] = set()
+        self.classes = 2 * (self.options.get("task") == "classification")
+        self.is_log_loss = body.get("loss") == "log"
+        self.levels: list[list[str] | None] = []  # of each feature of a question by columns
+
+    @classmethod
+    def of_columns(cls, levels: list[list[str] | None], classes: int) -> Context:
+        context = cls({})
+        context.dimensions, context.levels, context.classes = len(levels), levels, classes
+        return context
+
+
+def spelled(cell: Any) -> str:
+    """A level, a class or an id, as JSON writes it."""
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    return str(tidy(cell) if isinstance(cell, float) else cell)
 
 
 def required(description: str) -> Any:

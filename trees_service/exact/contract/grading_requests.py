@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, PlainValidator, SkipValidation, field_va
 from typing_extensions import TypedDict
 
 from trees_service.exact.contract import ensemble_requests as ensembles
+from trees_service.exact.contract.boosting_keys import AdaboostKeys, BoostingKeys
 from trees_service.exact.contract.fields import Checked, Context, Finite, whole_number
 from trees_service.exact.contract.requests import Options, RowsRequest, TreeRequest
 from trees_service.protocol import limits
@@ -22,7 +23,7 @@ def _feature(value: Any, context: Context) -> Any:
     return whole_number(value, "Feature", 0, int(context.dimensions) - 1)
 
 
-class SplitRequest(ClosedModel, TreeRequest):
+class SplitRequest(ClosedModel, AdaboostKeys, BoostingKeys, TreeRequest):
     """Score the split `x[feature] <= threshold` of these rows. It takes any question's keys."""
 
     feature: Annotated[int | str, Checked(_feature)] = Field(

@@ -7,6 +7,7 @@ from trees_service.protocol import limits
 from trees_service.protocol.errors import InvalidRequest, pointer, quoted, suggestion
 
 ROWS_SHAPE = '"rows": [{"id": "a", "x": [1, 2], "y": 0}, …]'
+_COLUMNS_SHAPE = '"table": {"columns": {"x": [1, 2], "y": [0, 1]}}, "target": "y"'
 _DATA_KEYS = ("rows", "table", "data", "csv", "points", "x", "y")
 
 
@@ -19,8 +20,8 @@ def refuse_misplaced_data(request: dict[str, Any]) -> None:
     for key in () if "rows" in request else request:
         if str(key).strip().lower() in _DATA_KEYS:
             raise InvalidRequest(
-                f"{quoted(key)} is not read. Send the data as {ROWS_SHAPE}; "
-                "or for a file, run `trees-service tree FILE --target COLUMN`.",
+                f"{quoted(key)} is not read. Send the data as {ROWS_SHAPE}, or as "
+                f"{_COLUMNS_SHAPE}. For a file, run `trees-service tree FILE --target COLUMN`.",
                 pointer(key),
             )
 
@@ -43,7 +44,7 @@ def hint_for(request: Any, message: str, operations: list[str]) -> str:
         )
     if message.startswith("Trees support"):
         if isinstance(rows, list):
-            return f'There are {len(rows):,}. For a larger table, use "fit" or "compare".'
+            return f"There are {len(rows):,}. Up to {limits.NAMED_ROWS} go as {_COLUMNS_SHAPE}."
         return f'"rows" should be a list: {ROWS_SHAPE}.'
     if message.startswith("Row IDs") and not all(isinstance(row, dict) for row in rows or ()):
         return f"Each row should be an object: {ROWS_SHAPE}."

@@ -1,12 +1,12 @@
-"""The opt-in keys that `tree`, `bagging` and `boosting` add to the reference's requests."""
+"""The opt-in keys of the operations that grow trees, beyond the reference's."""
 
 from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, PlainValidator, SkipValidation, ValidationInfo
 
-from trees_service.exact.contract.fields import Checked, Context, is_finite_number
+from trees_service.exact.contract.fields import Cell, Checked, Context, is_finite_number, spelled
 from trees_service.protocol import limits
-from trees_service.protocol.errors import LimitExceeded
+from trees_service.protocol.errors import LimitExceeded, quoted
 from trees_service.protocol.validation import (
     Refusal,
     RequestModel,
@@ -16,13 +16,27 @@ from trees_service.protocol.validation import (
 )
 
 
-def _point(point: Any, context: Context, *within: object) -> Any:
+def checked_point(point: Any, context: Context, *within: object) -> Any:
+    """With each level as its place among its column's."""
     if not isinstance(point, list) or len(point) != context.dimensions:
-        raise Refusal(f"A point must be a list of {int(context.dimensions)} numbers.", *within)
+        cells = "cells, one for each feature" if any(context.levels) else "numbers"
+        raise Refusal(f"A point must be a list of {int(context.dimensions)} {cells}.", *within)
+    point = point.copy()
     for index, value in enumerate(point):
-        if not is_finite_number(value):
+        if levels := context.levels and context.levels[index]:
+            point[index] = _level(value, levels, *within, index)
+        elif not is_finite_number(value):
             raise Refusal("A point's features must be finite numbers.", *within, index)
     return point
+
+
+def _level(value: Any, levels: list[str], *within: object) -> int:
+    if isinstance(value, str | int | float) and spelled(value) in levels:
+        return levels.index(spelled(value))
+    if len(levels) == 2 and is_finite_number(value) and value in (0, 1):
+        return int(value)
+    known = ", ".join(map(quoted, levels))
+    raise Refusal(f"{quoted(value)} is not a level of that feature. It has {known}.", *within)
 
 
 def _probes(points: Any, context: Context) -> Any:
@@ -33,11 +47,13 @@ def _probes(points: Any, context: Context) -> Any:
         raise Refusal("probes must be a list of points.")
     if len(points) > limits.PROBES:
         raise Refusal(f"probes is limited to {limits.PROBES:,} points.", kind=LimitExceeded)
+    if any(context.levels):
+        points = [checked_point(point, context, index) for index, point in enumerate(points)]
     try:
         return as_matrix(points, int(context.dimensions))
     except ValueError:
         for index, point in enumerate(points):
-            _point(point, context, index)
+            checked_point(point, context, index)
         raise
 
 
@@ -61,7 +77,7 @@ class SurfaceOptions(RequestModel):
     features: Annotated[list[int], Checked(_axes, minItems=1, maxItems=2)] = Field(
         description="The one or two features that vary, by index."
     )
-    at: Annotated[list[float], Checked(_point, maxItems=limits.DIMENSIONS)] = optional(
+    at: Annotated[list[Cell], SkipValidation, Checked(checked_point)] = optional(
         "A full point that fixes the other features; needed only if there are others."
     )
 
@@ -83,7 +99,10 @@ def _surface(surface: Any, info: ValidationInfo) -> Any:
 def _names(names: Any, context: Context) -> Any:
     if not isinstance(names, list) or len(names) != context.dimensions:
         raise Refusal(f"featureNames must be a list of {int(context.dimensions)} names.")
-    return [_name(name, "feature", index) for index, name in enumerate(names)]
+    names = [_name(name, "feature", index) for index, name in enumerate(names)]
+    if context.levels and len(set(names)) < len(names):
+        raise Refusal("featureNames must all differ.")
+    return names
 
 
 def _name(name: Any, what: str, *within: object) -> Any:
@@ -102,8 +121,8 @@ def _pair(names: Any, what: str, *within: object) -> Any:
 
 
 def _class_names(names: Any, context: Context) -> Any:
-    if context.options.get("task") != "classification":
-        raise Refusal("classNames are for classification.")
+    if context.classes != 2 and not context.is_log_loss:
+        raise Refusal("classNames are for classification, with two classes.")
     return _pair(names, "class")
 
 
@@ -113,15 +132,16 @@ def _level_names(pairs: Any, context: Context) -> Any:
     return [pair if pair is None else _pair(pair, "level", n) for n, pair in enumerate(pairs)]
 
 
-class OptIns(RequestModel):
+class OptIns:
     trace: Literal["full", "compact"] = Field(
         "full", description="compact leaves out every `candidates` key."
     )
-    ties: Literal["computed", "exact"] = Field(
-        "computed", description="Compare gains as computed in floating point, or exactly."
+    ties: Literal["computed", "exact"] = optional(
+        "Compare gains as computed in floating point, or exactly. The reference's requests default "
+        "to computed, and all others to exact. Past 32 rows ties are always exact."
     )
     explain: bool = Field(False, description="Add rules, ties, runners-up and importance.")
-    feature_names: Annotated[list[str], Checked(_names, maxItems=limits.DIMENSIONS)] = optional(
+    feature_names: Annotated[list[str], Checked(_names)] = optional(
         "One name for each feature, used in rules and pictures."
     )
     target_name: Annotated[str, Checked(lambda name, _: _name(name, "target"))] = optional(
@@ -134,8 +154,8 @@ class OptIns(RequestModel):
         "For each feature: null, or if it holds only 0 and 1, the names of those."
     )
     probes: Annotated[
-        list[list[float]], SkipValidation, Checked(_probes, maxItems=limits.PROBES)
-    ] = optional("Points to predict.")
+        list[list[Cell]], SkipValidation, Checked(_probes, maxItems=limits.PROBES)
+    ] = optional("Points to predict. A feature that has levels takes one of them.")
     surface: Annotated[
         SurfaceOptions | Literal["auto"], PlainValidator(_surface, SurfaceOptions | Literal["auto"])
     ] = optional(

@@ -58,3 +58,9 @@ class Question(NamedTuple):
             "targetName": self.naming.target,
             "idName": self.id_column,
         }
+
+
+def is_plain_boosting(request: Any) -> bool:
+    """Whether it is the one kind of boosting that the reference script has."""
+    keys = request.loss, request.method, request.start, request.l2
+    return keys == ("squared", "gradient", None, 0)

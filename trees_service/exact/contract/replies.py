@@ -13,16 +13,17 @@ class Stats(TypedDict):
 
     n: int
     """The number of rows."""
-    counts: list[int] | None
-    """Rows labelled 0 and rows labelled 1; null for regression."""
+    counts: list[float] | None
+    """Each class's rows, or their total weight where rows have weights; null for regression."""
     mean: float | None
     """The mean target; null for classification or no rows."""
     value: float | None
-    """The prediction: the majority label (0 on a tie) or the mean; null for no rows."""
+    """The prediction: the commonest class by its place (the first on a tie), or the mean. An empty
+    branch has its parent's, and an empty tree has null."""
     probability: float | None
-    """The share labelled 1; null for regression or no rows."""
+    """The share of class 1 of two, or of the commonest of more; null for regression or no rows."""
     impurity: float
-    """Gini, entropy in bits, or mean squared error."""
+    """Gini, entropy in bits, the share misclassified, or the mean squared error."""
     risk: float
     """Impurity times the number of rows, or times their weight."""
     weight: NotRequired[float]
@@ -36,41 +37,53 @@ class Stats(TypedDict):
 
 
 class Split(TypedDict):
-    """The split `x[feature] <= threshold`, scored."""
+    """A split, scored: `x[feature] <= threshold`, or one by `levels`."""
 
     feature: int
     """The index of the feature."""
-    threshold: float
-    """Rows at or below it go left."""
+    threshold: float | None
+    """Rows at or below it go left. Null for a split on levels."""
     lower: float | None
-    """The largest value that goes left; null in a `split` reply."""
+    """The largest value that goes left; null for levels, and in a `split` reply."""
     upper: float | None
-    """The smallest value that goes right; null in a `split` reply."""
+    """The smallest value that goes right; null for levels, and in a `split` reply."""
     parent: Stats
     """All the rows."""
-    left: Stats
-    """The rows at or below the threshold."""
-    right: Stats
-    """The rows above the threshold."""
-    leftIds: tuple[str, ...]
+    left: Stats | None
+    """The rows that go left; null for a multiway split."""
+    right: Stats | None
+    """The rows that go right; null for a multiway split."""
+    leftIds: tuple[str, ...] | None
     """The ids of the left rows, in row order."""
-    rightIds: tuple[str, ...]
+    rightIds: tuple[str, ...] | None
     """The ids of the right rows, in row order."""
     weighted: float | None
-    """The two sides' impurity, weighted by their sizes; null for no rows."""
+    """The sides' impurity, weighted by their sizes; null for no rows."""
     gain: float | None
-    """The parent's impurity minus `weighted`; null if not legal."""
+    """The parent's impurity minus `weighted`; for gainRatio, the ratio; for Newton's gain, the
+    sides' `similarity` minus the parent's. Null if not legal."""
     legal: bool
     """Whether each side has at least `minLeaf` rows."""
     reason: str | None
     """Why the split is not legal."""
+    levels: NotRequired[list[list[str]]]
+    """For a split on levels: those of each branch. Of two sets, a level that could reach the node,
+    but that none of its rows has, is in the set with more rows."""
+    children: NotRequired[list[Stats]]
+    """For a multiway split: the rows of each branch."""
+    childIds: NotRequired[list[tuple[str, ...]]]
+    """For a multiway split: the ids of each branch's rows."""
+    informationGain: NotRequired[float]
+    """For gainRatio: the parent's entropy minus `weighted`."""
+    splitInformation: NotRequired[float]
+    """For gainRatio: the entropy of the branches' sizes, by which that is divided."""
 
 
 class TreeNode(TypedDict):
     """A node and everything below it."""
 
     id: str
-    """`root`, then L or R for each step down."""
+    """`root`, then for each step down L or R, or a dot and the branch's number from 1."""
     dimensions: int
     """The number of features."""
     depth: int
@@ -84,15 +97,20 @@ class TreeNode(TypedDict):
     features: list[int]
     """The features that were searched; empty if the node stopped before searching."""
     candidates: NotRequired[list[Split]]
-    """Every legal split, by feature and then threshold. Absent from a compact trace."""
+    """Every legal split, by feature and then threshold; past 32 rows, each feature's best. Absent
+    from a compact trace."""
     split: Split | None
     """The split that was taken; null at a leaf."""
     left: "TreeNode | None"
-    """The child at or below the threshold."""
+    """The first child of a split in two."""
     right: "TreeNode | None"
-    """The child above the threshold."""
+    """The second."""
     reason: str
     """Why the node split or stopped."""
+    children: NotRequired["list[TreeNode]"]
+    """For a multiway split: a child for each of its `levels`, in place of `left` and `right`."""
+    gains: NotRequired[dict[str, float]]
+    """With named columns: each searched feature's best gain, or 0 if it has no split."""
 
 
 class Prediction(TypedDict):
@@ -101,7 +119,7 @@ class Prediction(TypedDict):
     value: float | None
     """The leaf's label or mean."""
     probability: float | None
-    """The leaf's share of label 1; null for regression."""
+    """As in the leaf's `stats`."""
     leaf: str
     """The leaf's id."""
     reason: str | None
@@ -123,11 +141,13 @@ class Probes(TypedDict):
     values: list[float | None]
     """The model's predictions."""
     probabilities: NotRequired[list[float | None]]
-    """For a tree: each leaf's share of label 1; nulls for regression."""
+    """For a tree: each leaf's `probability`. For log loss: the probability of class 1."""
     leaves: NotRequired[list[str]]
     """For a tree: each leaf's id, which spells the path."""
     voteFractions: NotRequired[list[float | None]]
-    """For bagged classification: the share of trees that say 1."""
+    """For bagged classes: the share of trees that say 1; of more than two, the winner's."""
+    scores: NotRequired[list[float]]
+    """For adaboost: the weighted vote, unless an alpha is infinite."""
 
 
 SurfaceValues = list[float | None] | list[list[float | None]]
@@ -137,16 +157,21 @@ class Surface(TypedDict):
     """The model's exact prediction over one or two features."""
 
     edges: list[list[float]]
-    """For each feature, ascending. Cell i is `edges[i-1] < x <= edges[i]`."""
+    """For each feature, ascending. Cell i is `edges[i-1] < x <= edges[i]`; or of a feature that
+    has levels, its level i."""
     values: SurfaceValues
     """`values[i][j]` in the order of `features`; a flat list for one feature."""
     steps: NotRequired[list[SurfaceValues]]
     """For an ensemble: `values` after each tree or stage, on the same edges."""
     voteFractions: NotRequired[SurfaceValues]
     """For bagged classes: the share of the trees that vote 1 in each cell."""
+    probabilities: NotRequired[SurfaceValues]
+    """For log loss: the probability of class 1 in each cell."""
+    scores: NotRequired[SurfaceValues]
+    """For adaboost: the weighted vote in each cell, unless an alpha is infinite."""
     features: NotRequired[list[int]]
     """For `"surface": "auto"`: the features that were taken."""
-    at: NotRequired[list[float]]
+    at: NotRequired[list[float | str]]
     """For `"surface": "auto"`: the point that fixes the others."""
 
 
@@ -155,10 +180,12 @@ class Condition(TypedDict):
 
     feature: int
     """The index of the feature."""
-    op: Literal["<=", ">"]
-    """How the feature compares with the threshold."""
-    threshold: float
-    """The split's threshold, unrounded."""
+    op: Literal["<=", ">", "in"]
+    """How the feature compares with the threshold, or with the levels."""
+    threshold: float | None
+    """The split's threshold, unrounded; null for levels."""
+    levels: NotRequired[list[str]]
+    """The levels that pass."""
 
 
 class Rule(TypedDict):
@@ -181,10 +208,12 @@ class Place(TypedDict):
 
     feature: int
     """The index of the feature."""
-    threshold: float
-    """Rows at or below it go left."""
+    threshold: float | None
+    """Rows at or below it go left. Null for a split on levels."""
     gain: float
     """The gain as computed in floating point."""
+    levels: NotRequired[list[list[str]]]
+    """For a split on levels: those of each branch."""
 
 
 class RunnerUp(Place):
@@ -258,6 +287,19 @@ class Views(TypedDict):
     """Present if `explain` is true."""
 
 
+class Names(TypedDict):
+    featureNames: NotRequired[list[str]]
+    """With named columns: the features, in the order of their indices."""
+    levelNames: NotRequired[list[list[str] | None]]
+    """With named columns: each feature's levels in order, or null for numbers."""
+    classNames: NotRequired[list[str] | None]
+    """With named columns: the classes in order, the positive of two last; null for regression."""
+    targetName: NotRequired[str]
+    """With named columns: the target."""
+    idName: NotRequired[str | None]
+    """With named columns: the one that names the rows, or null if they are numbered from 1."""
+
+
 class PrunedTree(Views):
     """The tree pruned at `alpha`. Its probes, surface and explanation describe the pruned tree."""
 
@@ -288,7 +330,7 @@ class PruningStep(TypedDict):
     """The split nodes of the grown tree that are leaves in this one."""
 
 
-class TreeReply(Views):
+class TreeReply(Views, Names):
     """One tree and its working. All but `pruned` describes the unpruned tree."""
 
     tree: TreeNode
@@ -307,7 +349,7 @@ class TreeReply(Views):
     """Every distinct pruned tree, by rising alpha. Present if `pruningPath` is true."""
 
 
-class SplitReply(Split):
+class SplitReply(Split, Names):
     """A split, scored and graded."""
 
     optimal: bool
@@ -377,14 +419,14 @@ class BaggedTree(TypedDict):
 
 
 class Vote(Figure):
-    """The ensemble on one training row: the majority (0 on a tie) or the mean."""
+    """The ensemble on one training row: the commonest vote (the first on a tie) or the mean."""
 
     id: str
     """The row's id."""
     values: list[float]
     """Each tree's prediction."""
     voteFraction: float | None
-    """The share of trees that say 1; null for regression or no trees."""
+    """The share of trees that say 1; of more than two classes, the winner's. Else null."""
 
 
 class OobVote(Figure):
@@ -398,7 +440,7 @@ class OobVote(Figure):
     """Their predictions."""
 
 
-class BaggingReply(Views):
+class BaggingReply(Views, Names):
     """A bagged ensemble and its working."""
 
     streamPolicy: str
@@ -421,9 +463,9 @@ class Stage(TypedDict):
     stage: int
     """Its number, from 1."""
     before: list[float]
-    """The predictions so far."""
+    """The predictions so far, on the loss's scale."""
     residuals: list[float]
-    """The targets minus `before`."""
+    """The targets minus `before`; for log loss, minus its probabilities."""
     tree: TreeNode
     """The tree fitted to the residuals."""
     fitted: list[float]
@@ -431,74 +473,62 @@ class Stage(TypedDict):
     after: list[float]
     """`before` plus the rate times `fitted`."""
     lossBefore: float
-    """Half the mean squared error of `before`."""
+    """Half the mean squared error of `before`, or its mean log loss."""
     lossAfter: float
-    """Half the mean squared error of `after`."""
+    """The same of `after`."""
+    probabilities: NotRequired[list[float]]
+    """For log loss: `after` as probabilities of class 1."""
 
 
-class BoostingReply(Views):
+class BoostingReply(Views, Names):
     """A boosted model and its working."""
 
     baseline: float | None
-    """The mean target, where every prediction starts; null for no rows."""
+    """Where every prediction starts: `start`, the mean or the log-odds; null for no rows."""
     predictions: list[float]
-    """The final prediction for each training row."""
+    """The final prediction for each training row, on the loss's scale."""
     stages: list[Stage]
     """The rounds, in order."""
     loss: Figure
-    """Half the mean squared error of the final predictions."""
+    """Half the mean squared error of the final predictions, or their mean log loss."""
+    probabilities: NotRequired[list[float]]
+    """For log loss: the final predictions as probabilities of class 1."""
 
 
-FaultCode = Literal[
-    "not_best",
-    "no_gain",
-    "illegal_split",
-    "too_deep",
-    "feature_not_drawn",
-    "stopped_early",
-    "wrong_value",
-    "wrong_impurity",
-    "wrong_gain",
-    "wrong_count",
-    "wrong_oob",
-    "wrong_prediction",
-    "wrong_loss",
-    "sides_swapped",
-    "rate_left_out",
-    "unanswered",
-]
+class AdaboostStage(TypedDict):
+    """One round of AdaBoost. Its lists of numbers have one entry for each training row."""
+
+    stage: int
+    """Its number, from 1."""
+    weights: list[float]
+    """The weights that its tree is fitted with. They add up to 1."""
+    tree: TreeNode
+    """That tree."""
+    fitted: list[int]
+    """The class that the tree gives each row, 0 or 1."""
+    wrongIds: list[str]
+    """The rows that it gets wrong."""
+    error: float
+    """Their total weight."""
+    alpha: float | None
+    """The tree's say: ½ ln((1 − error) / error). Null, for infinite, if the error is 0."""
+    nextWeights: list[float]
+    """The weights after it, which give the wrong rows half of the total."""
+    trainingError: float
+    """The share of rows that the vote of the trees so far gets wrong, by the first weights."""
 
 
-class Fault(TypedDict):
-    """One slip."""
+class AdaboostReply(Views, Names):
+    """An AdaBoost model and its working."""
 
-    path: str
-    """A JSON Pointer into `answer`."""
-    code: FaultCode
-    """Its kind."""
-    message: str
-    """A hint that does not give the answer away."""
-    expected: NotRequired[float | list[float] | list[dict[str, float]] | None]
-    """With `reveal`: the figures; or each right feature and threshold, none for a leaf."""
-
-
-class GradeReply(TypedDict):
-    """An answer's marks."""
-
-    correct: bool
-    """Whether there is no fault in what was given."""
-    score: float
-    """The share of nodes and totals that are right. Optional and surplus work earns nothing."""
-    faults: list[Fault]
-    """Parents first, and tree by tree."""
-    unanswered: list[str]
-    """The parts of an answer that were left out. Each is a fault only with `complete`."""
-
-
-class ExerciseReply(TypedDict):
-    """A question to do by hand."""
-
-    question: dict[str, Any]
-    """A request, for its own operation, `split` and `grade`."""
-    bags: NotRequired[list[list[str]]]
-    """For bagging: the ids of the rows that each tree draws."""
+    stages: list[AdaboostStage]
+    """The rounds, in order."""
+    scores: list[float] | None
+    """For each row, the alphas of the trees that say 1 minus those of the others. Null if an alpha
+    is infinite, when the last tree decides alone."""
+    predictions: list[int]
+    """For each row, class 1 if its score is positive, and else class 0."""
+    trainingError: float
+    """The share of rows that those get wrong, by the first weights."""
+    stopped: str | None
+    """Why no further stage can be fitted, if none can."""

@@ -142,13 +142,14 @@ class ModelRequest(opt_ins.OptIns, RowsRequest):
     """What the operations that grow trees start from."""
 
 
-class TreeRequest(ModelRequest):
-    """Grow one tree."""
-
+class _ProbeKey:
     probe: Annotated[
         list[Annotated[float, Finite("Prediction feature")]],
         _sized("Prediction needs exactly the declared number of features."),
     ] = optional("One point to predict with the unpruned tree.")
+
+
+class PruningKeys:
     alpha: Annotated[
         float,
         Finite(
@@ -166,6 +167,10 @@ class TreeRequest(ModelRequest):
         if info.data.get("alpha") is not None:
             raise Refusal('"pruneTo" finds an alpha, so it cannot go with "alpha".')
         return leaves
+
+
+class TreeRequest(PruningKeys, _ProbeKey, ModelRequest):
+    """Grow one tree."""
 
 
 _known_keys = cache(wire_keys)

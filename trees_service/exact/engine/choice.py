@@ -55,10 +55,15 @@ class ChoiceRule:
     def allows(self, split: Split, subsets: list[int]) -> bool:
         """Whether a split whose branches get these rows is legal, however little it gains."""
         sizes = [rows.bit_count() for rows in subsets if rows or not split.is_multiway]
-        return len(sizes) > 1 and min(sizes) >= self.settings.min_leaf
+        is_large = len(sizes) > 1 and min(sizes) >= self.settings.min_leaf
+        return is_large and not self.needs_more_ways(split)
+
+    def needs_more_ways(self, split: Split) -> bool:
+        """Whether it puts several levels in one branch, where each should have its own."""
+        return self.settings.multiway and any(len(own) > 1 for own in split.levels)
 
     def search(self, node: Node, features: Sequence[int]) -> Search:
-        """With exact ties it is ranked at once. Otherwise `choose` ranks it, once it is measured."""
+        """With exact ties it is ranked at once. Otherwise `choose` ranks it, once measured."""
         settings = self.settings
         cuts = legal_cuts(self.rows, node.subset, features, settings.min_leaf, settings.multiway)
         search = Search(self.criterion, node.subset, node.stats, features, cuts, node.reachable)
@@ -68,7 +73,7 @@ class ChoiceRule:
         return search
 
     def choose(self, node: Node | None, search: Search) -> None:
-        """Settle `best` and `improves`. Without a `node`, it is the root's search of all features."""
+        """Settle `best` and `improves`. With no `node`, it is the root's search of all features."""
         if search.gains and not self.settings.exact:
             top = max(search.gains)
             search.best, search.improves = [search.gains.index(top)], top > 0

@@ -1,8 +1,8 @@
 """Ordering a node's splits as a hand calculation would, so that rounding decides nothing.
 
-Every sum over a side is an exact integer. The gains are first worked out from those in floats, which
-settles all but the close calls. Those are worked out again in decimals, with digits enough to tell any
-two different gains apart.
+Every sum over a side is an exact integer. The gains are first worked out from those in floats,
+which settles all but the close calls. Those are worked out again in decimals, with digits enough to
+tell any two different gains apart.
 """
 
 from __future__ import annotations

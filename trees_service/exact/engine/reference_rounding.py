@@ -86,7 +86,7 @@ class _Batch:
 
 
 class ReferenceSquaredError(SquaredError):
-    """`values` are the targets in floats, and `unrounded` gives them as a hand calculation would."""
+    """`values` are the targets in floats. `unrounded` gives them as a hand calculation would."""
 
     as_reference = True
 

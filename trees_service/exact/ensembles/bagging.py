@@ -25,7 +25,10 @@ if TYPE_CHECKING:
     from trees_service.exact.engine.choice import ChoiceRule
     from trees_service.exact.engine.setup import RuleMaker
 
-_STREAM_POLICY = "Disjoint reserved LCG segments: n bootstrap draws, then at most {}·mtry feature draws per tree."
+_STREAM_POLICY = (
+    "Disjoint reserved LCG segments: n bootstrap draws, "
+    "then at most {}·mtry feature draws per tree."
+)
 
 
 def bag_rules(

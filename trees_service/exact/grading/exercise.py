@@ -16,7 +16,7 @@ from trees_service.protocol.call import Call, Json
 from trees_service.protocol.validation import parse
 
 if TYPE_CHECKING:
-    from trees_service.exact.contract.replies import ExerciseReply
+    from trees_service.exact.contract.grading_replies import ExerciseReply
 
 _ROWS = {"tree": 8, "bagging": 6, "boosting": 6}
 _BAGS = 3

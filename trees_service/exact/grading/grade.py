@@ -23,7 +23,7 @@ from trees_service.protocol.errors import InvalidRequest, NumericOverflow, Servi
 from trees_service.protocol.validation import parse
 
 if TYPE_CHECKING:
-    from trees_service.exact.contract.replies import FaultCode, GradeReply
+    from trees_service.exact.contract.grading_replies import FaultCode, GradeReply
 
 _QUESTIONS: dict[str, type[ModelRequest]] = {
     "tree": TreeRequest,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from trees_service.exact.contract.answers import Figure
 
 if TYPE_CHECKING:
-    from trees_service.exact.contract.replies import Fault, FaultCode
+    from trees_service.exact.contract.grading_replies import Fault, FaultCode
 
 NOISE = 1e-12  # of the largest target: what floating point may have cost a figure
 

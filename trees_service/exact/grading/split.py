@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from trees_service.protocol.call import Call
 
 _ILLEGAL = "Both children must meet the minimum leaf count; empty children are illegal."
+_TWO_WAYS = "With multiway splits, each level has a branch of its own."
 
 
 def split(call: Call) -> SplitReply:
@@ -63,7 +64,7 @@ def split(call: Call) -> SplitReply:
         "weighted": weighted,
         "gain": gain,
         "legal": is_legal,
-        "reason": None if is_legal else _ILLEGAL,
+        "reason": None if is_legal else _TWO_WAYS if rule.needs_more_ways(asked) else _ILLEGAL,
         **terms,
         "optimal": any(search.is_same(place, asked, subsets) for place in best),
         "best": [place_of(search, place, question.naming) for place in best],

@@ -53,7 +53,7 @@ class TreeKey:
             return _Choices((), [], state)
         features, state = self._rule.draw_features(state)
         search = self._rule.search(node, features)
-        best = [
+        best: list[Any] = [
             (search.subsets(place)[0], *search.cuts[0].entries[place][:3])
             for place in (search.best if search.improves else ())
         ]

@@ -71,7 +71,7 @@ class Tracer:
         records: dict[str, replies.TreeNode] = {}
         for node, ids in zip(nodes[::-1], self._names.of([node.subset for node in nodes[::-1]])):
             search = node.search
-            records[node.id] = record = {
+            record: replies.TreeNode = {
                 "id": node.id,
                 "dimensions": dimensions,
                 "depth": node.depth,
@@ -85,6 +85,7 @@ class Tracer:
                 "right": None,
                 "reason": node.reason,
             }
+            records[node.id] = record
             if not self.is_full:
                 del record["candidates"]
             if node.split and node.split.is_multiway:

@@ -52,9 +52,13 @@ class Dataset:
 
     @classmethod
     def read(
-        cls, request: ExperimentRequest | FitRequest, workers: Workers, with_others: bool = False
+        cls,
+        request: ExperimentRequest | FitRequest,
+        workers: Workers,
+        with_others: bool = False,
+        cells: Cells | None = None,
     ) -> Self:
-        cells = open_cells(request)
+        cells = cells or open_cells(request)
         table = cells.table
         target_column = table.column(request.target, "/target")
         refuse_totals(cells, target_column)

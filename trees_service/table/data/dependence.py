@@ -5,11 +5,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from trees_service.protocol.columns import ID_NAME
 from trees_service.protocol.errors import InvalidTable
 from trees_service.table.arrays import Floats, Integers
 from trees_service.table.contract.splits import FitSplit
 from trees_service.table.data.folds import Dependence
-from trees_service.table.data.roles import ID_NAME, FeatureColumn, read_column
+from trees_service.table.data.roles import FeatureColumn, read_column
 from trees_service.table.reading.cells import Cells
 from trees_service.table.reading.table import Column
 from trees_service.table.reading.words import Words

@@ -7,21 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trees_service.protocol.columns import ID_NAME
 from trees_service.table.arrays import Floats, Integers
 from trees_service.table.reading.cells import Cells, Values, has_many
 from trees_service.table.reading.table import Column, Kind, listed
 from trees_service.table.reading.words import Words
 
-ID_NAME = re.compile(
-    r"(^|[\W_])(key|index|idx|row|no|nr)\W*$|^id[\W_]|^#$|number$"
-    r"|^(column 1|unnamed: ?[\d.]+|level_\d|\.\.\.\d+|row\W?names?|__index_level_\d__)$"
-    r"|(?<!pa)(?<!b)(?<!ac)(?<!qu)(?<!flu)(?<!lip)(?<!sol)(?<!val)id$",  # not paid, bid, acid
-    re.IGNORECASE,
-)
 ROW_COUNTER = "a row counter"
 _STRAY_SHARE, _STRAY_FORMS = 0.05, 3
 _STEPS_SEEN = 20_000  # between neighbouring rows, in looking for a counter
 _FEW_LEVELS = 20  # up to here no column is an id for its count alone
+_BY_HAND = 32  # a table this short is often typed in the order of a real feature
 _PROSE_NAME = re.compile(r"comment|note|remark|description|review|message", re.IGNORECASE)
 _DIGITS = re.compile(r"[\d.,]*\d")
 _MEND = "Correct that, or list it in {missing}"
@@ -115,7 +111,7 @@ def _counter_or_id(read: FeatureColumn, seen: Floats, train: Integers) -> str:
         return ""
     unique = len(distinct) / len(train)
     # One that is named as a counter may start again now and then; an hour or a week does so often.
-    if counts and (unique >= 0.3 if named else unique >= 0.95 and len(distinct) > _FEW_LEVELS):
+    if counts and (unique >= 0.3 if named else unique >= 0.95 and len(distinct) > _BY_HAND):
         return ROW_COUNTER
     return "an id" if named and unique >= 0.95 else ""
 

@@ -3,11 +3,11 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from trees_service.protocol.columns import ID_NAME
 from trees_service.protocol.errors import InvalidRequest, InvalidTable, pointer, quoted
 from trees_service.table.arrays import Integers
 from trees_service.table.contract.requests import ExperimentRequest, FitRequest
 from trees_service.table.data.roles import (
-    ID_NAME,
     ROW_COUNTER,
     FeatureColumn,
     as_feature,

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from trees_service.protocol import limits
+from trees_service.protocol.columns import affirmative, are_class_codes
 from trees_service.protocol.digits import whole
 from trees_service.protocol.errors import InvalidRequest, InvalidTable, LimitExceeded, quoted
 from trees_service.table.arrays import Floats, Integers
@@ -18,9 +19,6 @@ from trees_service.table.reading.numbers import read_number
 from trees_service.table.reading.table import Column, check_length, folded, listed
 from trees_service.table.reading.words import Words, matches
 
-_AFFIRMATIVE = ("yes", "y", "true", "t", "positive", "pos")
-_MOST_CODES = 10  # whole numbers are classes if there are no more distinct ones than this,
-_ROWS_PER_CODE = 5  # and they have this many rows each on average
 _ZERO_DECIMALS = re.compile(r"[.,]0+$")
 _ONE_AGAINST_REST = "Set {positive} to one of them, to tell it from the rest"
 
@@ -51,10 +49,7 @@ class Target:
             self.values, self.labels = 1 - self.values, self.labels[::-1]
 
 
-def read_target(
-    cells: Cells, column: Column, task: str | None, positive: Any, many_classes: bool = True
-) -> Target:
-    """Without `many_classes`, as for the small models, more than two numbers are regressed."""
+def read_target(cells: Cells, column: Column, task: str | None, positive: Any) -> Target:
     if task == "regression" and positive is not None:
         raise InvalidRequest(
             '"positive" picks a class, so it cannot go with regression.', "/positive"
@@ -73,7 +68,7 @@ def read_target(
     if numbers is not None and (task == "regression" or (not task and positive is None)):
         present = numbers[~np.isnan(numbers)]
         distinct = np.unique(present)
-        are_codes = many_classes and not task and (is_exact or _are_codes(read, distinct, meant))
+        are_codes = not task and (is_exact or _are_codes(read, distinct, meant))
         if len(distinct) > (1 if task else 2) and not are_codes:
             _check_size(cells, column, numbers)
             own = FeatureColumn(column.name, "number", numbers, read.spelling, read.unit)
@@ -83,18 +78,17 @@ def read_target(
     own = FeatureColumn(column.name, "text", cells.words(column))
     if numbers is not None and not is_exact:
         own = FeatureColumn(column.name, "number", numbers)
-    _check_count(column.name, labels, positive is not None, many_classes)
+    _check_count(column.name, labels, positive is not None)
     what = f"A label of {quoted(column.name)}"
     if len(labels) > 2 and positive is None:
         check_length(labels, limits.TABLE_LABEL_LENGTH, what)
         return Target(own, np.where(classes < 0, np.nan, classes), labels, numbers is not None)
 
-    keys = [folded(str(label)) for label in labels]
-    evident = [keys.index(word) for word in _AFFIRMATIVE if word in keys]
-    chosen = _find(positive, labels) if positive is not None else (evident or [1])[0]
+    evident = affirmative([folded(str(label)) for label in labels])
+    chosen = _find(positive, labels) if positive is not None else 1 if evident is None else evident
     check_length(labels[:2] + labels[chosen:][:1], limits.TABLE_LABEL_LENGTH, what)
     negative = labels[1 - chosen] if len(labels) == 2 else f"not {labels[chosen]}"
-    open_choice = positive is None and numbers is None and not evident
+    open_choice = positive is None and numbers is None and evident is None
     values = np.where(classes < 0, np.nan, classes == chosen)
     return Target(own, values, [negative, labels[chosen]], numbers is not None, open_choice)
 
@@ -104,9 +98,7 @@ def _are_codes(read: Values, distinct: Floats, meant: bool) -> bool:
     if len(distinct) > limits.TABLE_CLASSES or (distinct != distinct.round()).any():
         return False
     rows = np.count_nonzero(~np.isnan(read.values))
-    return (read.are_codes and not meant) or len(distinct) <= min(
-        _MOST_CODES, rows / _ROWS_PER_CODE
-    )
+    return (read.are_codes and not meant) or are_class_codes(len(distinct), int(rows))
 
 
 def _check_size(cells: Cells, column: Column, numbers: Floats) -> None:
@@ -116,18 +108,16 @@ def _check_size(cells: Cells, column: Column, numbers: Floats) -> None:
         raise cells.fault(column, int(sizes.argmax()), problem)
 
 
-def _check_count(name: str, labels: list[Any], has_positive: bool, many_classes: bool) -> None:
+def _check_count(name: str, labels: list[Any], has_positive: bool) -> None:
     subject = f"The target {quoted(name)}"
     if not labels:
         raise InvalidTable(f"{subject} is missing in every row.", "/target")
     if len(labels) == 1:
         problem = f"{subject} is constant: its one class or value is {quoted(labels[0])}."
         raise InvalidTable(problem, "/target")
-    if has_positive or len(labels) <= (limits.TABLE_CLASSES if many_classes else 2):
+    if has_positive or len(labels) <= limits.TABLE_CLASSES:
         return
     problem = f"{subject} has {len(labels):,} classes: {listed(labels)}."
-    if not many_classes:
-        raise InvalidTable(problem, "/target", advice=f"{_ONE_AGAINST_REST}.")
     advice = f"The limit is {limits.TABLE_CLASSES}. {_ONE_AGAINST_REST}; or merge the rare ones; "
     advice += 'or if they are quantities, set {task} to "regression".'
     raise LimitExceeded(problem, "/target", advice=advice)

@@ -1,7 +1,5 @@
 """A model's levels and dates as the table wrote them."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from trees_service.table.data.encoder import Feature
@@ -12,8 +10,7 @@ _SECONDS = 86_400
 
 def spelled_levels(feature: Feature, words: Words) -> list[str]:
     """A model keeps levels folded. Each gets its commonest spelling, if these cells have it."""
-    order: Iterable[int] = np.bincount(words.codes).argsort(kind="stable").tolist()
-    written = {words.keys[index]: words.written[index] for index in order}
+    written = words.spellings()
     return [written.get(level, level) for level in feature.levels]
 
 

@@ -39,7 +39,7 @@ def fit(call: Call) -> FitReply:
         message = 'fit trains on all rows, so it has none for validation. Use "outOfFold".'
         raise InvalidRequest(message, "/model/fitOn")
     with Workers(request.threads, call.progress if request.progress else None) as workers:
-        data = Dataset.read(request, workers)
+        data = Dataset.read(request, workers, cells=call.cells)
         binned = BinnedSplit(data, data.splits[0], workers)
         summary = data.summary(binned.encoder, leak_warnings(binned))
         shown = [

@@ -68,6 +68,11 @@ class Words:
             for key, text in zip(keys, self.written)
         ]
 
+    def spellings(self) -> dict[str, str]:
+        """For each key, the commonest way in which it is written."""
+        order: list[int] = np.bincount(self.codes).argsort(kind="stable").tolist()
+        return {self.keys[index]: self.written[index] for index in order}
+
     def gaps(self) -> Flags:
         return np.array([not key for key in self.keys]).take(self.codes)
 
