@@ -38,12 +38,13 @@ class _FollowingRule(ChoiceRule):
         sides = ("left" if turn == "L" else "right" for turn in node.id.removeprefix("root"))
         return _at(self.root, *sides, key)
 
-    def _why_pure(self, node: Node) -> str:
+    def reason_to_stop(self, node: Node) -> str:
         """Residuals that are truly equal may or may not be equal as floats."""
-        truly = self.criterion.why_pure(node.subset, node.stats, exact=True)
-        if truly != reasons.CONSTANT or node.stats["n"] == 1:
-            return super()._why_pure(node)
-        return truly if self._theirs(node, "reason") == truly else ""
+        truly = node.stats["n"] > 1 and self.criterion.why_pure(node.subset, node.stats, exact=True)
+        if truly != reasons.CONSTANT:
+            return super().reason_to_stop(node)
+        is_seen = self._theirs(node, "reason") == reasons.CONSTANT
+        return reasons.CONSTANT if is_seen else self.limit_reached(node)
 
     def choose(self, node: Node | None, search: Search) -> None:
         super().choose(node, search)
@@ -57,9 +58,9 @@ class _FollowingRule(ChoiceRule):
         if split is None and (node is None or (node.depth == 0 and "best" in self.reply)):
             split = _at(self.reply, "best")
         feature, at = _at(split, "feature"), _at(split, "threshold")
-        bounds = search.cuts[0].bounds()
+        entries = search.cuts[0].entries
         for place in tied if isinstance(at, int | float) else ():
-            own, _, lower, upper = bounds[place]
+            own, _, lower, upper, _, _ = entries[place]
             if own == feature and lower <= at < upper:
                 search.best = [place]
                 search.improves |= gains

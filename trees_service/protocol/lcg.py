@@ -25,3 +25,8 @@ def skip(state: int, count: int) -> int:
 def below(state: int, bound: int) -> int:
     """The index in [0, bound) that `state` stands for."""
     return state * bound >> 32
+
+
+def draws(state: int, bound: int, count: int) -> list[int]:
+    """So many indices in [0, bound), from the states after `state`."""
+    return [(state := MULTIPLIER * state + INCREMENT & MASK) * bound >> 32 for _ in range(count)]

@@ -87,8 +87,7 @@ def _sized(message: str) -> Checked:
 
 
 def _label(value: Any, context: Context) -> Any:
-    classifying = context.options.get("task") == "classification"
-    if classifying and is_finite_number(value) and value not in (0, 1):
+    if context.classes and value not in (0, 1) and is_finite_number(value):
         raise refusal("Binary labels must be 0 or 1.")
     return value
 

@@ -34,23 +34,26 @@ class ChoiceRule:
         """Why the node is a leaf without any search; empty if it is searched."""
         if not node.subset:
             return reasons.EMPTY_BRANCH if node.depth else reasons.EMPTY
-        if reason := self._why_pure(node):
+        if reason := self.criterion.why_pure(node.subset, node.stats, self.settings.exact):
             return reason
+        return self.limit_reached(node)
+
+    def limit_reached(self, node: Node) -> str:
         if node.depth >= self.settings.max_depth:
             return reasons.DEPTH
         return reasons.TOO_FEW_ROWS if node.stats["n"] < 2 * self.settings.min_leaf else ""
 
-    def _why_pure(self, node: Node) -> str:
-        return self.criterion.why_pure(node.subset, node.stats, self.settings.exact)
-
     def draw_features(self, state: int) -> tuple[Sequence[int], int]:
         """All features, or the first few of a Fisher–Yates shuffle; and the next state."""
-        pool, count = list(range(len(self.rows.level_counts))), self.settings.drawn_features
+        features, count = range(len(self.rows.level_counts)), self.settings.drawn_features
+        if not count:
+            return features, state
+        pool = list(features)
         for place in range(count):
             state = lcg.step(state)
             pick = place + lcg.below(state, len(pool) - place)
             pool[place], pool[pick] = pool[pick], pool[place]
-        return sorted(pool[:count]) if count else pool, state
+        return sorted(pool[:count]), state
 
     def allows(self, split: Split, subsets: list[int]) -> bool:
         """Whether a split whose branches get these rows is legal, however little it gains."""
@@ -64,8 +67,11 @@ class ChoiceRule:
 
     def search(self, node: Node, features: Sequence[int]) -> Search:
         """With exact ties it is ranked at once. Otherwise `choose` ranks it, once measured."""
-        settings = self.settings
-        cuts = legal_cuts(self.rows, node.subset, features, settings.min_leaf, settings.multiway)
+        rows, settings, key = self.rows, self.settings, (node.subset, *features)
+        if (cuts := rows.known_cuts.get(key)) is None:
+            cuts = legal_cuts(rows, node.subset, features, settings.min_leaf, settings.multiway)
+            if settings.keeps_every_cut:
+                rows.known_cuts[key] = cuts
         search = Search(self.criterion, node.subset, node.stats, features, cuts, node.reachable)
         if settings.exact and cuts:
             search.best = search.ranking().best()

@@ -5,10 +5,10 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, lru_cache, partial, reduce
-from itertools import compress
+from itertools import compress, repeat
 from math import log2
-from operator import add, itemgetter, mul, sub, truediv
-from typing import TYPE_CHECKING
+from operator import add, and_, itemgetter, mul, sub, truediv
+from typing import TYPE_CHECKING, cast
 
 from trees_service.exact.contract import reasons
 from trees_service.exact.engine.criterion import (
@@ -17,6 +17,7 @@ from trees_service.exact.engine.criterion import (
     Log,
     Measurements,
     Number,
+    SharedStats,
     Statistic,
     weight_of,
     without_noise,
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from trees_service.exact.contract.replies import Stats
     from trees_service.exact.engine.rationals import Rationals
 
-_RISK = itemgetter("risk")
+_RISK, _COUNT = itemgetter("risk"), int.bit_count
 
 
 class ClassCriterion(Criterion):
@@ -38,9 +39,9 @@ class ClassCriterion(Criterion):
         self, labels: Sequence[float], classes: int, weights: Rationals | None, as_reference: bool
     ) -> None:
         self.labels, self.weights, self.as_reference = labels, weights, as_reference
-        self._masks = [
-            sum(compress(BITS, [label == own for label in labels])) for own in range(classes)
-        ]
+        self._masks = masks = [0] * classes
+        for label, bit in zip(map(int, labels), BITS):
+            masks[label] |= bit
 
     @staticmethod
     @abstractmethod
@@ -63,7 +64,7 @@ class ClassCriterion(Criterion):
     def measure(self, sides: Sides) -> Measurements:
         masks = sides.masks()
         if self.weights is None:
-            counts = [[(rows & own).bit_count() for rows in masks] for own in self._masks]
+            counts = [map(_COUNT, map(and_, masks, repeat(own))) for own in self._masks]
             records = list(map(_counted_records(self.impurity, self.as_reference), *counts))
         else:
             totals = zip(*map(sides.sums, self._columns))
@@ -105,7 +106,7 @@ class ClassCriterion(Criterion):
         first = self._masks[int(self.labels[subset.bit_length() - 1])]
         return reasons.PURE if subset & first == subset else ""
 
-    def statistics(self, rows: list[int]) -> list[Statistic]:
+    def statistics(self, rows: Sequence[int]) -> list[Statistic]:
         totals = [sum(map(column.__getitem__, rows)) for column in self._columns]
         return [Statistic(column, sum(totals)) for column in compress(self._columns, totals)]
 
@@ -147,7 +148,7 @@ def _counted_records(
         record = _record(impurity_of, counts, counts.index(max(counts)), 1)
         if as_reference and not record["impurity"]:  # whose entropy of one class is -0.0
             record["impurity"] = record["risk"] = impurity_of([0.0, 1.0])
-        return record
+        return cast("Stats", SharedStats(record))
 
     return record_of
 
@@ -215,7 +216,7 @@ class GainRatio(Entropy):
         gains = super().gains(sides, node, ways, log)
         return [gain / abs(spread) for gain, spread in zip(gains, spreads)]
 
-    def sensitivity(self, rows: list[int]) -> float:
+    def sensitivity(self, rows: Sequence[int]) -> float:
         weights = [self.weights.wholes[row] if self.weights else 1 for row in rows]
         return sum(weights) / min(weights)
 

@@ -10,6 +10,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import orjson
+
 from trees_service.exact.engine.splits import Sides, Subsets, by_cut
 
 if TYPE_CHECKING:
@@ -24,6 +26,16 @@ Log = Callable[[Number], Number]
 # A figure that is this small a part of the terms that it came from is their rounding error.
 _ROUNDING = 1e-13
 TIE_BITS = 133  # sums of rounded statistics that agree this far, to 40 digits, are equal
+
+
+class SharedStats(dict[str, Any]):
+    """A record that many sets of rows share, so that its JSON is worth keeping with it."""
+
+    __slots__ = ("written",)
+
+    def __init__(self, record: Stats) -> None:
+        super().__init__(record)
+        self.written = orjson.Fragment(orjson.dumps(record))
 
 
 class Statistic(NamedTuple):
@@ -94,7 +106,7 @@ class Criterion(ABC):
         """The reason to stop, if these rows all have one target."""
 
     @abstractmethod
-    def statistics(self, rows: list[int]) -> list[Statistic]:
+    def statistics(self, rows: Sequence[int]) -> list[Statistic]:
         """Those of a node with these rows."""
 
     @abstractmethod
@@ -107,7 +119,7 @@ class Criterion(ABC):
     ) -> list[Number]:
         """Each cut's gain, up to a positive factor, from each statistic's scaled sums."""
 
-    def sensitivity(self, rows: list[int]) -> float:
+    def sensitivity(self, rows: Sequence[int]) -> float:
         """How much `gains` may magnify the rounding of its inputs, at a node with these rows."""
         return 1.0
 

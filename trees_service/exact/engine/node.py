@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -43,10 +44,8 @@ class Node:
 
     def below(self, split: Split, subsets: Sequence[int], stats: Sequence[Stats]) -> list[Node]:
         """The children that this split would give it."""
-        children = [
-            Node(name, self.depth + 1, subset, own, self.reachable)
-            for name, subset, own in zip(split.child_ids(self.id), subsets, stats)
-        ]
+        depths, reachable = repeat(self.depth + 1), repeat(self.reachable)
+        children = list(map(Node, split.child_ids(self.id), depths, subsets, stats, reachable))
         for child, levels in zip(children, split.levels):
             child.reachable = {**self.reachable, split.feature: levels}
         return children
@@ -62,11 +61,14 @@ class Node:
     def leaves(self) -> list[Node]:
         return [node for node in self.walk() if not node.children]
 
-    def leaf_for(self, point: Point) -> Node:
-        node = self
-        while node.split:
-            node = node.children[node.split.branch(point)]
-        return node
+    def leaves_for(self, points: Sequence[Point]) -> list[Node]:
+        found = []
+        for point in points:
+            node = self
+            while split := node.split:
+                node = node.children[split.branch(point)]
+            found.append(node)
+        return found
 
     def taken(self) -> tuple[float, float]:
         """Of a split node: its sides' weighted impurity, and its gain."""

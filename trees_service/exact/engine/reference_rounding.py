@@ -37,9 +37,12 @@ class _Batch:
     def __init__(self, targets: Sequence[list[float]]) -> None:
         self._slots = np.zeros((len(targets), _SLOTS))
         self._slots[:, 1 : len(targets[0]) + 1] = targets
-        # For each slot, the rows of its tree that have another target.
-        differs = self._slots[:, :, None] != self._slots[:, None, :]
-        self._unlike = np.packbits(differs, bitorder="little").view("<i8") & ~1
+        # For each slot, the rows of its tree that have another target. Unless a target repeats, or
+        # could be -0.0, every mean can be left to the arithmetic.
+        self._unlike = None
+        if any(len({0.0, *values}) <= len(values) for values in targets):
+            differs = self._slots[:, :, None] != self._slots[:, None, :]
+            self._unlike = np.packbits(differs, bitorder="little").view("<i8") & ~1
 
     @np.errstate(all="ignore")
     def measure(self, jobs: list[tuple[int, list[int]]]) -> Measurements:
@@ -66,7 +69,8 @@ class _Batch:
 
         # The mean of equal values is the first of them, with no rounding and no overflow.
         starts += 1
-        means = np.where(self._unlike[slots[starts]] & masks, means, values[starts])
+        if self._unlike is not None:
+            means = np.where(self._unlike[slots[starts]] & masks, means, values[starts])
 
         # One subset to a row. Rows are aligned like fresh arrays, which older kernels notice.
         width = (int(sizes[-1]) + 1) & ~1
@@ -111,8 +115,17 @@ class ReferenceSquaredError(SquaredError):
     def targets(self) -> Rationals:
         return self._unrounded()
 
+    @np.errstate(all="ignore")
     def measure(self, sides: Sides) -> Measurements:
-        return self._batch.measure([(self._number, sides.masks())])
+        """One subset at a time, as the reference does it. For a few, that beats a batch."""
+        means, risks = [], []
+        for mask in sides.masks():
+            own = [self._values[row] for row in members(mask)]
+            values = np.array(own)
+            means.append(own[0] if len(set(own)) == 1 else float(np.add.reduce(values)) / len(own))
+            values -= means[-1]
+            risks.append(float(values @ values))
+        return means, risks
 
     @classmethod
     def measure_all(cls, jobs: list[tuple[Any, Sides]]) -> list[Measurements]:

@@ -1,7 +1,9 @@
 """The rows of one tree. A subset of them is a bit mask, in which bit i stands for row i."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import compress
+from typing import Any
 
 from trees_service.exact.contract.split import Split
 from trees_service.protocol import limits
@@ -28,6 +30,8 @@ class Rows:
         self.points = points
         self.columns = list(zip(*points))
         self.level_counts = level_counts  # for each feature; 0 if it holds numbers
+        self.has_levels = any(level_counts)
+        self.known_cuts: dict[Any, Any] = {}  # boosting's stages meet the same nodes again
         self.everything = (1 << len(ids)) - 1
 
     def parted(self, subset: int, split: Split) -> list[int]:
@@ -38,6 +42,7 @@ class Rows:
         return subsets
 
 
-def members(subset: int) -> list[int]:
+@lru_cache(maxsize=512)  # a node's rows are wanted several times, and recur from stage to stage
+def members(subset: int) -> tuple[int, ...]:
     """The row numbers in a subset, ascending."""
-    return list(compress(_NUMBERS, bin(subset)[:1:-1].encode().translate(_DIGITS_TO_FLAGS)))
+    return tuple(compress(_NUMBERS, bin(subset)[:1:-1].encode().translate(_DIGITS_TO_FLAGS)))

@@ -63,11 +63,10 @@ class Search:
 
     def locate(self, place: int) -> tuple[int, int]:
         """Which of `cuts` holds it, and where."""
-        for number, some in enumerate(self.cuts):
-            if place < len(some.entries):
-                return number, place
-            place -= len(some.entries)
-        raise IndexError(place)
+        number = 0
+        while place >= (count := len(self.cuts[number].entries)):
+            number, place = number + 1, place - count
+        return number, place
 
     def split(self, place: int) -> Split:
         number, cut = self.locate(place)
@@ -87,17 +86,17 @@ class Search:
             set(self.subsets(place)) - {0} == set(subsets) - {0}
         )
 
-    def branches(self, place: int) -> tuple[list[int], list[Stats]]:
-        """The rows and the record of each of a measured cut's branches."""
+    def branches(self, place: int) -> tuple[Split, list[int], list[Stats]]:
+        """A measured cut as a split, with the rows and the record of each of its branches."""
         number, cut = self.locate(place)
         some, (summaries, risks) = self.cuts[number], self.measured[number]
         sides = slice(cut, None, len(some.entries))
-        masks = some.masks()[sides]
+        split, masks = some.split(cut, self.reachable), some.masks()[sides]
         stats = self.criterion.stats(masks, summaries[sides], risks[sides])
         if isinstance(some, EachLevel):
             empty = self.criterion.empty_branch(self.parent)
-            return some.spread(masks, 0), some.spread(stats, empty)
-        return masks, stats
+            return split, some.spread(masks, 0), some.spread(stats, empty)
+        return split, masks, stats
 
 
 def measure_all(searches: Sequence[Search]) -> None:

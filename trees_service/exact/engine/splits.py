@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from functools import cache
 from itertools import accumulate, combinations, groupby
-from operator import add
+from operator import add, attrgetter
 from typing import Any, Self
 
 from trees_service.exact.contract.split import Split
@@ -15,13 +15,10 @@ from trees_service.exact.engine.rows import BITS, Rows, members
 
 # For each feature whose levels a split above has parted: those that can still reach the node.
 Reachable = Mapping[int, Sequence[int]]
-Bounds = tuple[int, float | None, float | None, float | None]  # feature, threshold, lower, upper
-
-
-def midpoint(lower: float, upper: float) -> float:
-    """Or `lower`, where no float lies between the two. Halving first cannot overflow."""
-    middle = lower / 2 + upper / 2
-    return middle if lower <= middle < upper else lower
+# A cut's feature; its threshold and the values on either side of that, which levels lack; and two
+# numbers by which its `Cuts` finds its rows.
+Entry = tuple[int, Any, Any, Any, int, int]
+_has_any = attrgetter("entries")
 
 
 def by_cut(figures: Sequence[Any], ways: int) -> list[Any]:
@@ -63,17 +60,10 @@ class Cuts(Sides):
     """
 
     ways = 2
-    entries: list[Any]  # for each cut, a tuple that starts with its feature
+    entries: list[Entry]
 
     @abstractmethod
     def split(self, cut: int, reachable: Reachable) -> Split: ...
-
-    def bounds(self, only: int | None = None) -> list[Bounds]:
-        """Of each cut, or of `only` one."""
-        return self._bounds(self.entries if only is None else [self.entries[only]])
-
-    def _bounds(self, entries: list[Any]) -> list[Bounds]:
-        return [(entry[0], None, None, None) for entry in entries]
 
     def only(self, cuts: Iterable[int]) -> Self:
         fewer = copy(self)
@@ -84,39 +74,42 @@ class Cuts(Sides):
 class Thresholds(Cuts):
     """A cut between each two neighbouring values, for some numeric features."""
 
-    def __init__(self, rows: Rows, own: list[int], features: Iterable[int], min_leaf: int) -> None:
+    def __init__(
+        self, rows: Rows, own: Sequence[int], features: Iterable[int], min_leaf: int
+    ) -> None:
         self._size = len(own)
-        self._order = order = list[int]()  # the node's rows, sorted by each feature in turn
-        self.entries = entries = list[tuple[int, float, float, int, int]]()
+        order: list[int]
+        self._order = order = []  # the node's rows, sorted by each feature in turn
+        self.entries = entries = []
         for feature in features:
             column, start = rows.columns[feature], len(order)
             # Equal values stay in row order, so that of 0.0 and -0.0 the first is the one reported.
             ranked = sorted(own, key=column.__getitem__)
             lower = column[ranked[0]]
             for end, row in enumerate(ranked, start):
-                if column[row] != lower:
-                    entries.append((feature, lower, lower := column[row], start, end))
+                if (upper := column[row]) != lower:
+                    # Halving first cannot overflow. Between neighbouring floats there is no middle.
+                    middle = lower / 2 + upper / 2
+                    threshold = middle if lower <= middle < upper else lower
+                    entries.append((feature, threshold, lower, upper, start, end))
+                    lower = upper
             order += ranked
         if min_leaf > 1:
             most = len(own) - min_leaf
-            self.entries = [cut for cut in entries if min_leaf <= cut[4] - cut[3] <= most]
+            self.entries = [cut for cut in entries if min_leaf <= cut[5] - cut[4] <= most]
 
     def sums(self, values: Sequence[int]) -> list[int]:
         running = [0, *accumulate(map(values.__getitem__, self._order))]
         total = running[self._size]
-        lefts = [running[end] - running[start] for _, _, _, start, end in self.entries]
+        lefts = [running[end] - running[start] for _, _, _, _, start, end in self.entries]
         return lefts + [total - left for left in lefts]
 
     def split(self, cut: int, reachable: Reachable) -> Split:
-        feature, lower, upper, _, _ = self.entries[cut]
-        return Split(feature, midpoint(lower, upper))
-
-    def _bounds(self, entries: list[Any]) -> list[Bounds]:
-        return [(f, midpoint(lower, upper), lower, upper) for f, lower, upper, _, _ in entries]
+        return Split(*self.entries[cut][:2])
 
 
 class _LevelCuts(Cuts):
-    def __init__(self, rows: Rows, own: list[int], feature: int) -> None:
+    def __init__(self, rows: Rows, own: Sequence[int], feature: int) -> None:
         level_of = rows.columns[feature].__getitem__
         self._all_levels = range(rows.level_counts[feature])
         # The levels that the node has, and the rows of each.
@@ -131,9 +124,9 @@ class _LevelCuts(Cuts):
 class LevelSets(_LevelCuts):
     """Every way to part one feature's levels in two. The set with fewer levels goes left."""
 
-    def __init__(self, rows: Rows, own: list[int], feature: int, min_leaf: int) -> None:
+    def __init__(self, rows: Rows, own: Sequence[int], feature: int, min_leaf: int) -> None:
         super().__init__(rows, own, feature)
-        self.entries = [(feature, left) for left in _left_sets(len(self._groups))]
+        self.entries = _set_entries(feature, len(self._groups))
         if min_leaf > 1:
             sizes, most = self.sums([1] * len(rows.ids)), len(own) - min_leaf
             self.entries = [cut for cut, n in zip(self.entries, sizes) if min_leaf <= n <= most]
@@ -142,11 +135,11 @@ class LevelSets(_LevelCuts):
         of_sets = [0]
         for own in self._level_sums(values):
             of_sets += [total + own for total in of_sets]
-        lefts, total = [of_sets[left] for _, left in self.entries], of_sets[-1]
+        lefts, total = [of_sets[left] for _, _, _, _, left, _ in self.entries], of_sets[-1]
         return lefts + [total - left for left in lefts]
 
     def split(self, cut: int, reachable: Reachable) -> Split:
-        feature, left = self.entries[cut]
+        feature, _, _, _, left, _ = self.entries[cut]
         side_of = {level: 1 - (left >> place & 1) for place, level in enumerate(self._groups)}
         lead = sum(len(some) * (2 * side_of[level] - 1) for level, some in self._groups.items())
         # A level that the node lacks follows most of its rows.
@@ -156,10 +149,10 @@ class LevelSets(_LevelCuts):
 
 
 @cache
-def _left_sets(levels: int) -> list[int]:
-    """As masks of levels, the smallest sets first. Of two equal halves, the first is enough."""
+def _set_entries(feature: int, levels: int) -> list[Entry]:
+    """Each has a mask of its left levels. Smaller sets come first, and equal halves only once."""
     return [
-        sum(1 << level for level in some)
+        (feature, None, None, None, sum(1 << level for level in some), 0)
         for size in range(1, levels // 2 + 1)
         for some in combinations(range(levels), size)
         if 2 * size < levels or some[0] == 0
@@ -169,11 +162,11 @@ def _left_sets(levels: int) -> list[int]:
 class EachLevel(_LevelCuts):
     """The one split that gives each of a feature's levels a branch of its own."""
 
-    def __init__(self, rows: Rows, own: list[int], feature: int, min_leaf: int) -> None:
+    def __init__(self, rows: Rows, own: Sequence[int], feature: int, min_leaf: int) -> None:
         super().__init__(rows, own, feature)
         self.ways = len(self._groups)
         is_legal = self.ways > 1 and min(map(len, self._groups.values())) >= min_leaf
-        self.entries = [(feature,)] * is_legal
+        self.entries = [(feature, None, None, None, 0, 0)] * is_legal
 
     def sums(self, values: Sequence[int]) -> list[int]:
         return self._level_sums(values)
@@ -191,11 +184,13 @@ def legal_cuts(
     rows: Rows, subset: int, features: Sequence[int], min_leaf: int, multiway: bool
 ) -> list[Cuts]:
     """In the order of `features`. Neighbouring numeric features share one `Cuts`."""
-    own, found = members(subset), list[Cuts]()
-    for has_levels, some in groupby(features if own else (), rows.level_counts.__getitem__):
+    own = members(subset)
+    found: list[Cuts] = []
+    runs = groupby(features, rows.level_counts.__getitem__) if rows.has_levels else [(0, features)]
+    for has_levels, some in runs if own else ():
         if has_levels:
             kind = EachLevel if multiway else LevelSets
-            found += [kind(rows, own, feature, min_leaf) for feature in some]
-        else:
-            found.append(Thresholds(rows, own, some, min_leaf))
-    return [cuts for cuts in found if cuts.entries]
+            found += filter(_has_any, [kind(rows, own, feature, min_leaf) for feature in some])
+        elif _has_any(cuts := Thresholds(rows, own, some, min_leaf)):
+            found.append(cuts)
+    return found

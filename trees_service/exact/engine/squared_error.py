@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import lcm
@@ -132,7 +133,7 @@ class SquaredError(Criterion):
         distinct = set(map(self.targets.wholes.__getitem__, members(subset)))
         return reasons.CONSTANT if len(distinct) == 1 else ""
 
-    def statistics(self, rows: list[int]) -> list[Statistic]:
+    def statistics(self, rows: Sequence[int]) -> list[Statistic]:
         gradients, (divisors, start) = self._gradients.wholes, self._divisors()
         return [
             Statistic(gradients, sum(map(abs, map(gradients.__getitem__, rows))) or 1),

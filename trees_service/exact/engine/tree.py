@@ -10,7 +10,6 @@ from trees_service.exact.engine.choice import ChoiceRule
 from trees_service.exact.engine.node import Node
 from trees_service.exact.engine.rows import members
 from trees_service.exact.engine.search import Search, measure_all
-from trees_service.exact.engine.splits import Subsets
 from trees_service.protocol.errors import NumericOverflow
 
 
@@ -41,15 +40,13 @@ class Tree:
                 values[row] = leaf.stats["value"]
         return values
 
-    def plant(self, summaries: list[object], risks: list[float]) -> None:
-        """Start from the measurement of all the rows; there is none if there are no rows."""
-        criterion, everything = self.rule.criterion, self.rule.rows.everything
+    def plant(self) -> None:
+        everything = self.rule.rows.everything
         try:
-            measured = criterion.stats([everything], summaries, risks)
+            stats = self.rule.criterion.stats_of(everything)
         except NumericOverflow as error:
             self._overflows.append(("root", error))
         else:
-            stats = measured[0] if everything else criterion.empty_stats()
             self.root = Node("root", 0, everything, stats, {})
             self._waiting = [self.root]
 
@@ -58,7 +55,8 @@ class Tree:
 
         Features are drawn depth first, so a tree that draws them offers one node at a time.
         """
-        rule, ready = self.rule, list[tuple[Tree, Node, Search]]()
+        rule = self.rule
+        ready: list[tuple[Tree, Node, Search]] = []
         while self._waiting and not (ready and rule.settings.drawn_features):
             node = self._waiting.pop()
             node.reason = rule.reason_to_stop(node)
@@ -86,8 +84,8 @@ class Tree:
         if not search.improves:
             node.reason = reasons.NO_GAIN
             return
-        node.reason, node.split = reasons.SPLIT, search.split(search.best[0])
-        node.children = node.below(node.split, *search.branches(search.best[0]))
+        node.split, subsets, stats = search.branches(search.best[0])
+        node.reason, node.children = reasons.SPLIT, node.below(node.split, subsets, stats)
         self._waiting += node.children[::-1]
 
     def finish(self) -> None:
@@ -103,14 +101,8 @@ class Tree:
 
 def grow(trees: Sequence[Tree]) -> None:
     """Grow trees of one kind and one row count, measuring each round's cuts at once."""
-    first = trees[0].rule
-    roots = Subsets([first.rows.everything])
-    if first.rows.everything:
-        measured = first.criterion.measure_all([(tree.rule.criterion, roots) for tree in trees])
-    else:
-        measured = [([], []) for _ in trees]
-    for tree, own in zip(trees, measured):
-        tree.plant(*own)
+    for tree in trees:
+        tree.plant()
     while batch := [entry for tree in trees for entry in tree.next_searches()]:
         measure_all([search for _, _, search in batch])
         for tree, node, search in batch:

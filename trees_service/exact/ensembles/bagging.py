@@ -51,22 +51,23 @@ class Bagging:
     ) -> None:
         self._question, self._rows, count = question, rows, question.request.count
         self._stream = stream = Stream(question.request.seed, len(rows), question.settings)
-        self._feature_seeds = list(map(stream.feature_seed, range(count)))
+        starts, self._feature_seeds = stream.seeds(count)
         self.ids = [f"tree{number}" for number in range(1, count + 1)]
-        self.samples = [draw_sample(rows, stream.row_seed(n), len(rows)) for n in range(count)]
+        self.samples = [draw_sample(rows, start, len(rows)) for start in starts]
         rules = bag_rules(question, [sample["indices"] for sample in self.samples], make_rule)
         self.trees = list(map(Tree, rules, self._feature_seeds))
         if self.trees:
             grow(self.trees)
         # For each row: every tree's prediction, and the trees that did not draw it.
-        voters = [tree.root for tree in self.trees]
-        self._votes: list[list[Any]] = [
-            [root.leaf_for(point).stats["value"] for root in voters] for point in question.points
+        by_tree = [
+            [leaf.stats["value"] for leaf in tree.root.leaves_for(question.points)]
+            for tree in self.trees
         ]
-        self._out_of_bag_trees = [
-            [tree for tree, sample in enumerate(self.samples) if not sample["counts"][row]["count"]]
-            for row in range(len(rows))
-        ]
+        self._votes: list[list[Any]] = list(map(list, zip(*by_tree))) or [[] for _ in rows]
+        self._out_of_bag_trees: list[list[int]] = [[] for _ in rows]
+        for tree, sample in enumerate(self.samples):
+            for row in set(range(len(rows))).difference(sample["indices"]):
+                self._out_of_bag_trees[row].append(tree)
 
     def reply(self) -> BaggingReply:
         tracer = Tracer(self._question, DRAW_IDS[: len(self._rows)])
@@ -128,7 +129,7 @@ class Bagging:
         if not votes:
             return {"value": None, "reason": "No eligible tree predictions."}
         if self._question.classes:
-            return {"value": max(sorted(votes), key=votes.count), "reason": None}
+            return {"value": max(range(self._question.classes), key=votes.count), "reason": None}
         # Not `sum`, which compensates from Python 3.12 on. NumPy adds so few values in order.
         total = 0.0
         for vote in votes:

@@ -73,8 +73,4 @@ class LogLoss(Loss):
         return float(self._mean(losses))
 
 
-def probability(score: float) -> float:
-    return 1 / (1 + exp(-score)) if score > 0 else exp(score) / (1 + exp(score))
-
-
 LOSSES: dict[str, type[SquaredLoss] | type[LogLoss]] = {"squared": SquaredLoss, "log": LogLoss}

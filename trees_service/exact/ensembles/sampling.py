@@ -27,20 +27,19 @@ class Stream:
     def start(self, tree: int) -> int:
         return tree * (self._rows + self.feature_budget)
 
-    def row_seed(self, tree: int) -> int:
-        return lcg.skip(self._seed, self.start(tree))
-
-    def feature_seed(self, tree: int) -> int:
-        return lcg.skip(self._seed, self.start(tree) + self._rows)
-
-
-def drawn_indices(state: int, rows: int, draws: int) -> list[int]:
-    return [lcg.below(state := lcg.step(state), rows) for _ in range(draws)]
+    def seeds(self, trees: int) -> tuple[list[int], list[int]]:
+        """For each tree, the state before its draws of rows; and before its draws of features."""
+        state, of_rows, of_features = self._seed, [], []
+        for _ in range(trees):
+            of_rows.append(state)
+            of_features.append(state := lcg.skip(state, self._rows))
+            state = lcg.skip(state, self.feature_budget)
+        return of_rows, of_features
 
 
 def draw_sample(rows: list[dict[str, Any]], seed: int, draws: int) -> BootstrapReply:
     """Draw from `rows`, which are whole records: every key is echoed, in its order."""
-    indices = drawn_indices(seed, len(rows), draws)
+    indices = lcg.draws(seed, len(rows), draws)
     counts = [0] * len(rows)
     for index in indices:
         counts[index] += 1
@@ -64,10 +63,12 @@ def draw_sample(rows: list[dict[str, Any]], seed: int, draws: int) -> BootstrapR
 
 def check_echo(rows: list[dict[str, Any]], samples: list[BootstrapReply]) -> None:
     """Refuse a drawn row whose extra keys hold something that JSON would not carry back intact."""
-    for index in sorted({index for sample in samples for index in sample["indices"]}):
-        for key in rows[index]:
-            if key not in ("id", "x", "y"):
-                _check_value({key: rows[index][key]}, ("rows", index))
+    unusual = [index for index, row in enumerate(rows) if len(row) > 3]
+    for index in unusual:
+        if any(index in sample["indices"] for sample in samples):
+            for key in rows[index]:
+                if key not in ("id", "x", "y"):
+                    _check_value({key: rows[index][key]}, ("rows", index))
 
 
 def _check_value(value: object, path: tuple[object, ...]) -> None:

@@ -14,9 +14,10 @@ from trees_service.exact.engine.rationals import Rationals, exactly
 from trees_service.exact.engine.setup import rows_of
 from trees_service.exact.engine.squared_error import SquaredError
 from trees_service.exact.ensembles.bagging import bag_rules
-from trees_service.exact.ensembles.sampling import Stream, drawn_indices
+from trees_service.exact.ensembles.sampling import Stream
 from trees_service.exact.grading.marks import NOISE, Marks
 from trees_service.exact.grading.trees import TreeKey, size_of
+from trees_service.protocol import lcg
 
 # Which value of a leaf a student went on with: the true one unless theirs is a slip; the one that
 # they wrote, though rounded; or the true one, though they then copied it down wrongly.
@@ -64,9 +65,9 @@ class BaggingKey(_Ensemble):
         super().__init__(question, count := question.request.count)
         size = len(question.ids)
         stream = Stream(question.request.seed, size, question.settings)
-        self._bags = [drawn_indices(stream.row_seed(n), size, size) for n in range(count)]
+        self._bags = [lcg.draws(start, size, size) for start in stream.seeds(count)[0]]
         self._keys = [
-            TreeKey(rule, stream.feature_seed(number), self._scale)
+            TreeKey(rule, stream.seeds(count)[1][number], self._scale)
             for number, rule in enumerate(bag_rules(question, self._bags, ChoiceRule))
         ]
 

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from trees_service.exact import operations
 from trees_service.exact.contract import defaults, reasons
 from trees_service.exact.contract.grading_requests import ExerciseRequest
-from trees_service.exact.ensembles.sampling import drawn_indices
 from trees_service.protocol import lcg
 from trees_service.protocol.call import Call, Json
 from trees_service.protocol.validation import parse
@@ -70,7 +69,7 @@ def _covering_seed(size: int, draw: Draw) -> int:
     """One with which every row is out of some bag."""
     while True:
         seed = int.from_bytes(draw(256) for _ in range(4))
-        bags = [set(drawn_indices(lcg.skip(seed, n * size), size, size)) for n in range(_BAGS)]
+        bags = [set(lcg.draws(lcg.skip(seed, n * size), size, size)) for n in range(_BAGS)]
         if not set.intersection(*bags):
             return seed
 

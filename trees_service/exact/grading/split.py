@@ -16,7 +16,7 @@ from trees_service.exact.engine.node import Node
 from trees_service.exact.engine.search import Search, measure_all
 from trees_service.exact.engine.setup import criterion_of, rows_of
 from trees_service.exact.engine.splits import Subsets
-from trees_service.exact.views.trace import Names, Tracer, levels_of, place_of
+from trees_service.exact.views.trace import Tracer, levels_of, place_of
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.question import Question
@@ -50,7 +50,8 @@ def split(call: Call) -> SplitReply:
     features = range(len(question.level_counts))
     criterion.check_range(rows, root.subset, features)
     best = _best(search := rule.search(root, features), question)
-    ids = Names(rows.ids).of(subsets)
+    tracer = Tracer(question, rows.ids)
+    ids = tracer.ids_in(subsets)
     reply: Any = {
         "feature": asked.feature,
         "threshold": asked.threshold,
@@ -72,7 +73,7 @@ def split(call: Call) -> SplitReply:
     if asked.levels:
         reply["levels"] = levels_of(asked, question.naming)
     if asked.is_multiway:
-        Tracer(question, rows.ids).spread(reply, subsets, stats)
+        tracer.spread(reply, subsets, stats)
     scored: SplitReply = reply | (question.names() if question.by_columns else {})
     return scored
 

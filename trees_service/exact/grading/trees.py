@@ -13,7 +13,6 @@ from trees_service.exact.engine.class_criteria import ClassCriterion
 from trees_service.exact.engine.node import Node
 from trees_service.exact.engine.rationals import exactly
 from trees_service.exact.engine.rows import members
-from trees_service.exact.engine.splits import midpoint
 from trees_service.exact.grading.marks import NOISE, Marks
 
 Cut = tuple[int, int, float, float]  # the left rows, the feature, and the values that it parts
@@ -54,8 +53,9 @@ class TreeKey:
         features, state = self._rule.draw_features(state)
         search = self._rule.search(node, features)
         best: list[Any] = [
-            (search.subsets(place)[0], *search.cuts[0].entries[place][:3])
+            (search.subsets(place)[0], entry[0], *entry[2:4])
             for place in (search.best if search.improves else ())
+            for entry in [search.cuts[0].entries[place]]
         ]
         return _Choices(features, best, state)
 
@@ -186,3 +186,8 @@ def _midpoints(lower: float, upper: float) -> Iterator[float]:
 
 def _told(choices: _Choices) -> list[dict[str, float]]:
     return [{"feature": f, "threshold": midpoint(low, high)} for _, f, low, high in choices.best]
+
+
+def midpoint(lower: float, upper: float) -> float:
+    middle = lower / 2 + upper / 2
+    return middle if lower <= middle < upper else lower

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import lru_cache
-from operator import add
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import orjson
 
+from trees_service.exact.engine.criterion import SharedStats
 from trees_service.exact.engine.splits import Thresholds
+from trees_service.exact.views.row_names import byte_tables, joined
 
 if TYPE_CHECKING:
     from trees_service.exact.contract import replies
@@ -21,80 +22,55 @@ if TYPE_CHECKING:
     from trees_service.exact.engine.tree import Tree
 
 T = TypeVar("T")
+_KNOWN_JSON = attrgetter("written")
 
 
 def _written(record: T) -> T:
     """A stand-in that serialises as `record` does, but holds only its bytes."""
-    return cast(T, orjson.Fragment(orjson.dumps(record)))
-
-
-class Names:
-    """The names of the rows in subsets, joined from a table for each byte of a subset."""
-
-    def __init__(self, names: list[str]) -> None:
-        self._tables = [_byte_table(tuple(names[i : i + 8])) for i in range(0, 32, 8)]
-        self._rest = Names(names[32:]) if len(names) > 32 else None
-
-    def of(self, subsets: list[int]) -> list[tuple[str, ...]]:
-        if self._rest is None:
-            return self._among_first(subsets)
-        first = self._among_first([subset & 0xFFFFFFFF for subset in subsets])
-        return list(map(add, first, self._rest.of([subset >> 32 for subset in subsets])))
-
-    def _among_first(self, subsets: list[int]) -> list[tuple[str, ...]]:
-        a, b, c, d = self._tables
-        return [a[s & 255] + b[s >> 8 & 255] + (c[s >> 16 & 255] + d[s >> 24]) for s in subsets]
-
-
-@lru_cache(maxsize=80)  # draws always have the same ids, and a front end mostly keeps its own
-def _byte_table(names: tuple[str, ...]) -> list[tuple[str, ...]]:
-    table: list[tuple[str, ...]] = [()]
-    for name in names:
-        last = (name,)
-        table += [entry + last for entry in table]
-    return table
+    is_known = isinstance(record, SharedStats)
+    return cast(T, _KNOWN_JSON(record) if is_known else orjson.Fragment(orjson.dumps(record)))
 
 
 class Tracer:
     """Writes the records of a question's trees, whose rows have these ids."""
 
     def __init__(self, question: Question, ids: list[str]) -> None:
-        self._names = Names(ids)
+        self._tables = byte_tables(tuple(ids))
+        self._dimensions = len(question.level_counts)
         self._naming = question.naming
         self._has_gains = question.by_columns
         self.is_full: bool = question.request.trace == "full"
 
     def tree(self, tree: Tree, root: Node | None = None) -> replies.TreeNode:
         """The grown tree, or a copy of it that was cut back to `root`."""
-        nodes = list((root or tree.root).walk())
-        source_of, dimensions = tree.rule.rows.source_of, len(self._naming.features)
-        records: dict[str, replies.TreeNode] = {}
-        for node, ids in zip(nodes[::-1], self._names.of([node.subset for node in nodes[::-1]])):
-            search = node.search
-            record: replies.TreeNode = {
-                "id": node.id,
-                "dimensions": dimensions,
-                "depth": node.depth,
-                "rowIds": ids,
-                "sourceIds": [*map(source_of, ids)],
-                "stats": node.stats,
-                "features": list(search.features) if search else [],
-                "candidates": self.candidates(search) if search and self.is_full else [],
-                "split": self.best(search) if search and node.split else None,
-                "left": None,
-                "right": None,
-                "reason": node.reason,
-            }
-            records[node.id] = record
-            if not self.is_full:
-                del record["candidates"]
-            if node.split and node.split.is_multiway:
-                record["children"] = [records[child.id] for child in node.children]
-            elif node.split:
-                record["left"], record["right"] = (records[child.id] for child in node.children)
-            if search and self._has_gains:
-                record["gains"] = self._gains(search)
-        return records[nodes[0].id]
+        return self._node(root or tree.root, tree.rule.rows.source_of)
+
+    def _node(self, node: Node, source_of: Callable[[str], str]) -> replies.TreeNode:
+        (ids,), search, split = joined(self._tables, [node.subset]), node.search, node.split
+        record: replies.TreeNode = {
+            "id": node.id,
+            "dimensions": self._dimensions,
+            "depth": node.depth,
+            "rowIds": ids,
+            "sourceIds": [*map(source_of, ids)],
+            "stats": node.stats,
+            "features": list(search.features) if search else [],
+            "candidates": self.candidates(search) if search and self.is_full else [],
+            "split": self.best(search) if search and split else None,
+            "left": None,
+            "right": None,
+            "reason": node.reason,
+        }
+        if not self.is_full:
+            del record["candidates"]
+        if split and split.is_multiway:
+            record["children"] = [self._node(child, source_of) for child in node.children]
+        elif split:
+            record["left"] = self._node(node.children[0], source_of)
+            record["right"] = self._node(node.children[1], source_of)
+        if search and self._has_gains:
+            record["gains"] = self._gains(search)
+        return record
 
     def _gains(self, search: Search) -> dict[str, float]:
         best: dict[int, float] = {}
@@ -105,7 +81,7 @@ class Tracer:
 
     def candidates(self, search: Search) -> list[replies.Split]:
         if search.written is None:
-            records = list["replies.Split"]()
+            records: list[replies.Split] = []
             for number in range(len(search.cuts)):
                 records += self._records(search, number, len(records))
             # Candidates are most of a reply. Written node by node, they never outgrow the cache.
@@ -127,12 +103,14 @@ class Tracer:
     ) -> list[replies.Split]:
         """Of all of one of a search's `cuts`, or of `only` one of them. `place` is the first's."""
         some, (summaries, risks) = search.cuts[number], search.measured[number]
-        masks, bounds = some.masks(), some.bounds(only)
+        masks, entries = some.masks(), some.entries
         if only is not None:
             sides = slice(only, None, len(some.entries))
             masks, summaries, risks = masks[sides], summaries[sides], risks[sides]
-        stats, ids = search.criterion.stats(masks, summaries, risks), self._names.of(masks)
-        count, parent = len(bounds), _written(search.parent)
+            entries = [entries[only]]
+        stats, ids = search.criterion.stats(masks, summaries, risks), joined(self._tables, masks)
+        count, parent = len(entries), _written(search.parent)
+        shown = list(map(_KNOWN_JSON, stats)) if isinstance(stats[0], SharedStats) else stats
         figures = search.weighted[place : place + count], search.gains[place : place + count]
         records: list[replies.Split] = [
             {
@@ -150,9 +128,16 @@ class Tracer:
                 "legal": True,
                 "reason": None,
             }
-            for (feature, threshold, lower, upper), left, right, left_ids, right_ids, weighted, gain
-            in zip(bounds, stats, stats[count:], ids, ids[count:], *figures)
-        ]  # fmt: skip
+            for (
+                (feature, threshold, lower, upper, _, _),
+                left,
+                right,
+                left_ids,
+                right_ids,
+                weighted,
+                gain,
+            ) in zip(entries, shown, shown[count:], ids, ids[count:], *figures)
+        ]
         if self._has_gains:
             for own, record in enumerate(records):
                 terms = search.criterion.terms(search.parent, stats[own::count], figures[0][own])
@@ -161,13 +146,16 @@ class Tracer:
                     split = search.split(place + own)
                     record["levels"] = levels_of(split, self._naming)
                     if split.is_multiway:
-                        self.spread(record, *search.branches(place + own))
+                        self.spread(record, *search.branches(place + own)[1:])
         return records
+
+    def ids_in(self, subsets: list[int]) -> list[tuple[str, ...]]:
+        return joined(self._tables, subsets)
 
     def spread(self, record: replies.Split, subsets: list[int], stats: list[replies.Stats]) -> None:
         """Give a multiway split's record its branches, in place of a left and a right."""
         record["left"] = record["right"] = record["leftIds"] = record["rightIds"] = None
-        record["children"], record["childIds"] = stats, self._names.of(subsets)
+        record["children"], record["childIds"] = stats, self.ids_in(subsets)
 
 
 def levels_of(split: Split, naming: Naming) -> list[list[str]]:
@@ -195,5 +183,5 @@ def predictions(root: Node, points: Sequence[Sequence[float]]) -> list[replies.P
             "leaf": leaf.id,
             "reason": None if root.subset else "Empty training node has no prediction.",
         }
-        for leaf in map(root.leaf_for, points)
+        for leaf in root.leaves_for(points)
     ]
