@@ -12,6 +12,7 @@ from typing_extensions import TypedDict, is_typeddict
 from trees_service import about
 from trees_service.exact.contract import (
     adaboost_request,
+    boosting_request,
     ensemble_requests,
     grading_replies,
     grading_requests,
@@ -27,6 +28,7 @@ from trees_service.table.contract import requests as table_requests
 _CONTRACTS = (
     requests,
     ensemble_requests,
+    boosting_request,
     adaboost_request,
     grading_requests,
     replies,

@@ -114,7 +114,7 @@ def bagging(call: Call) -> replies.BaggingReply:
 
 
 def boosting(call: Call) -> replies.BoostingReply:
-    from trees_service.exact.contract.ensemble_requests import BoostingRequest
+    from trees_service.exact.contract.boosting_request import BoostingRequest
     from trees_service.exact.ensembles.boosting import boost
     from trees_service.exact.views.combination import Combination
 

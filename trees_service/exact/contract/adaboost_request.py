@@ -7,7 +7,8 @@ from pydantic import Field
 from trees_service.exact.contract import defaults
 from trees_service.exact.contract.boosting_keys import AdaboostKeys
 from trees_service.exact.contract.fields import Checked, Context, IntegerIn, required
-from trees_service.exact.contract.requests import ModelRequest, Options
+from trees_service.exact.contract.opt_ins import OptIns
+from trees_service.exact.contract.requests import Options, RowsRequest
 from trees_service.protocol import limits
 from trees_service.protocol.validation import Refusal
 
@@ -26,7 +27,7 @@ def _on_classes(options: Any, context: Context) -> Any:
     return options
 
 
-class AdaboostRequest(AdaboostKeys, ModelRequest):
+class AdaboostRequest(AdaboostKeys, OptIns, RowsRequest):
     """AdaBoost for two classes: each tree is fitted with more weight on the last one's mistakes."""
 
     options: Annotated[AdaboostOptions, Checked(_on_classes)] = Field(

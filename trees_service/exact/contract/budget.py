@@ -4,6 +4,7 @@ Both figures are worked out for the largest trees that the settings allow.
 """
 
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -11,98 +12,139 @@ from trees_service.exact.contract.question import Question
 from trees_service.protocol import limits
 from trees_service.protocol.errors import LimitExceeded
 
-# Work is counted in steps. One is a sum of one statistic over one side of a cut, or a row's share
-# of such sums, and takes about a fifth of a microsecond.
-_STEPS_PER_RECORD = 40  # of a side that is measured and written
-_STATS_BYTES, _FIGURE_BYTES, _RECORD_BYTES, _ROW_BYTES = 200, 25, 300, 250
+# Work is counted in steps. A step sums one statistic over one side of a cut, or adds one row to
+# such sums.
+_STEPS_PER_RECORD = 40  # for a side that is measured and written
+_PROBES_PER_STEP = 5  # at each depth of each tree
+# The sizes of a reply's parts in bytes, without ids and levels.
+_FIGURE, _STATS, _SPLIT, _NODE, _ROW = 22, 70, 250, 200, 250
+
+
+class Offer(NamedTuple):
+    """The most that one feature offers to the nodes of one depth."""
+
+    cuts: float
+    sides: float
+    shown: float  # the cuts that become candidates
 
 
 def check_budget(operation: str, question: Question) -> None:
-    request, settings, rows = question.request, question.settings, len(question.ids)
-    trees = getattr(request, "count" if operation == "bagging" else "stages", 1)
-    trees = int(trees) if operation not in ("tree", "split") else 1
-    statistics = max(question.classes, 2) + (settings.criterion in ("entropy", "gainRatio"))
-    ids = ["draw500"] * rows if operation == "bagging" else question.ids
-    id_bytes = len(orjson.dumps(ids))
-    stats_bytes = _STATS_BYTES + question.classes * (_FIGURE_BYTES if question.weights else 3)
-    features = [
-        (
-            levels,
-            len({point[feature] for point in question.points}),
-            _level_bytes(question, feature),
-        )
-        for feature, levels in enumerate(question.level_counts)
-    ]
-    work = size = 0.0
-    for nodes in _searched_nodes(question, 1 if operation == "split" else settings.max_depth):
-        costs = []
-        for levels, distinct, level_bytes in features:
-            cuts, sides = _cuts_and_sides(nodes, rows, levels, distinct, settings.multiway)
-            shown = cuts if settings.keeps_every_cut else min(cuts, nodes)
-            shown_sides, ways = sides * shown / max(cuts, 1), levels if settings.multiway else 0
-            steps = statistics * (sides + rows) + _STEPS_PER_RECORD * shown_sides
-            record = _RECORD_BYTES + level_bytes + stats_bytes * (1 + max(ways, 2))
-            # The nodes of one depth share out the rows, but one of them may have nearly all.
-            most_at_node = _cuts_and_sides(1, rows, levels, distinct, settings.multiway)[0]
-            listed = id_bytes * (most_at_node if settings.keeps_every_cut else 1)
-            costs.append((steps, shown * record + listed, nodes * record))
-        searched = sorted(costs)[-settings.drawn_features :]
-        work += sum(steps for steps, _, _ in searched)
-        if request.trace == "full":
-            size += sum(sorted(cost[1] for cost in costs)[-settings.drawn_features :])
-        # Each split is written once more, with its children and every row's ids.
-        size += 3 * max(cost[2] for cost in costs) + 3 * len(orjson.dumps(question.ids))
-    copies = 3 if operation == "tree" else trees  # the root's candidates; a pruned tree
-    probes = 0 if request.probes is None else len(request.probes)
-    work = trees * (work + probes * min(settings.max_depth, rows) / 5)
-    size = copies * size + trees * (
-        rows * _ROW_BYTES + len(orjson.dumps(question.records())) + 4 * id_bytes
-    )
-    if work > limits.NAMED_WORK:
-        problem = f"This could take {work / limits.NAMED_WORK:.1f} times the most work allowed."
+    trees = _tree_count(operation, question.request)
+    if (share := trees * work_per_tree(operation, question) / limits.NAMED_WORK) > 1:
+        problem = f"This could take {share:.1f} times as much work as is allowed."
         fewer = ", fewer trees" * (trees > 1)
-        advice = f"Give a smaller {{maxDepth}}{fewer}, or fewer {{features}}."
-        raise LimitExceeded(problem, advice=advice)
-    if size > limits.FRAME_BYTES and operation != "split":
+        raise LimitExceeded(
+            problem, advice=f"Give a smaller {{maxDepth}}{fewer}, or fewer {{features}}."
+        )
+    if operation != "split" and (size := reply_bytes(operation, question)) > limits.FRAME_BYTES:
         problem = (
             f"The reply could take {size / limits.MIB:,.0f} MiB, and a frame holds "
             f"{limits.FRAME_BYTES // limits.MIB} MiB."
         )
-        brief = 'Set {trace} to "compact", or give' if request.trace == "full" else "Give"
-        raise LimitExceeded(
-            problem, advice=f"{brief} a smaller {{maxDepth}} or fewer {{features}}."
+        brief = 'Set {trace} to "compact", or give' if question.request.trace == "full" else "Give"
+        advice = f"{brief} a smaller {{maxDepth}} or fewer {{features}}."
+        raise LimitExceeded(problem, advice=advice)
+
+
+def _tree_count(operation: str, request: Any) -> int:
+    if operation in ("tree", "split"):
+        return 1
+    return int(request.count if operation == "bagging" else request.stages)
+
+
+def work_per_tree(operation: str, question: Question) -> float:
+    settings, rows, probes = question.settings, len(question.ids), question.request.probes
+    statistics = max(question.classes, 2) + (settings.criterion in ("entropy", "gainRatio"))
+    work = 0.0
+    for _, offers in _depths(question, 1 if operation == "split" else settings.max_depth):
+        steps = [
+            statistics * (sides + rows) + _STEPS_PER_RECORD * sides * shown / max(cuts, 1)
+            for cuts, sides, shown in offers
+        ]
+        work += _most_searched(steps, question)
+        work += 0 if probes is None else len(probes) / _PROBES_PER_STEP
+    return work
+
+
+def reply_bytes(operation: str, question: Question) -> float:
+    request, settings, rows = question.request, question.settings, len(question.ids)
+    own_ids = _size(question.ids)
+    ids = _size([f"draw{rows}"] * rows) if operation == "bagging" else own_ids
+    figures = 4 + 5 * (operation == "boosting")
+    figures += (1 + question.classes) * (operation == "adaboost" or question.weights is not None)
+    stats = _STATS + _FIGURE * figures + 4 * question.classes
+    empty = stats - _FIGURE * figures // 2
+    levels = [_size(own) + 2 * len(own or ()) for own in question.naming.levels or ()]
+    names = _size(question.naming.features) + (_FIGURE + 4) * len(levels)
+
+    def written(feature: int, splits: float, sides: float) -> float:
+        """So many split records with so many sides that have rows, but without their ids."""
+        branches = splits * question.level_counts[feature] * settings.multiway
+        return (
+            splits * (_SPLIT + levels[feature] + stats)
+            + sides * stats
+            + max(branches - sides, 0) * empty
         )
 
+    tree, candidates, ((_, at_one_node),) = 0.0, [], _depths(question, 1)
+    for nodes, offers in _depths(question, settings.max_depth):
+        # The nodes of a depth share out the rows, and each candidate lists its node's.
+        sizes = [
+            written(feature, shown, sides * shown / max(cuts, 1)) + ids * alone.shown
+            for feature, ((cuts, sides, shown), alone) in enumerate(zip(offers, at_one_node))
+        ]
+        candidates.append(_most_searched(sizes, question) * (request.trace == "full"))
+        ways = max(2, *question.level_counts) if settings.multiway else 2
+        taken = max(
+            written(feature, nodes, min(nodes * ways, rows)) for feature in range(len(offers))
+        )
+        tree += (
+            candidates[-1] + taken + nodes * (ways * (_NODE + stats) + names) + 2 * ids + own_ids
+        )
+        if request.explain:  # a rule for each leaf, and each tie
+            conditions = min(settings.max_depth, 2 * len(levels)) * (_NODE + 2 * max(levels))
+            tree += nodes * (ways - 1) * conditions
+            tree += sum(offer.shown * (3 * _FIGURE + own) for offer, own in zip(offers, levels))
+    tree += rows * _ROW + ids + own_ids
+    if operation == "bagging":
+        tree += _size(question.records()) + 3 * own_ids
+    copies = _tree_count(operation, request)
+    if operation == "tree":
+        copies += request.alpha is not None or request.prune_to is not None
+        tree += candidates[0] * len(levels) / (settings.drawn_features or len(levels))
+    return copies * tree + rows * _ROW + 2 * own_ids + sum(levels) + names
 
-def _level_bytes(question: Question, feature: int) -> int:
-    return (
-        len(orjson.dumps((question.naming.levels or [])[feature]))
-        + 2 * question.level_counts[feature]
-    )
+
+def _size(value: object) -> int:
+    return len(orjson.dumps(value))
 
 
-def _searched_nodes(question: Question, depth: int) -> Iterator[float]:
-    """At each depth, the most that there can be. A whole tree has fewer splits than rows."""
-    settings, rows = question.settings, len(question.ids)
-    ways = max(2, *question.level_counts) if settings.multiway else 2
-    if settings.multiway and all(question.level_counts):
-        depth = min(depth, len(question.level_counts) + 1)
-    left: float = max(rows // settings.min_leaf - 1, 1)
-    for level in range(max(min(depth, int(left)), 1)):
-        # Spread evenly, they reach the greatest depth, which costs most.
-        nodes = min(ways**level, left / max(depth - level, 1)) if level else 1
+def _most_searched(costs: list[float], question: Question) -> float:
+    """The total for the costliest features that a node could draw."""
+    return sum(sorted(costs)[-question.settings.drawn_features :])
+
+
+def _depths(question: Question, depth: int) -> Iterator[tuple[float, list[Offer]]]:
+    """For each depth, the most nodes that can be searched there, and what each feature offers."""
+    settings, rows, level_counts = question.settings, len(question.ids), question.level_counts
+    distinct = [len(set(column)) for column in zip(*question.points)]
+    ways = max(2, *level_counts) if settings.multiway else 2
+    if settings.multiway and all(level_counts):
+        depth = min(depth, len(level_counts) + 1)
+    left: float = max(rows // settings.min_leaf - 1, 1)  # a tree has fewer splits than leaves
+    for level in range(depth := max(min(depth, int(left)), 1)):
+        # Spread evenly, the splits reach the greatest depth, which costs most.
+        nodes = max(min(ways**level, left / (depth - level)), 1)
         left -= nodes
-        yield max(nodes, 1)
-
-
-def _cuts_and_sides(
-    nodes: float, rows: int, levels: int, distinct: int, multiway: bool
-) -> tuple[float, float]:
-    """The most that one feature offers in so many nodes, which share out the rows."""
-    if not levels:
-        cuts = min(rows - 1, nodes * (distinct - 1))
-    elif multiway:
-        return nodes, min(nodes * levels, rows)
-    else:
-        cuts = min(nodes, rows / levels) * (2 ** (levels - 1) - 1)
-    return cuts, 2 * cuts
+        offers = []
+        for levels, values in zip(level_counts, distinct):
+            if not levels:
+                sides = 2 * (cuts := min(rows - 1, nodes * (values - 1)))
+            elif settings.multiway:
+                cuts, sides = nodes, min(nodes * levels, rows)
+            else:
+                sides = 2 * (cuts := min(nodes, rows / levels) * (2 ** (levels - 1) - 1))
+            offers.append(
+                Offer(cuts, sides, cuts if settings.keeps_every_cut else min(cuts, nodes))
+            )
+        yield nodes, offers

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, PlainValidator, SkipValidation, model_validator
 
 from trees_service.exact.contract.boosting_keys import AdaboostKeys, BoostingKeys
-from trees_service.exact.contract.fields import Cell, Checked
+from trees_service.exact.contract.fields import Cell, Vetted
 from trees_service.exact.contract.opt_ins import OptIns, checked_point
 from trees_service.exact.contract.requests import PruningKeys
 from trees_service.protocol import limits
@@ -94,7 +94,7 @@ class ColumnsRequest(OptIns, TableKeys):
 class ColumnsTreeRequest(PruningKeys, ColumnsRequest):
     """Grow one tree on named columns."""
 
-    probe: Annotated[list[Cell], SkipValidation, Checked(checked_point)] = optional(
+    probe: Annotated[list[Cell], Vetted(checked_point)] = optional(
         "One point to predict with the unpruned tree: a cell for each feature."
     )
 

@@ -133,5 +133,22 @@ class Checked:
         )
 
 
+class Vetted(Checked):
+    """A value that `check` alone validates. Its type is read only when a JSON Schema is made."""
+
+    def __get_pydantic_core_schema__(self, source: Any, build: GetCoreSchemaHandler) -> CoreSchema:
+        def described(_: CoreSchema, describe: Any) -> Any:
+            from pydantic import TypeAdapter
+
+            adapter = TypeAdapter(source)
+            adapter.rebuild()
+            return describe(adapter.core_schema) | self.shown
+
+        return core_schema.with_info_plain_validator_function(
+            lambda value, info: self.check(value, info.context),
+            metadata={"pydantic_js_functions": [described]},
+        )
+
+
 def _shown_as(schema: CoreSchema) -> dict[str, Any]:
     return {"pydantic_js_functions": [lambda _, describe: describe(schema)]}

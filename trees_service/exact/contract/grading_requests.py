@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from trees_service.exact.contract import ensemble_requests as ensembles
 from trees_service.exact.contract.boosting_keys import AdaboostKeys, BoostingKeys
+from trees_service.exact.contract.boosting_request import BoostingRequest
 from trees_service.exact.contract.fields import Checked, Context, Finite, whole_number
 from trees_service.exact.contract.requests import Options, RowsRequest, TreeRequest
 from trees_service.protocol import limits
@@ -124,6 +125,6 @@ ROWS_REQUESTS: dict[str, type[RowsRequest]] = {
     "tree": TreeRequest,
     "bootstrap": ensembles.BootstrapRequest,
     "bagging": ensembles.BaggingRequest,
-    "boosting": ensembles.BoostingRequest,
+    "boosting": BoostingRequest,
     "split": SplitRequest,
 }

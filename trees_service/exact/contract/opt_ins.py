@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, PlainValidator, SkipValidation, ValidationInfo
+from pydantic import ConfigDict, Field
 
-from trees_service.exact.contract.fields import Cell, Checked, Context, is_finite_number, spelled
+from trees_service.exact.contract.fields import Cell, Context, Vetted, is_finite_number, spelled
 from trees_service.protocol import limits
 from trees_service.protocol.errors import LimitExceeded, quoted
 from trees_service.protocol.validation import (
@@ -74,20 +74,19 @@ class SurfaceOptions(RequestModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    features: Annotated[list[int], Checked(_axes, minItems=1, maxItems=2)] = Field(
+    features: Annotated[list[int], Vetted(_axes, minItems=1, maxItems=2)] = Field(
         description="The one or two features that vary, by index."
     )
-    at: Annotated[list[Cell], SkipValidation, Checked(checked_point)] = optional(
+    at: Annotated[list[Cell], Vetted(checked_point)] = optional(
         "A full point that fixes the other features; needed only if there are others."
     )
 
 
-def _surface(surface: Any, info: ValidationInfo) -> Any:
+def _surface(surface: Any, context: Context) -> Any:
     if isinstance(surface, str):
         if surface != "auto":
             raise Refusal('"surface" should be an object, or "auto".')
         return surface
-    context: Any = info.context
     refuse_unknown_keys(surface, wire_keys(SurfaceOptions))
     if isinstance(surface, dict) and "at" not in surface:
         features = surface.get("features")
@@ -141,24 +140,22 @@ class OptIns:
         "to computed, and all others to exact. Past 32 rows ties are always exact."
     )
     explain: bool = Field(False, description="Add rules, ties, runners-up and importance.")
-    feature_names: Annotated[list[str], Checked(_names)] = optional(
+    feature_names: Annotated[list[str], Vetted(_names)] = optional(
         "One name for each feature, used in rules and pictures."
     )
-    target_name: Annotated[str, Checked(lambda name, _: _name(name, "target"))] = optional(
+    target_name: Annotated[str, Vetted(lambda name, _: _name(name, "target"))] = optional(
         "The target's name, likewise."
     )
-    class_names: Annotated[list[str], Checked(_class_names, minItems=2, maxItems=2)] = optional(
+    class_names: Annotated[list[str], Vetted(_class_names, minItems=2, maxItems=2)] = optional(
         "The names of the classes 0 and 1."
     )
-    level_names: Annotated[list[list[str] | None], Checked(_level_names)] = optional(
+    level_names: Annotated[list[list[str] | None], Vetted(_level_names)] = optional(
         "For each feature: null, or if it holds only 0 and 1, the names of those."
     )
-    probes: Annotated[
-        list[list[Cell]], SkipValidation, Checked(_probes, maxItems=limits.PROBES)
-    ] = optional("Points to predict. A feature that has levels takes one of them.")
-    surface: Annotated[
-        SurfaceOptions | Literal["auto"], PlainValidator(_surface, SurfaceOptions | Literal["auto"])
-    ] = optional(
+    probes: Annotated[list[list[Cell]], Vetted(_probes, maxItems=limits.PROBES)] = optional(
+        "Points to predict. A feature that has levels takes one of them."
+    )
+    surface: Annotated[SurfaceOptions | Literal["auto"], Vetted(_surface)] = optional(
         "Add the exact prediction over one or two features. auto takes the two that sort most "
         "rows, with the others at their medians."
     )

@@ -1,14 +1,15 @@
 """The question in any small request, for those who come to it after its operation."""
 
 from trees_service.exact.contract.adaboost_request import AdaboostRequest
-from trees_service.exact.contract.ensemble_requests import BaggingRequest, BoostingRequest
+from trees_service.exact.contract.boosting_request import BoostingRequest
+from trees_service.exact.contract.ensemble_requests import BaggingRequest
 from trees_service.exact.contract.grading_requests import SplitRequest
 from trees_service.exact.contract.question import Question
 from trees_service.exact.contract.reading import read_question
-from trees_service.exact.contract.requests import ModelRequest, TreeRequest
+from trees_service.exact.contract.requests import RowsRequest, TreeRequest
 from trees_service.protocol.call import Call, Json
 
-QUESTION_REQUESTS: dict[str, type[ModelRequest]] = {
+QUESTION_REQUESTS: dict[str, type[RowsRequest]] = {
     "tree": TreeRequest,
     "bagging": BaggingRequest,
     "boosting": BoostingRequest,

@@ -8,7 +8,7 @@ from trees_service.exact.contract import defaults
 from trees_service.exact.contract.fields import Context
 from trees_service.exact.contract.naming import Naming
 from trees_service.exact.contract.question import Question, Settings, is_plain_boosting
-from trees_service.exact.contract.requests import ModelRequest, RowsRequest, ignored_keys
+from trees_service.exact.contract.requests import RowsRequest, ignored_keys
 from trees_service.protocol import limits
 from trees_service.protocol.errors import InvalidRequest, pointer
 from trees_service.protocol.validation import parse
@@ -34,7 +34,7 @@ def read_rows(model: type[R], call: Call) -> R:
     return request
 
 
-def read_question(model: type[ModelRequest], call: Call) -> Question:
+def read_question(model: type[RowsRequest], call: Call) -> Question:
     """`model` is the operation's request with `rows`, and is named for it."""
     operation = model.__name__.removesuffix("Request").lower()
     if is_by_columns(call.body):

@@ -137,10 +137,6 @@ class RowsRequest(RequestModel):
     )
 
 
-class ModelRequest(opt_ins.OptIns, RowsRequest):
-    """What the operations that grow trees start from."""
-
-
 class _ProbeKey:
     probe: Annotated[
         list[Annotated[float, Finite("Prediction feature")]],
@@ -168,7 +164,7 @@ class PruningKeys:
         return leaves
 
 
-class TreeRequest(PruningKeys, _ProbeKey, ModelRequest):
+class TreeRequest(PruningKeys, _ProbeKey, opt_ins.OptIns, RowsRequest):
     """Grow one tree."""
 
 

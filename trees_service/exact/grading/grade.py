@@ -7,11 +7,12 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from trees_service.exact.contract.answers import PARTS, Answer, AnswerNode, AnswerReader, malformed
-from trees_service.exact.contract.ensemble_requests import BaggingRequest, BoostingRequest
+from trees_service.exact.contract.boosting_request import BoostingRequest
+from trees_service.exact.contract.ensemble_requests import BaggingRequest
 from trees_service.exact.contract.grading_requests import GradeRequest
 from trees_service.exact.contract.question import Question
 from trees_service.exact.contract.reading import read_question
-from trees_service.exact.contract.requests import ModelRequest, TreeRequest
+from trees_service.exact.contract.requests import RowsRequest, TreeRequest
 from trees_service.exact.engine.choice import ChoiceRule
 from trees_service.exact.engine.setup import criterion_of, rows_of
 from trees_service.exact.grading.ensembles import WAYS, BaggingKey, BoostingKey
@@ -25,7 +26,7 @@ from trees_service.protocol.validation import parse
 if TYPE_CHECKING:
     from trees_service.exact.contract.grading_replies import FaultCode, GradeReply
 
-_QUESTIONS: dict[str, type[ModelRequest]] = {
+_QUESTIONS: dict[str, type[RowsRequest]] = {
     "tree": TreeRequest,
     "bagging": BaggingRequest,
     "boosting": BoostingRequest,
