@@ -360,6 +360,8 @@ class Student:
             left, right = node.children
             left.value = int(self.stump_error(cut.sides) > HALF)
             right.value = 1 - left.value
+            for side in left, right:  # its class may be the rarer one
+                side.impurity = average(side.rows, [row.y != side.value for row in side.rows])
         return node
 
     def keep_leaves(self, root, most):
