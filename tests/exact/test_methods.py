@@ -172,6 +172,28 @@ def test_the_student_agrees_on_either_side_of_32_rows(method):
         check_against_student(question)
 
 
+@pytest.mark.parametrize(
+    ("columns", "keys"),
+    [
+        (
+            {"x": [1, 2], "y": [1e9 + 1.5, 1e9]},
+            {"operation": "boosting", "method": "newton", "start": 0, "minGain": 0.5},
+        ),
+        (
+            {"x": [1, 2, 2], "w": [1e6, 1e-6, 1e6], "y": [0, 0, -1]},
+            {"operation": "boosting", "weights": "w", "minGain": 0.25},
+        ),
+        (
+            {"x": [1, 2, 2], "w": [1e-12, 1e12, 1e12], "y": ["b", "a", "b"]},
+            {"weights": "w", "criterion": "gainRatio"},
+        ),
+    ],
+    ids=["newton far from the start", "just under minGain", "ratio of tiny entropies"],
+)
+def test_the_student_agrees_where_floats_cancel(columns, keys):
+    check_against_student(question_for(columns, **keys))
+
+
 def by_rows(question):
     """A question on numbers alone, in the other form; or None if that cannot put it."""
     student = Student(question)
