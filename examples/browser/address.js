@@ -1,47 +1,43 @@
 // The page's state in its address, so that it survives a reload and can be shared.
-// Each edit of the points is an entry in the browser's history, which makes Back an undo.
+// Each edit of the data is an entry in the browser's history, which makes Back an undo.
 
 import { MOST_HELD, MOST_ROWS, dataset, heldOut, numbered, training } from "./datasets.js";
+import { SETTINGS, usual } from "./settings.js";
+import { isTable } from "./tables.js";
 
 const MARKS = ["a", "b", "A", "B"]; // a point's class, in capitals if it is held out
 const NUMBER = String.raw`(-?[\d.]+(?:e[-+]?\d+)?)`;
 const POINT = new RegExp(`^([abAB])${NUMBER}_${NUMBER}$`);
 
-const oneOf =
-  (...choices) =>
-  (value) =>
-    choices.includes(value);
-const wholeIn = (low, high) => (value) => Number.isInteger(value) && value >= low && value <= high;
-
-// Each setting's default, and what it may be.
-const SETTINGS = {
-  model: ["tree", oneOf("tree", "bagging", "boosting")],
-  criterion: ["gini", oneOf("gini", "entropy")],
-  depth: [4, wholeIn(0, 5)],
-  stageDepth: [1, wholeIn(0, 5)],
-  leaves: [MOST_ROWS, wholeIn(1, MOST_ROWS)],
-  trees: [6, wholeIn(1, 6)],
-  stages: [1, wholeIn(0, 6)],
-  rate: [0.5, (rate) => rate >= 0.1 && rate <= 1],
-};
-
-export const defaults = () => ({
-  ...Object.fromEntries(Object.entries(SETTINGS).map(([key, [usual]]) => [key, usual])),
-  data: dataset("moons"),
-});
+export const defaults = () => ({ ...usual(...Object.keys(SETTINGS)), data: dataset("moons") });
 
 /** Null if the address is damaged. */
 export function stateOf(hash) {
   const [given, state] = [new URLSearchParams(hash.slice(1)), defaults()];
-  for (const [key, [usual, isValid]] of Object.entries(SETTINGS)) {
-    if (given.has(key)) state[key] = usual.constructor(given.get(key));
-    if (!isValid(state[key])) return null;
+  for (const [key, { allows }] of Object.entries(SETTINGS)) {
+    if (given.has(key)) state[key] = state[key].constructor(given.get(key));
+    if (!allows(state[key])) return null;
   }
-  if (given.has("axis") || given.has("points")) state.data = dataOf(given);
+  if (given.has("column")) state.data = tableOf(given);
+  else if (given.has("axis") || given.has("points")) state.data = planeOf(given);
   return state.data && state;
 }
 
-function dataOf(given) {
+// A star parts the cells of a column, so one in a cell is escaped as a JSON Pointer escapes a slash.
+const escaped = (cell) => cell.replaceAll("~", "~0").replaceAll("*", "~1");
+const unescaped = (cell) => cell.replaceAll("~1", "*").replaceAll("~0", "~");
+
+function tableOf(given) {
+  const columns = given.getAll("column").map((text) => text.split("*").map(unescaped));
+  const [names, target] = [columns.map((cells) => cells.shift()), given.get("target")];
+  const isSound =
+    names.includes(target) &&
+    new Set(names).size === names.length &&
+    columns.every((cells) => cells.length === columns[0].length);
+  return isSound ? { names, columns, target } : null;
+}
+
+function planeOf(given) {
   const found = (given.get("points") ?? "")
     .split("*")
     .filter(Boolean)
@@ -69,15 +65,23 @@ function dataOf(given) {
   return fits && extents.every(isSound) ? data : null;
 }
 
+// Each kind of data ends with a key that it needs, so that a link that was cut short is noticed.
+const tableKeys = ({ names, columns, target }) => [
+  ...columns.map((cells, place) => ["column", [names[place], ...cells].map(escaped).join("*")]),
+  ["target", target],
+];
+const planeKeys = ({ names, classes, extents, points }) => [
+  ...names.map((name) => ["axis", name]),
+  ...(classes ?? []).map((name) => ["class", name]),
+  ["points", points.map(({ x, label, held }) => MARKS[label + 2 * held] + x.join("_")).join("*")],
+  ["box", extents.flat().join("_")],
+];
+
 function hashOf(state) {
-  const { names, classes, extents, points } = state.data;
-  const changed = Object.keys(SETTINGS).filter((key) => state[key] !== SETTINGS[key][0]);
+  const changed = Object.keys(SETTINGS).filter((key) => state[key] !== SETTINGS[key].usual);
   return `#${new URLSearchParams([
     ...changed.map((key) => [key, state[key]]),
-    ...names.map((name) => ["axis", name]),
-    ...(classes ?? []).map((name) => ["class", name]),
-    ["points", points.map(({ x, label, held }) => MARKS[label + 2 * held] + x.join("_")).join("*")],
-    ["box", extents.flat().join("_")], // last, so that a link that was cut short is noticed
+    ...(isTable(state.data) ? tableKeys : planeKeys)(state.data),
   ])}`;
 }
 

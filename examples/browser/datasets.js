@@ -4,6 +4,7 @@
 // With `classes`, both axes are features. Without, the second is the number to predict.
 
 import { roundStep, tidy } from "./drawing.js";
+import { isTable } from "./tables.js";
 
 export const MOST_ROWS = 32; // the service's limit
 export const MOST_HELD = 128;
@@ -62,6 +63,7 @@ export function dataset(name) {
 
 /** Of the built-in dataset that this still is; or nothing. */
 export function nameOf(data) {
+  if (isTable(data)) return "";
   const text = ({ names, classes, extents, points }) =>
     JSON.stringify([names, classes, extents, points.map(({ x, label, held }) => [x, label, held])]);
   return Object.keys(DATASETS).find((name) => text(dataset(name)) === text(data)) ?? "";

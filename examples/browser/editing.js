@@ -2,7 +2,6 @@
 
 import { snapped, stepOf } from "./datasets.js";
 
-const REACH = 14; // pixels from a point within which a press is on it
 const DRAG_PIXELS = 4; // a press that moves less than this is a click
 const DOUBLE_CLICK = 500; // milliseconds
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
@@ -26,7 +25,7 @@ function listenToPointer(plot, edits, onGrid) {
   function nearest(event) {
     const [x, y] = plot.pointerOf(event);
     const gap = (point) => Math.hypot(plot.pixelOf(point.x)[0] - x, plot.pixelOf(point.x)[1] - y);
-    const near = edits.data().points.filter((point) => gap(point) <= REACH);
+    const near = edits.data().points.filter((point) => gap(point) <= plot.reachOf(point.id));
     return near.sort((one, other) => gap(one) - gap(other))[0];
   }
 

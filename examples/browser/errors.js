@@ -49,10 +49,10 @@ export function drawErrors(root, { title, steps }, highest, areShares) {
 }
 
 /** The errors at the setting in use, in words. */
-export function errorsText([trained, held], [rows, heldRows], data) {
-  const areShares = Boolean(data.classes);
+export function errorsText([trained, held], [rows, heldRows], naming) {
+  const areShares = Boolean(naming.classes);
   const shown = (error, count) =>
-    areShares ? `${Math.round(error * count)} of ${count}` : squared(error, data);
+    areShares ? `${Math.round(error * count)} of ${count}` : squared(error, naming);
   const rest = held === null ? "no point is held out" : `held out ${shown(held, heldRows)}`;
   return `${areShares ? "wrong" : "mean squared"}: training ${shown(trained, rows)} · ${rest}`;
 }

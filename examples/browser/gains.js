@@ -1,8 +1,9 @@
 // A node's candidate splits: for each feature, gain against threshold.
 
-import { clipped, marginFor, scale, significant, splitText, svg, ticks } from "./drawing.js";
+import { clipped, fillMenu, marginFor, scale, significant, svg, ticks } from "./drawing.js";
+import { splitText } from "./nodes.js";
 
-const [GAP, TOP, BASE] = [22, 12, 92];
+const [GAP, TOP, BASE, LINE] = [22, 12, 92, 11];
 
 const isSame = (one, other) => one.feature === other?.feature && one.threshold === other.threshold;
 
@@ -15,21 +16,25 @@ export function drawGains(root, { candidates, split }, data, own, pick) {
     root.replaceChildren(svg("text", middle, "No split of this node was tried."));
     return;
   }
-  const highest = Math.max(...candidates.map(({ gain }) => gain), 0) || 1;
-  const margin = Math.max(marginFor([significant(highest, 2)]), 50);
+  // A stump whose sides must take opposite classes can do worse than no split.
+  const gains = candidates.map(({ gain }) => gain);
+  const lowest = Math.min(...gains, 0);
+  const highest = Math.max(...gains, 0) || Number(!lowest);
+  const margin = Math.max(marginFor([lowest, highest].map((gain) => significant(gain, 2))), 50);
   const features = data.classes ? [0, 1] : [0];
   const span = (width - margin + GAP - 12) / features.length;
   const across = features.map((feature) =>
     scale(data.extents[feature], [margin + feature * span, margin + (feature + 1) * span - GAP]),
   );
-  const up = scale([0, highest], [BASE, TOP]);
+  const up = scale([lowest, highest], [BASE, TOP]);
+  const levels = [0, ...[lowest, highest].filter((gain) => Math.abs(up(gain) - up(0)) > LINE)];
   const xOf = ({ feature, threshold }) => across[feature](threshold);
 
   const axis = (feature) => {
     const [start, end] = data.extents[feature].map(across[feature]);
     const name = clipped(data.names[feature], 16);
     return [
-      svg("path", { class: "rule", d: `M${start} ${BASE}H${end}` }),
+      svg("path", { class: "rule", d: `M${start} ${up(0)}H${end}` }),
       svg("path", { class: "rule top", d: `M${start} ${TOP}H${end}` }),
       svg("text", { class: "axis", x: (start + end) / 2, y: BASE + 27 }, name),
       ...ticks(data.extents[feature], span / 60).map((value) =>
@@ -44,14 +49,15 @@ export function drawGains(root, { candidates, split }, data, own, pick) {
       "g",
       { class: `candidate ${kind}` },
       svg("title", {}, candidateText(candidate, data)),
-      svg("path", { d: `M${x} ${BASE} V${y}` }),
+      svg("path", { d: `M${x} ${up(0)} V${y}` }),
       svg("circle", { cx: x, cy: y, r: kind ? 5 : 3 }),
     );
   };
 
   root.replaceChildren(
-    svg("text", { class: "tick end", x: margin - 6, y: TOP }, significant(highest, 2)),
-    svg("text", { class: "tick end", x: margin - 6, y: BASE }, 0),
+    ...levels.map((gain) =>
+      svg("text", { class: "tick end", x: margin - 6, y: up(gain) }, significant(gain, 2)),
+    ),
     ...features.flatMap(axis),
     ...candidates.map(stem),
   );
@@ -64,12 +70,7 @@ export function drawGains(root, { candidates, split }, data, own, pick) {
 /** The same candidates as a menu, for the keyboard. */
 export function listCandidates(menu, { candidates }, data, own, pick) {
   const texts = candidates.map((candidate) => candidateText(candidate, data));
-  const key = texts.join();
-  // Replacing its options would close the menu under the student's hand.
-  if (menu.dataset.key !== key) {
-    menu.replaceChildren(...["Pick a candidate…", ...texts].map((text) => new Option(text)));
-    menu.dataset.key = key;
-  }
+  fillMenu(menu, ["Pick a candidate…", ...texts]);
   menu.selectedIndex = 1 + candidates.findIndex((candidate) => isSame(candidate, own));
   menu.disabled = !candidates.length;
   menu.onchange = () => pick(candidates[menu.selectedIndex - 1]);

@@ -1,7 +1,6 @@
 // The page's state: every change asks the service again, and every reply is drawn.
 
 import { canRedo, canUndo, defaults, save, stateOf } from "./address.js";
-import { criterionName, drawArithmetic } from "./arithmetic.js";
 import { controls, drawControls, notify } from "./controls.js";
 import {
   MOST_ROWS,
@@ -13,15 +12,18 @@ import {
   training,
   whyFull,
 } from "./datasets.js";
-import { drawDiagram, nodesOf } from "./diagram.js";
 import { byId, counted } from "./drawing.js";
 import { listen } from "./editing.js";
 import { drawErrors, errorsText } from "./errors.js";
-import { drawGains, listCandidates } from "./gains.js";
-import { depthKey, errorsOf, requestFor, splitRequestFor, sweepsOf, viewOf } from "./models.js";
-import { datasetFrom } from "./pasting.js";
+import { pathTo } from "./nodes.js";
+import { drawPanels, drawWorking } from "./panels.js";
+import { listenToDialog } from "./paste-dialog.js";
 import { Plot } from "./plot.js";
-import { call, interrupt } from "./service.js";
+import { interrupt } from "./service.js";
+import { keyOf, modelOf, usual } from "./settings.js";
+import { errorsOf, sweepsOf } from "./sweeps.js";
+import { isTable } from "./tables.js";
+import { viewOf } from "./views.js";
 
 const UNPRUNED = { leaves: MOST_ROWS };
 const FROM_THE_ROOT = { nodeId: "root", own: null };
@@ -33,16 +35,17 @@ let view = null; // of the latest reply
 let asking = false;
 let outdated = false;
 
-/** An edit of the points can be undone. */
+/** An edit of the data can be undone. */
 function change(settings = {}, isEdit = false) {
-  const isOtherKind =
-    Boolean((settings.data ?? state.data).classes) !== Boolean(state.data.classes);
-  if (isOtherKind || (settings.model ?? state.model) !== state.model) view = null;
+  const kindOf = (one) => `${modelOf(one)} ${Boolean(one.data.classes)}`;
+  if (kindOf({ ...state, ...settings }) !== kindOf(state)) view = null;
   Object.assign(state, settings);
   if (!state.dragging) save(state, isEdit);
-  plot.drawData(state.data);
-  plot.drawOwnSplit(state.own);
-  drawControls(state, view);
+  drawControls(state, view); // first, since a hidden plane has no size
+  if (!isTable(state.data)) {
+    plot.drawData(state.data);
+    plot.drawOwnSplit(state.own);
+  }
   outdated = true;
   if (!asking) ask();
 }
@@ -61,52 +64,26 @@ async function ask() {
 }
 
 async function refresh(asked) {
-  const request = requestFor(asked);
-  const reply = request.rows.length ? await call(request) : null;
-  // Another model's reply, or one for other axes, cannot be drawn among the newest points.
-  const frameOf = ({ model, data }) => JSON.stringify([model, data.classes, data.extents]);
+  const answer = await viewOf(asked);
+  // Another model's reply, or one for other axes or columns, cannot be drawn with the newest data.
+  const frameOf = ({ model, data }) => JSON.stringify([model, { ...data, points: null }]);
   if (frameOf(asked) !== frameOf(state)) return;
-  view = reply && viewOf(asked, reply);
+  view = answer;
   // A limit that prunes nothing shows as alpha 0, and must not come back with a later edit.
-  if (!outdated && !asked.dragging && view?.pruningPath?.[0].leaves <= state.leaves) {
+  if (!outdated && !asked.dragging && view.pruningPath?.[0].leaves <= state.leaves) {
     save(Object.assign(state, UNPRUNED), false);
   }
-  const nodes = view?.tree ? nodesOf(view.tree) : [];
-  const node = nodes.find(({ id }) => id === asked.nodeId) ?? view?.tree;
-  const { criterion } = request.options;
-  draw(node, criterion);
-  byId("errors").classList.toggle("outdated", asked.dragging);
-  const isTried = node && asked.own && !asked.dragging;
-  const own = isTried ? await call(splitRequestFor(asked, view, node, asked.own)) : null;
-  drawArithmetic(byId("arithmetic"), { best: node?.split, own }, asked.data, criterion);
-  if (view && !asked.dragging) await sweep(asked, view);
-}
-
-function draw(node, criterion) {
-  const { data, own } = state;
+  const found = view.tree ? pathTo(asked.nodeId, view.tree) : [];
+  const path = found.length || !view.tree ? found : [view.tree];
   drawControls(state, view);
-  plot.drawModel(view, node);
-  describe(document.activeElement);
-  byId("regions-note").textContent = view?.note ?? "no points to learn from";
-  byId("tree-note").textContent = view?.treeNote ?? "";
-  const stop = node?.split ? "" : ` · ${node?.reason}`;
-  byId("gains-note").textContent = node
-    ? `the fall in ${criterionName(criterion)} · ${counted(node.stats.n, "row")}${stop}`
-    : "";
-  byId("try").inert = !node;
-  const empty = [
-    ...(node ? [] : ["diagram", "gains"]),
-    ...(view ? [] : ["by-depth", "by-size", "errors-note"]),
-  ];
-  for (const id of empty) byId(id).replaceChildren();
-  if (!node) return;
-  drawDiagram(byId("diagram"), view.tree, data, node, (nodeId) => change({ nodeId, own: null }));
-  byId("gains").classList.toggle("outdated", !node.candidates);
-  if (!node.candidates) return;
-  const pick = (split) =>
-    change({ own: split && { feature: split.feature, threshold: split.threshold } });
-  drawGains(byId("gains"), node, data, own, pick);
-  listCandidates(controls.candidate, node, data, own, pick);
+  drawPanels(state, view, path, change);
+  if (!isTable(asked.data)) {
+    plot.drawModel(view, path.at(-1));
+    describe(document.activeElement);
+  }
+  byId("errors").classList.toggle("outdated", asked.dragging);
+  await drawWorking(asked, answer, path.at(-1));
+  if (answer.surface && !asked.dragging) await sweep(asked, answer);
 }
 
 /** The charts of error take a request for each step, so they give way to any change. */
@@ -115,7 +92,7 @@ async function sweep(asked, shown) {
   const steps = sweeps.flatMap((one) => one.steps);
   for (const step of steps) {
     if (outdated) return;
-    step.errors = await errorsOf({ ...asked, ...step.settings }, call);
+    step.errors = await errorsOf({ ...asked, ...step.settings });
   }
   const { data } = asked;
   const areShares = Boolean(data.classes);
@@ -124,7 +101,7 @@ async function sweep(asked, shown) {
   drawErrors(byId("by-size"), sweeps[1], highest, areShares);
   const { errors } = sweeps[1].steps.find(({ isCurrent }) => isCurrent);
   const counts = [training(data).length, heldOut(data).length];
-  byId("errors-note").textContent = errorsText(errors, counts, data);
+  byId("errors-note").textContent = errorsText(errors, counts, shown.naming);
 }
 
 /** What a point's tip says, for those who have no pointer to hover with. */
@@ -146,11 +123,24 @@ function ownSplit(feature, value) {
   change({ own: { feature, threshold: snapped(value, extent, stepOf(extent) / 2) } });
 }
 
-function load(data, news) {
+function load(data, news = "", settings = {}) {
   // Stepping through the menu is one edit, so that one undo passes all of it.
-  change({ data, ...FROM_THE_ROOT, ...UNPRUNED }, !(nameOf(state.data) && canUndo()));
-  notify(`${news} Undo brings back the points from before.`.trim());
+  change({ data, ...settings, ...FROM_THE_ROOT, ...UNPRUNED }, !(nameOf(state.data) && canUndo()));
+  notify(`${news} Undo brings back the data from before.`.trim());
 }
+
+// A table starts from settings that the service takes for the most tables.
+const FOR_A_TABLE = usual("splits", "tableDepth");
+
+listenToDialog({
+  check: async (data) =>
+    isTable(data) && (await viewOf({ ...state, ...FOR_A_TABLE, data })).obstacle,
+  use(data) {
+    if (isTable(data)) return load(data, `Predicting ${data.target}.`, FOR_A_TABLE);
+    const rows = counted(training(data).length, "row");
+    load(data, `Training on ${rows}; ${heldOut(data).length} held out.`);
+  },
+});
 
 listen(plot, {
   data: () => state.data,
@@ -180,13 +170,15 @@ listen(plot, {
 
 const onInput = {
   model: (model) => change({ model, ...FROM_THE_ROOT }),
-  criterion: (criterion) => change({ criterion, ...UNPRUNED }),
-  depth: (depth) => change({ [depthKey(state.model)]: Number(depth), ...UNPRUNED }),
+  criterion: (criterion) => change({ [keyOf(state, "criterion")]: criterion, ...UNPRUNED }),
+  splits: (splits) => change({ splits, ...FROM_THE_ROOT }),
+  target: (target) => change({ data: { ...state.data, target }, ...FROM_THE_ROOT }, true),
+  depth: (depth) => change({ [keyOf(state, "depth")]: Number(depth), ...UNPRUNED }),
   alpha: (notch) => change(Number(notch) ? { leaves: view.pruningPath[notch].leaves } : UNPRUNED),
   trees: (trees) => change({ trees: Number(trees) }),
-  stages: (stages) => change({ stages: Number(stages) }),
+  stages: (stages) => change({ [keyOf(state, "stages")]: Number(stages) }),
   rate: (rate) => change({ rate: Number(rate) }),
-  dataset: (name) => load(dataset(name), ""),
+  dataset: (name) => load(dataset(name)),
   feature(index) {
     const [low, high] = state.data.extents[index];
     ownSplit(Number(index), (low + high) / 2);
@@ -196,21 +188,8 @@ const onInput = {
 const onClick = {
   undo: () => canUndo() && history.back(),
   redo: () => canRedo() && history.forward(),
-  paste: () => byId("pasting").showModal(),
-  "to-curve": () => load(dataset("curve"), ""),
-  "use-table"() {
-    try {
-      const data = datasetFrom(byId("table").value);
-      byId("pasting").close();
-      byId("table-fault").textContent = "";
-      load(
-        data,
-        `Training on ${counted(training(data).length, "row")}; ${heldOut(data).length} held out.`,
-      );
-    } catch ({ message }) {
-      byId("table-fault").textContent = message;
-    }
-  },
+  "to-curve": () => load(dataset("curve")),
+  "to-classes": () => load(dataset("moons")),
   retry() {
     interrupt();
     change();
@@ -228,7 +207,7 @@ document.addEventListener("keydown", (event) => {
   onClick[event.shiftKey ? "redo" : "undo"]();
 });
 
-/** An undo changes the points alone. */
+/** An undo changes the data alone. */
 function followAddress(isUndo) {
   const found = stateOf(location.hash);
   notify(found ? "" : "That address is damaged, so these are the usual points.");

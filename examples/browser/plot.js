@@ -1,9 +1,22 @@
 // The plane: the model's regions or curve, the points, and a node's split beside the student's own.
 
-import { clipped, marginFor, path, scale, significant, svg, ticks, tint } from "./drawing.js";
-import { rowId } from "./models.js";
+import {
+  clipped,
+  filled,
+  marginFor,
+  path,
+  scale,
+  significant,
+  svg,
+  ticks,
+  tint,
+} from "./drawing.js";
+import { rowId } from "./requests.js";
 
 const MARGIN = { top: 22, right: 14, bottom: 36 };
+const REACH = 13; // pixels from a point within which a press is on it, however small it is drawn
+const RADIUS = 9.5; // to a corner of a point of the usual weight
+const SPECK = 0.35; // a point drawn at less than this size is circled, so that it can be found
 const RESIDUAL_PIXELS = 34; // for a residual of 1, where the labels are 0 and 1
 
 export class Plot {
@@ -49,6 +62,10 @@ export class Plot {
     return this.#marks.get(id);
   }
 
+  reachOf(id) {
+    return this.#marks.get(id).querySelector(".reach").r.baseVal.value + 1;
+  }
+
   /** What needs no reply. */
   drawData(data) {
     this.#data = data;
@@ -88,18 +105,28 @@ export class Plot {
     );
   }
 
-  /** Points that do not reach `node` are faded. Without a `view`, all is cleared. */
+  /** Points that do not reach `node` are faded. A `view` with no model clears all. */
   drawModel(view, node) {
     const isPlane = Boolean(this.#data.classes);
-    this.#layer("regions").replaceChildren(...(view && isPlane ? this.#cells(view.surface) : []));
-    const shapes = view && !isPlane ? this.#curves(view) : [];
+    this.#layer("regions").replaceChildren(
+      ...(view.surface && isPlane ? this.#cells(view.surface) : []),
+    );
+    const shapes = view.surface && !isPlane ? this.#curves(view) : [];
     const inside = [];
     for (const point of this.#data.points) {
       const mark = this.#marks.get(point.id);
-      const { draws, residual, text } = view?.marks.get(rowId(point)) ?? {};
+      const {
+        draws,
+        residual,
+        weight = 1,
+        isWrong = false,
+        text,
+      } = view.marks?.get(rowId(point)) ?? {};
       const reaches = node?.sourceIds.includes(rowId(point));
       mark.classList.toggle("outside", node?.depth > 0 && !reaches);
       mark.classList.toggle("out-of-bag", draws === 0);
+      mark.classList.toggle("wrong", isWrong);
+      resize(mark, Math.sqrt(weight));
       mark.querySelector("text").textContent = draws > 1 ? `×${draws}` : "";
       mark.querySelector("title").textContent = [mark.ariaLabel, text].filter(Boolean).join(": ");
       if (reaches) inside.push(point);
@@ -144,7 +171,7 @@ export class Plot {
     return values.flatMap((column, i) =>
       column.map((value, j) => {
         const box = { x: xs[i], y: ys[j + 1], width: xs[i + 1] - xs[i], height: ys[j] - ys[j + 1] };
-        return tint(svg("rect", box), 2 * value - 1);
+        return filled(svg("rect", box), tint(2 * value - 1));
       }),
     );
   }
@@ -180,13 +207,21 @@ export class Plot {
   }
 }
 
+function resize(mark, size) {
+  mark.style.setProperty("--size", size);
+  mark.classList.toggle("speck", size < SPECK);
+  mark.classList.toggle("heavy", size * RADIUS > REACH);
+  mark.querySelector(".reach").setAttribute("r", Math.max(REACH, size * RADIUS + 3.5));
+  mark.querySelector(".ring").setAttribute("r", Math.max(size, SPECK) * RADIUS + 2);
+}
+
 function newMark() {
   return svg(
     "g",
     { class: "point", tabindex: 0, role: "button" },
     svg("title"),
-    svg("circle", { class: "reach", r: 13 }),
-    svg("circle", { class: "bag", r: 11.5 }),
+    svg("circle", { class: "reach", r: REACH }),
+    svg("circle", { class: "ring" }),
     svg("circle", { class: "a", r: 7.5 }),
     svg("path", { class: "b", d: "M0-9.5 9.5 0 0 9.5-9.5 0Z" }),
     svg("text", { class: "draws start", x: 9, y: -9 }),

@@ -5,7 +5,7 @@ import { Engine } from "./engine.js";
 import { Host } from "./host.js";
 import { Http } from "./http.js";
 
-const REMEMBERED = 40; // replies, so that looking around costs no request
+const REMEMBERED = 60; // replies, so that looking around costs no request
 const SLOW = 800; // milliseconds
 const STALLED = 8000;
 
@@ -19,9 +19,10 @@ const replies = new Map(); // the latest last
 let hasAnswered = false;
 let isLoading = kind === "worker";
 
-export async function call(request) {
+/** A refusal is shown in the banner, unless the caller `showsRefusal` itself. */
+export async function call(request, { showsRefusal = false } = {}) {
   const key = JSON.stringify(request);
-  const reply = replies.get(key) ?? (await watched(request));
+  const reply = replies.get(key) ?? (await watched(request, showsRefusal));
   replies.delete(key);
   replies.set(key, reply);
   if (replies.size > REMEMBERED) replies.delete(replies.keys().next().value);
@@ -31,7 +32,7 @@ export async function call(request) {
 /** Gives up on any call that is waiting. */
 export const interrupt = () => adapter.close();
 
-async function watched(request) {
+async function watched(request, showsRefusal) {
   const wait = (delay, text, how) => setTimeout(() => showBanner(text, how), delay);
   const timers = isLoading
     ? []
@@ -46,7 +47,7 @@ async function watched(request) {
     return reply;
   } catch (error) {
     isLoading = kind === "worker" && !error.code;
-    if (error.code) showBanner(error.message);
+    if (error.code) showBanner(showsRefusal ? "" : error.message);
     else explainLoss(error.message);
     throw error;
   } finally {

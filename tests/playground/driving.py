@@ -1,16 +1,19 @@
 """Using the page as a student would, and reading what it shows."""
 
 from contextlib import contextmanager
+from math import tanh
 
 import pytest
 
-from tests.support import nodes, run, spawn
+from tests.support import FIXTURES, nodes, run, spawn
 from trees_service import dispatch
+
+TENNIS = (FIXTURES / "tennis.csv").read_text()
 
 # The request for the state that the address holds, which is all that the page's pictures rest on.
 REQUEST = """async () => {
   const [{ stateOf }, { requestFor }] = await Promise.all(
-    ["address", "models"].map((name) => import(`./${name}.js`)),
+    ["address", "requests"].map((name) => import(`./${name}.js`)),
   );
   return requestFor(stateOf(location.hash));
 }"""
@@ -31,7 +34,8 @@ def host_command(profile, *arguments):
 
 
 def settle(page):
-    page.wait_for_selector("body[aria-busy=false]", state="attached", timeout=90_000)
+    idle = "body[aria-busy=false]:not(:has([aria-busy=true]))"
+    page.wait_for_selector(idle, state="attached", timeout=90_000)
 
 
 def request_of(page):
@@ -54,8 +58,26 @@ def choose(page, text):
 
 
 def load(page, dataset):
-    page.select_option("[name=dataset]", dataset)
+    pick(page, "dataset", dataset)
+
+
+def paste(page, text, target=None):
+    if page.is_hidden("#table"):
+        page.click("#paste")
+    page.fill("#table", text)
+    if target:
+        page.select_option("#table-target", target)
+    page.click("#use-table")
     settle(page)
+
+
+def pick(page, name, value):
+    page.select_option(f"[name={name}]", value)
+    settle(page)
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
 
 
 def field_of(page):
@@ -92,6 +114,14 @@ def assert_shows(page, tree, edges, values):
         strength = float(fill.partition(") ")[2].partition("%")[0]) / 100
         lean = -strength if "--tint-a" in fill else strength
         assert lean == pytest.approx(min(max(2 * value - 1, -1), 1), abs=1e-4)
+
+
+def assert_shows_current_vote(page):
+    reply = dispatch(request_of(page))
+    surface = reply["surface"]
+    shares = [[(1 + tanh(score)) / 2 for score in column] for column in surface["scores"]]
+    assert_shows(page, reply["stages"][-1]["tree"], surface["edges"], shares)
+    return reply
 
 
 def assert_shows_current_tree(page):

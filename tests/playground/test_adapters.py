@@ -8,15 +8,20 @@ import sys
 import pytest
 
 from tests.playground.driving import (
+    TENNIS,
     assert_shows,
     assert_shows_current_tree,
+    assert_shows_current_vote,
     choose,
     load,
+    paste,
+    pick,
     pixel_of,
     request_of,
     settle,
     slide,
     started,
+    texts,
 )
 from tests.support import request_for
 from trees_service import dispatch
@@ -49,7 +54,21 @@ def test_the_page_works_through_each(visit, request, kind):
     slide(page, "stages", 6)
     reply = dispatch(request_of(page))
     surface = reply["surface"]
-    assert_shows(page, reply["stages"][-1]["tree"], surface["edges"], surface["values"])
+    assert_shows(page, reply["stages"][-1]["tree"], surface["edges"], surface["probabilities"])
+
+    load(page, "moons")
+    choose(page, "AdaBoost")
+    slide(page, "depth", 1)
+    slide(page, "stages", 20)
+    assert len(assert_shows_current_vote(page)["stages"]) == 20
+    slide(page, "depth", 2)
+    pick(page, "feature", "1")
+    assert "gain" in page.inner_text(".yours")
+
+    paste(page, TENNIS.replace("Sunny", "", 1))
+    assert "is a gap" in page.inner_text("#table-fault")
+    paste(page, TENNIS)
+    assert texts(page, ".node:not(.leaf) rect + text") == ["Outlook", "Wind", "Humidity"]
     assert all(address.startswith(url.rpartition("/")[0]) for address in fetched)
 
     refused = f"async () => ({client(kind)}).call({{alpha: 11}}).catch(e => [e.code, e.path])"
@@ -74,6 +93,28 @@ def generated(seed):
     return request_for(xs, ys, criterion, depth=chance.randint(1, 5), mtry=mtry, **keys)
 
 
+def generated_by_columns(seed):
+    chance = random.Random(seed)
+    rows = chance.randint(4, 60)
+    columns = {
+        "word": chance.choices(["é", "b", "None", "d"], k=rows),
+        "number": chance.choices(range(9), k=rows),
+        "class": ["no", "yes", *chance.choices(["no", "yes"], k=rows - 2)],
+    }
+    own = chance.choice(
+        [
+            {"operation": "tree", "criterion": "gainRatio", "explain": True},
+            {"operation": "bagging", "criterion": "entropy"},
+            {"operation": "boosting", "loss": "log", "method": "newton", "l2": 1},
+            {"operation": "adaboost", "stages": 8},
+            {"operation": "split", "feature": "number", "threshold": 3.5},
+        ]
+    )
+    splits = chance.choice(["binary", "multiway"])
+    table = {"table": {"columns": columns}, "target": "class"}
+    return {**table, "splits": splits, "trace": "compact", **own}
+
+
 def shape(value):
     """All but the figures, whose last bits depend on the machine."""
     if isinstance(value, dict):
@@ -85,7 +126,7 @@ def shape(value):
 
 
 def test_the_browsers_engine_grows_the_same_trees(visit, worker_url):
-    requests = list(map(generated, range(300)))
+    requests = [*map(generated, range(300)), *map(generated_by_columns, range(40))]
     script = f"""async (requests) => {{
       const engine = {client("worker")};
       const replies = await Promise.all(requests.map((request) => engine.call(request)));

@@ -7,6 +7,8 @@ from tests.playground.driving import (
     assert_shows_current_tree,
     choose,
     load,
+    paste,
+    pick,
     pixel_of,
     points,
     request_of,
@@ -19,14 +21,6 @@ from trees_service import dispatch
 
 def click(page, x, y, **how):
     page.mouse.click(*pixel_of(page, x, y), **how)
-
-
-def paste(page, text):
-    if page.is_hidden("#table"):
-        page.click("#paste")
-    page.fill("#table", text)
-    page.click("#use-table")
-    settle(page)
 
 
 def test_points_are_added_relabelled_and_removed(page):
@@ -44,7 +38,7 @@ def test_points_are_added_relabelled_and_removed(page):
     page.keyboard.press("Enter")
     click(page, 6, 3, button="right")
     assert points(page) == [([2, 3.1], 0)]
-    for model in ("Bagging", "Boosting", "Tree"):
+    for model in ("Bagging", "Tree"):
         choose(page, model)
         assert page.locator(".node").count() == 1
     choose(page, "Erase")
@@ -89,7 +83,10 @@ def test_the_state_survives_a_reload_and_each_edit_can_be_undone(page):
     page.wait_for_selector(".point[aria-label='A at 9, 9']")
 
 
-@pytest.mark.parametrize("hash", ["depth=9", "points=a1", "axis=x&axis=y&box=0_1&points=a1_1"])
+@pytest.mark.parametrize(
+    "hash",
+    ["depth=9", "points=a1", "axis=x&axis=y&box=0_1&points=a1_1", "column=a*x&column=b*y&targ"],
+)
 def test_a_damaged_address_is_said(visit, http_url, hash):
     page = visit(f"{http_url}#{hash}")
     assert "damaged" in page.inner_text("#notice") and page.locator(".node").count() > 1
@@ -157,7 +154,7 @@ def test_bagging_shows_vote_shares_and_bags(page):
 
 def test_boosting_opens_on_stumps_and_shows_small_leaves_and_residuals(page):
     choose(page, "Boosting")
-    assert page.locator(".leaf").count() == 2 and "the mean, 0.5" in page.inner_text("#tree-note")
+    assert page.locator(".leaf").count() == 2 and "ln(13/13) ≈ 0" in page.inner_text("#tree-note")
     for name, value in ("depth", 5), ("rate", 0.8), ("stages", 5):
         slide(page, name, value)
     assert "0" not in page.locator(".leaf rect + text").all_text_contents()
@@ -169,9 +166,12 @@ def test_boosting_opens_on_stumps_and_shows_small_leaves_and_residuals(page):
     assert (page.locator(".node").count(), page.locator(".curve").count()) == (0, 1)
 
 
-@pytest.mark.parametrize("model", ["Tree", "Bagging", "Boosting"])
+@pytest.mark.parametrize("model", ["Tree", "Bagging", "Boosting", "AdaBoost"])
 def test_any_candidate_or_a_dragged_split_is_worked_out_beside_the_best(page, model):
     choose(page, model)
+    if model == "AdaBoost":
+        pick(page, "criterion", "gini")
+        load(page, "noisy")
     slide(page, "depth", 3)
     reply = dispatch(request_of(page))
     member = reply.get("pruned") or (reply.get("trees") or reply["stages"])[-1]
@@ -195,7 +195,7 @@ def test_any_candidate_or_a_dragged_split_is_worked_out_beside_the_best(page, mo
     assert "x ≤ 0.1" in page.inner_text(".yours") and "no split" in page.inner_text(".yours")
 
 
-@pytest.mark.parametrize("model", ["Tree", "Bagging", "Boosting"])
+@pytest.mark.parametrize("model", ["Tree", "Bagging", "Boosting", "AdaBoost"])
 def test_nothing_is_cut_off_or_tiny_in_a_narrow_window(page, model):
     load(page, "alternating")
     choose(page, model)
