@@ -30,9 +30,11 @@ def settle(page):
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     for url in sys.argv[1:]:
-        for model in ("tree", "bagging", "boosting"):
+        for model in ("tree", "bagging", "boosting", "adaboost"):
             page, start = browser.new_page(), time.perf_counter()
-            page.goto(f"{url}#model={model}&depth=5&stageDepth=5&stages=6")
+            # Deeper trees would fit the points at once, and AdaBoost would stop there.
+            deep = "adaStages=20" if model == "adaboost" else "depth=5&stageDepth=5&stages=6"
+            page.goto(f"{url}#model={model}&{deep}")
             page.wait_for_selector(".node", timeout=90_000)
             ready = time.perf_counter() - start
             settle(page)
