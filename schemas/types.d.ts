@@ -171,6 +171,10 @@ export interface AdaboostRequest {
    */
   levelNames?: (string[] | null)[];
   /**
+   * For `grade` alone: the figures that a student must give. By default an ensemble's totals.
+   */
+  ask?: ("impurity" | "gain" | "gains" | "oobMetric" | "predictions" | "loss" | "errors" | "alphas" | "weights")[];
+  /**
    * Points to predict. A feature that has levels takes one of them.
    */
   probes?: (number | string | boolean)[][];
@@ -231,7 +235,7 @@ export interface AdaboostStage {
 }
 
 /**
- * A split has the first four keys, and a leaf has `value`. A reply's own node serves too.
+ * A split has `feature` and its branches, and a leaf has `value`. A reply's node serves too.
  */
 export interface AnsweredNode {
   /**
@@ -241,7 +245,11 @@ export interface AnsweredNode {
   /**
    * Rows at or below it go left.
    */
-  threshold?: number;
+  threshold?: number | string | null;
+  /**
+   * For a split into two sets: the levels that go left.
+   */
+  levels?: unknown[];
   /**
    * The node for those rows.
    */
@@ -251,17 +259,31 @@ export interface AnsweredNode {
    */
   right?: AnsweredNode | null;
   /**
-   * A number, 0 or 1, or one of `classNames`.
+   * For a multiway split: the node for each level. One that no row has may be left out.
    */
-  value?: number | string;
+  children?:
+    | {
+        [k: string]: AnsweredNode;
+      }
+    | AnsweredNode[];
   /**
-   * Gini, entropy in bits, or the mean squared error.
+   * A number, or a class's name.
    */
-  impurity?: number;
+  value?: number | string | boolean | null;
   /**
-   * That less the children's, weighted by their rows.
+   * The node's, by the criterion.
    */
-  gain?: number;
+  impurity?: number | string | null;
+  /**
+   * The split's.
+   */
+  gain?: number | string | null;
+  /**
+   * Each feature's best gain at this node.
+   */
+  gains?: {
+    [k: string]: number | string | null;
+  };
   [k: string]: unknown;
 }
 
@@ -505,6 +527,10 @@ export interface BaggingRequest {
    */
   levelNames?: (string[] | null)[];
   /**
+   * For `grade` alone: the figures that a student must give. By default an ensemble's totals.
+   */
+  ask?: ("impurity" | "gain" | "gains" | "oobMetric" | "predictions" | "loss" | "errors" | "alphas" | "weights")[];
+  /**
    * Points to predict. A feature that has levels takes one of them.
    */
   probes?: (number | string | boolean)[][];
@@ -676,6 +702,10 @@ export interface BoostingRequest {
    * For each feature: null, or if it holds only 0 and 1, the names of those.
    */
   levelNames?: (string[] | null)[];
+  /**
+   * For `grade` alone: the figures that a student must give. By default an ensemble's totals.
+   */
+  ask?: ("impurity" | "gain" | "gains" | "oobMetric" | "predictions" | "loss" | "errors" | "alphas" | "weights")[];
   /**
    * Points to predict. A feature that has levels takes one of them.
    */
@@ -1183,6 +1213,10 @@ export interface ColumnsAdaboostRequest {
    */
   levelNames?: (string[] | null)[];
   /**
+   * For `grade` alone: the figures that a student must give. By default an ensemble's totals.
+   */
+  ask?: ("impurity" | "gain" | "gains" | "oobMetric" | "predictions" | "loss" | "errors" | "alphas" | "weights")[];
+  /**
    * Points to predict. A feature that has levels takes one of them.
    */
   probes?: (number | string | boolean)[][];
@@ -1301,6 +1335,10 @@ export interface ColumnsBaggingRequest {
    */
   levelNames?: (string[] | null)[];
   /**
+   * For `grade` alone: the figures that a student must give. By default an ensemble's totals.
+   */
+  ask?: ("impurity" | "gain" | "gains" | "oobMetric" | "predictions" | "loss" | "errors" | "alphas" | "weights")[];
+  /**
    * Points to predict. A feature that has levels takes one of them.
    */
   probes?: (number | string | boolean)[][];
@@ -1414,6 +1452,10 @@ export interface ColumnsBoostingRequest {
    * For each feature: null, or if it holds only 0 and 1, the names of those.
    */
   levelNames?: (string[] | null)[];
+  /**
+   * For `grade` alone: the figures that a student must give. By default an ensemble's totals.
+   */
+  ask?: ("impurity" | "gain" | "gains" | "oobMetric" | "predictions" | "loss" | "errors" | "alphas" | "weights")[];
   /**
    * Points to predict. A feature that has levels takes one of them.
    */
@@ -1552,6 +1594,10 @@ export interface ColumnsSplitRequest {
    * For each feature: null, or if it holds only 0 and 1, the names of those.
    */
   levelNames?: (string[] | null)[];
+  /**
+   * For `grade` alone: the figures that a student must give. By default an ensemble's totals.
+   */
+  ask?: ("impurity" | "gain" | "gains" | "oobMetric" | "predictions" | "loss" | "errors" | "alphas" | "weights")[];
   /**
    * Points to predict. A feature that has levels takes one of them.
    */
@@ -1726,6 +1772,10 @@ export interface ColumnsTreeRequest {
    * For each feature: null, or if it holds only 0 and 1, the names of those.
    */
   levelNames?: (string[] | null)[];
+  /**
+   * For `grade` alone: the figures that a student must give. By default an ensemble's totals.
+   */
+  ask?: ("impurity" | "gain" | "gains" | "oobMetric" | "predictions" | "loss" | "errors" | "alphas" | "weights")[];
   /**
    * Points to predict. A feature that has levels takes one of them.
    */
@@ -2211,11 +2261,12 @@ export interface Decision {
    */
   node: string;
   /**
-   * The other candidates whose gain is exactly the same.
+   * The other candidates whose gain is exactly the same. Past 32 rows, the candidates are each
+   * feature's best.
    */
   ties: Place[];
   /**
-   * Null if every candidate ties.
+   * Null if no candidate gains less.
    */
   runnerUp: RunnerUp | null;
 }
@@ -2487,13 +2538,17 @@ export interface ExerciseReply {
     [k: string]: unknown;
   };
   /**
+   * The task, the table and every convention that the marking expects, as plain text.
+   */
+  prompt: string;
+  /**
    * For bagging: the ids of the rows that each tree draws.
    */
   bags?: string[][];
 }
 
 /**
- * Make a question that can be done by hand: small whole numbers, and no tie anywhere.
+ * Make a question that can be done by hand. Its settings mean what they do in a question.
  */
 export interface ExerciseRequest {
   /**
@@ -2505,13 +2560,81 @@ export interface ExerciseRequest {
    */
   operation: "exercise";
   /**
-   * Its operation.
+   * log is for two classes, and predicts the log-odds of the second.
    */
-  kind?: "tree" | "bagging" | "boosting";
+  loss?: "squared" | "log";
   /**
-   * Such as a student's name. The same seed always gives the same question.
+   * The first prediction, on the loss's scale. By default the mean, or the log-odds.
+   */
+  start?: number;
+  /**
+   * gradient splits the residuals by squared error. newton splits by GL²/(HL+l2) + GR²/(HR+l2) − G²/(H+l2).
+   */
+  method?: "gradient" | "newton";
+  /**
+   * λ: a leaf holds G / (H + l2).
+   */
+  l2?: number;
+  /**
+   * γ: splits that gain less are removed from the bottom up.
+   */
+  minGain?: number;
+  /**
+   * alpha is ½ ln((1 − error) / error); false drops the half.
+   */
+  halfAlpha?: boolean;
+  /**
+   * The method. id3 is a multiway tree on words.
+   */
+  kind?: "tree" | "id3" | "bagging" | "boosting" | "adaboost";
+  /**
+   * Such as a student's id. The same request always gives the same question.
    */
   seed: string | number;
+  /**
+   * Any text. With it, the seed alone does not give the question.
+   */
+  secret?: string;
+  /**
+   * The figures that the student must give. By default an ensemble's totals.
+   */
+  ask?: ("impurity" | "gain" | "gains" | "oobMetric" | "predictions" | "loss" | "errors" | "alphas" | "weights")[];
+  /**
+   * How many rows the table has: by default 6 to 12, by the kind.
+   */
+  rows?: number;
+  /**
+   * sse makes the target a number.
+   */
+  criterion?: ("gini" | "entropy" | "gainRatio" | "error") | "sse";
+  /**
+   * For id3; multiway by default.
+   */
+  splits?: "binary" | "multiway";
+  /**
+   * By default 2 for a tree, no limit for id3, and 1 for an ensemble.
+   */
+  maxDepth?: number;
+  /**
+   * The fewest rows in a leaf.
+   */
+  minLeaf?: number;
+  /**
+   * The most leaves in a tree.
+   */
+  maxLeaves?: number;
+  /**
+   * The number of bags; 3 by default.
+   */
+  count?: number;
+  /**
+   * By default 2 for boosting, and 3 for adaboost.
+   */
+  stages?: number;
+  /**
+   * For boosting; 0.5 by default.
+   */
+  rate?: number;
 }
 
 /**
@@ -2641,6 +2764,10 @@ export interface Fault {
    */
   path: string;
   /**
+   * The same place in the question's own words, such as "bag 2, first split" or "row r4".
+   */
+  where: string;
+  /**
    * Its kind.
    */
   code:
@@ -2659,19 +2786,31 @@ export interface Fault {
     | "wrong_loss"
     | "sides_swapped"
     | "rate_left_out"
+    | "too_many_leaves"
+    | "small_gain"
+    | "wrong_error"
+    | "wrong_alpha"
+    | "wrong_weight"
+    | "leaves_scaled"
+    | "impurity_as_gain"
+    | "error_as_accuracy"
+    | "accuracy_as_error"
+    | "probabilities_given"
+    | "other_alpha"
+    | "weights_not_scaled"
     | "unanswered";
   /**
    * A hint that does not give the answer away.
    */
   message: string;
   /**
-   * With `reveal`: the figures; or each right feature and threshold, none for a leaf.
+   * With `reveal`: the figures; or each right split, and none for a leaf.
    */
   expected?:
     | number
     | number[]
     | {
-        [k: string]: number;
+        [k: string]: unknown;
       }[]
     | null;
 }
@@ -3051,7 +3190,7 @@ export interface GivenAnswer {
    */
   tree?: AnsweredNode;
   /**
-   * For `bagging` and `boosting`: one for each bag or stage.
+   * For an ensemble: one for each bag or stage.
    */
   trees?: AnsweredNode[];
   /**
@@ -3059,6 +3198,7 @@ export interface GivenAnswer {
    */
   oobMetric?:
     | number
+    | string
     | {
         [k: string]: unknown;
       }
@@ -3068,13 +3208,27 @@ export interface GivenAnswer {
    */
   predictions?: unknown[];
   /**
-   * For `boosting`: half their mean squared error.
+   * For `boosting`: half their mean squared error, or their mean log loss.
    */
   loss?:
     | number
+    | string
     | {
         [k: string]: unknown;
-      };
+      }
+    | null;
+  /**
+   * For `adaboost`: each stage's weighted error.
+   */
+  errors?: (number | string | null)[];
+  /**
+   * For `adaboost`: each stage's alpha.
+   */
+  alphas?: (number | string | null)[];
+  /**
+   * For `adaboost`: the rows' weights after each stage.
+   */
+  weights?: (number | string | null)[][];
   [k: string]: unknown;
 }
 
@@ -3087,25 +3241,31 @@ export interface GradeReply {
    */
   requestId?: string | number;
   /**
-   * With `requestId`: JSON Pointers to the keys that had no effect, if any.
-   */
-  ignored?: string[];
-  /**
-   * Whether there is no fault in what was given.
+   * Whether there is no fault.
    */
   correct: boolean;
   /**
-   * The share of nodes and totals that are right. Optional and surplus work earns nothing.
+   * From 0 to 1: the sum of what the parts earned.
    */
   score: number;
   /**
-   * Parents first, and tree by tree.
+   * The marks by part, such as `firstSplit`, `leaves` or `working`.
+   */
+  parts: {
+    [k: string]: PartMarks;
+  };
+  /**
+   * Misread conventions first; then tree by tree, and parents first.
    */
   faults: Fault[];
   /**
-   * The parts of an answer that were left out. Each is a fault only with `complete`.
+   * The parts of an answer that were left out. Each is a fault, unless `complete` is false.
    */
   unanswered: string[];
+  /**
+   * JSON Pointers to the keys of the request that are not known. They cost nothing.
+   */
+  ignored: string[];
 }
 
 /**
@@ -3121,7 +3281,7 @@ export interface GradeRequest {
    */
   operation: "grade";
   /**
-   * A `tree`, `bagging` or `boosting` request.
+   * A `tree`, `bagging`, `boosting` or `adaboost` request, or an exercise's reply.
    */
   question: {
     [k: string]: unknown;
@@ -3494,6 +3654,20 @@ export interface PairedTest {
    * Whether this model is ahead beyond noise.
    */
   better: boolean;
+}
+
+/**
+ * The marks for one part of an answer.
+ */
+export interface PartMarks {
+  /**
+   * Its share of the score. For `unasked` and `conventions` it is a deduction.
+   */
+  earned: number;
+  /**
+   * The most that it could earn.
+   */
+  possible: number;
 }
 
 /**
@@ -4351,6 +4525,10 @@ export interface SplitRequest {
    */
   levelNames?: (string[] | null)[];
   /**
+   * For `grade` alone: the figures that a student must give. By default an ensemble's totals.
+   */
+  ask?: ("impurity" | "gain" | "gains" | "oobMetric" | "predictions" | "loss" | "errors" | "alphas" | "weights")[];
+  /**
    * Points to predict. A feature that has levels takes one of them.
    */
   probes?: (number | string | boolean)[][];
@@ -4690,7 +4868,7 @@ export interface Stats {
    */
   probability: number | null;
   /**
-   * Gini, entropy in bits, the share misclassified, or the mean squared error.
+   * Gini, entropy in bits, the share not of the class `value`, or the mean squared error.
    */
   impurity: number;
   /**
@@ -5201,6 +5379,10 @@ export interface TreeRequest {
    * For each feature: null, or if it holds only 0 and 1, the names of those.
    */
   levelNames?: (string[] | null)[];
+  /**
+   * For `grade` alone: the figures that a student must give. By default an ensemble's totals.
+   */
+  ask?: ("impurity" | "gain" | "gains" | "oobMetric" | "predictions" | "loss" | "errors" | "alphas" | "weights")[];
   /**
    * Points to predict. A feature that has levels takes one of them.
    */

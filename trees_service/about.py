@@ -35,6 +35,7 @@ _LIMITS = {
     "namedLevelsInSets": limits.NAMED_LEVELS_IN_SETS,
     "namedWork": limits.NAMED_WORK,
     "namedWeight": limits.NAMED_WEIGHT,
+    "exerciseRows": limits.EXERCISE_ROWS,
     "fileBytes": limits.FILE_BYTES,
     "tableRows": limits.TABLE_ROWS,
     "tableColumns": limits.TABLE_COLUMNS,

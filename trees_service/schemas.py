@@ -14,6 +14,7 @@ from trees_service.exact.contract import (
     adaboost_request,
     boosting_request,
     ensemble_requests,
+    exercise_request,
     grading_replies,
     grading_requests,
     replies,
@@ -30,6 +31,7 @@ _CONTRACTS = (
     ensemble_requests,
     boosting_request,
     adaboost_request,
+    exercise_request,
     grading_requests,
     replies,
     grading_replies,
@@ -183,7 +185,7 @@ def schema_files() -> dict[str, bytes]:
         if name in COLUMNS_REQUESTS:
             request = _either_form(name, request, _request_schema(name, COLUMNS_REQUESTS[name]))
         schemas[f"{name}.request"] = request
-        ignored = {"ignored": _IGNORED} if entry.reference or name in ("adaboost", "grade") else {}
+        ignored = {"ignored": _IGNORED} if entry.reference or name == "adaboost" else {}
         schemas[f"{name}.reply"] = _schema(reply, **ignored)
     style = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
     return {f"{name}.json": orjson.dumps(schema, option=style) for name, schema in schemas.items()}

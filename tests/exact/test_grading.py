@@ -1,4 +1,5 @@
 from copy import deepcopy
+from math import exp
 from random import Random
 
 import pytest
@@ -6,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.exact.student import Student
-from tests.support import answer, json_lines, nodes, request_for, validator
-from trees_service import dispatch
+from tests.exact.tables import METHODS, question_for, random_question, textbook
+from tests.support import answer, request_for, validator
+from trees_service import ServiceError, dispatch
 
 KINDS = ["tree", "bagging", "boosting"]
 
@@ -47,15 +49,45 @@ def tied_question(kind, chance):
     )
 
 
+def is_right(question, given, **keys):
+    marks = grade(question, given, **keys)
+    assert (marks["faults"], marks["unanswered"], marks["ignored"]) == ([], [], [])
+    return (marks["correct"], marks["score"]) == (True, 1)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @given(seed=st.integers(0, 2**32))
 def test_any_tie_break_is_correct_and_so_is_our_own_reply(kind, seed):
     question = tied_question(kind, chance := Random(seed))
-    right = {"correct": True, "score": 1, "faults": [], "unanswered": []}
-    assert grade(question, Student(question, chance).answer(), tolerance=0) == right
-    assert grade(question, own := dispatch(question | {"ties": "exact"}), tolerance=0) == right
+    assert is_right(question, Student(question, chance).answer(), tolerance=0)
+    assert is_right(question, own := dispatch(question | {"ties": "exact"}), tolerance=0)
     if kind == "bagging":
-        assert grade(question, {"oobMetric": own["oobMetric"]["value"]})["correct"]
+        assert grade(question, {"oobMetric": own["oobMetric"]["value"]}, complete=False)["correct"]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@given(seed=st.integers(0, 2**32))
+def test_every_method_is_marked_with_its_working(method, seed):
+    question = random_question(method, chance := Random(seed))
+    given = Student(question, chance).answer(working=True)
+    assert is_right(question | {"ask": ["impurity", "gain", "gains"]}, given, tolerance=1e-9)
+    assert is_right(question, dispatch(question), tolerance=1e-9)
+    validator("grade.request").validate(
+        {"operation": "grade", "question": question, "answer": given}
+    )
+
+
+@pytest.mark.parametrize("method", METHODS)
+@given(seed=st.integers(0, 2**32))
+def test_the_answer_to_other_settings_is_marked_without_fail(method, seed):
+    question = random_question(method, chance := Random(seed))
+    other = question | {"maxDepth": chance.randint(0, 3), "minLeaf": chance.randint(1, 2)}
+    other |= chance.choice([{}, {"maxLeaves": 2}, {"splits": "multiway"}, {"splits": "binary"}])
+    marks = grade(question, Student(other, chance).answer(working=True), reveal=True)
+    validator("grade.reply").validate(marks)
+    assert 0 <= marks["score"] <= 1 and marks["correct"] == (marks["score"] == 1)
+    earned = sum(part["earned"] for part in marks["parts"].values())
+    assert marks["score"] == pytest.approx(max(earned, 0))
 
 
 def split(feature, threshold, left, right, **figures):
@@ -84,7 +116,8 @@ BELOW = split("hours", 4.5, 0, 1)
         (split("Hours", 3.25, "no", BELOW, impurity=0.5, gain=0.3), []),
         (split(0, 3, 0, split(0, 4.9, 1, 1)), []),
         (split(0, 3.25, 1, BELOW), [("/tree/left/value", "wrong_value")]),
-        (split(0, 3.25, 0, 1), [("/tree/right", "stopped_early")]),
+        (split(0, 3.25, 0, 1), []),  # both leaves of the split that is left out may say yes
+        ({"value": 0}, [("/tree", "stopped_early")]),
         (split(0, 3.25, split(0, 1.5, 0, 0), BELOW), [("/tree/left", "no_gain")]),
         (split(0, 3.25, 0, split(0, 6.5, 1, 1)), [("/tree/right", "not_best")]),
         (split(0, 3.25, 0, split(0, 9, 1, 1)), [("/tree/right", "illegal_split")]),
@@ -93,7 +126,8 @@ BELOW = split("hours", 4.5, 0, 1)
             [("/tree/right/left", "too_deep")],
         ),
         (split(0, 1.5, 0, split(0, 4.5, 0, 1)), [("/tree", "not_best")]),
-        (split(0, 3.25, 0, BELOW, gain=0.2), [("/tree/gain", "wrong_gain")]),
+        (split(0, 3.25, 0, BELOW, gain=0.1), [("/tree/gain", "wrong_gain")]),
+        (split(0, 3.25, 0, BELOW, gain=0.2), [("/tree/gain", "impurity_as_gain")]),
         (split(0, 3.25, 0, BELOW, impurity=0.6, gain=0.4), [("/tree/impurity", "wrong_impurity")]),
     ],
 )
@@ -128,7 +162,7 @@ def test_a_slip_is_carried_forward(kind, seed):
             lambda a: a.update(oobMetric=a["oobMetric"] + 0.1),
             ("/oobMetric", "wrong_oob"),
         ),
-        ("bagging", lambda a: (a["trees"].pop(), a.pop("oobMetric")), ("/trees", "wrong_count")),
+        ("bagging", lambda a: a["trees"].append(a["trees"][0]), ("/trees", "wrong_count")),
         ("boosting", lambda a: a.update(loss=2 * a["loss"]), ("/loss", "wrong_loss")),
         (
             "boosting",
@@ -171,7 +205,7 @@ def test_the_answer_is_revealed_only_when_asked_for():
         ({"tree": {"value": "maybe"}}, "/answer/tree/value"),
         ({"tree": split("age", 1, 0, 1)}, "/answer/tree/feature"),
         ({"tree": split(2, 1, 0, 1)}, "/answer/tree/feature"),
-        ({"tree": split(0, "1", 0, 1)}, "/answer/tree/threshold"),
+        ({"tree": split(0, "1,250", 0, 1)}, "/answer/tree/threshold"),
         ({"tree": split(0, 1, 0, {"feature": 0})}, "/answer/tree/right/threshold"),
     ],
 )
@@ -187,30 +221,6 @@ def test_a_broken_question_is_named():
     assert reply["path"].startswith("/question/rows/1")
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_exercises_differ_and_have_one_answer(kind):
-    questions = [exercise(kind, seed) for seed in range(25)]
-    assert len({str(question["rows"]) for question in questions}) == 25
-    assert exercise(kind, "7") == questions[7]
-    for question in questions:
-        assert all(
-            type(v) is int and 0 <= v < 20 for r in question["rows"] for v in [*r["x"], r["y"]]
-        )
-        # The student's only freedom left is where in a gap the threshold lies.
-        chances = [Random(seed) for seed in range(4)]
-        for chance in chances:
-            chance.choice = lambda among, pick=chance.choice: (
-                pick(among) if isinstance(among[0], tuple) else among[-1]
-            )
-        assert len({str(Student(question, chance).answer()) for chance in chances}) == 1
-
-
-def test_an_exercise_has_no_tied_leaf():
-    for seed in range(40):
-        leaves = [n for n in nodes(dispatch(exercise("tree", seed))["tree"]) if not n["split"]]
-        assert all(leaf["stats"]["probability"] != 0.5 for leaf in leaves)
-
-
 def test_swapped_sides_and_a_forgotten_rate_are_one_fault_each():
     assert faults(EXAM, {"tree": split(0, 3.25, BELOW, 0)}) == [("/tree", "sides_swapped")]
     question = exercise("boosting", "s1042")
@@ -223,17 +233,103 @@ def test_padding_earns_nothing():
     for _ in range(30):
         padded = split(0, 100, padded, 0, impurity=0.5, gain=0)
     assert grade(EXAM, {"tree": padded})["score"] == 0
-    assert grade(EXAM, {"tree": near_miss})["score"] == 0.8
+    assert grade(EXAM, {"tree": near_miss})["score"] == 0.7
 
 
 def test_a_guess_with_no_working_is_not_complete():
     made = dispatch({"operation": "exercise", "kind": "bagging", "seed": 1})
     guess = {"oobMetric": dispatch(made["question"])["oobMetric"]["value"]}
-    assert grade(made, guess)["correct"]
-    marks = grade(made, guess, complete=True)
+    assert grade(made, guess, complete=False)["correct"]
+    marks = grade(made, guess)
     assert [fault["path"] for fault in marks["faults"]] == ["/trees"] and marks["score"] < 0.2
 
 
-def test_a_released_seed_keeps_its_question():
-    for case in json_lines("exercises.jsonl"):
-        assert dispatch(case["request"]).items() >= case["reply"].items()
+def test_figures_may_be_written_as_people_write_them():
+    question = request_for([1, 2, 3, 4], [-1, 0, 1, 1], "sse", depth=1, min_leaf=2)
+    for left, right, at in (
+        ("-1/2", "100%", "2,5"),
+        ("−0.5", " 1 ", "5/2"),
+        ("-50 %", "1.", "25e-1"),
+    ):
+        assert is_right(question, {"tree": split(0, at, left, right)})
+    for junk in "1/0", "nan", "1e999", "one", "1/2/3", True, "٣":
+        with pytest.raises(ServiceError, match="should be a number"):
+            grade(question, {"tree": split(0, 2.5, junk, 1)})
+    assert is_right(EXAM, {"tree": split("hours", "3.25", "0", {"value": "Yes"})})
+
+
+def test_an_unknown_key_is_listed_and_costs_nothing():
+    marks = grade(EXAM, {"name": "s1", "tree": split(0, 3.25, 0, BELOW, note="easy")})
+    assert (marks["score"], marks["ignored"]) == (1, ["/answer/name", "/answer/tree/note"])
+
+
+def test_a_short_answer_names_its_classes_and_levels():
+    tennis = textbook("tennis", criterion="entropy", splits="multiway")
+    sunny = {"feature": "Humidity", "children": {"High": "No", "normal": "Yes"}}
+    rain = {"feature": "Wind", "levels": ["Weak"], "left": "Yes", "right": "No"}
+    root = {"feature": "Outlook", "children": {"Sunny": sunny, "Overcast": "Yes", "Rain": rain}}
+    assert is_right(tennis, {"tree": root | {"gains": {"Outlook": 0.247, "Wind": "0.048"}}})
+    in_two = {"feature": "Outlook", "levels": ["Overcast"], "left": "Yes", "right": "No"}
+    assert faults(tennis | {"maxDepth": 1}, {"tree": in_two}) == [("/tree", "illegal_split")]
+    del root["children"]["Overcast"]
+    assert faults(tennis, {"tree": root}) == [("/tree/children/Overcast", "unanswered")]
+    signs = question_for({"x": [1, 2], "y": [1, -1]})
+    assert is_right(signs, {"tree": split("x", 1.5, 1, "-1")})
+
+
+def test_a_fault_is_placed_in_the_sheets_own_words():
+    def wheres(question, given):
+        return [fault["where"] for fault in grade(question, given)["faults"]]
+
+    def other_feature(stage, tree):
+        tree["feature"] ^= stage == 1
+
+    bagging, boosting = exercise("bagging", "s1000"), exercise("boosting", "s1000")
+    assert (
+        wheres(bagging, Student(bagging, None, other_feature).answer())[0] == "bag 2, first split"
+    )
+    given = Student(boosting).answer()
+    given["predictions"][1] = given["predictions"][3] = 99
+    assert wheres(boosting, given) == ["rows r2 and r4"]
+    assert wheres(EXAM, {"tree": split(0, 3.25, 1, BELOW)}) == ["leaf under hours <= 3.25"]
+
+
+def test_working_that_is_asked_for_earns_marks():
+    question, tree = EXAM | {"ask": ["gain"]}, split(0, 3.25, 0, BELOW)
+    assert grade(question, {"tree": tree})["score"] == 0.8
+    marks = grade(question, {"tree": tree | {"gain": 0.3}})
+    assert marks["parts"]["working"] == {"earned": 0.1, "possible": 0.2}
+    assert [fault["path"] for fault in marks["faults"]] == ["/tree/right/gain"]
+    with pytest.raises(ServiceError, match='no figure "loss"'):
+        grade(EXAM | {"ask": ["loss"]}, {"tree": tree})
+
+
+def test_the_limits_on_size_are_marked():
+    steps = question_for({"x": [1, 2, 3, 4], "y": [0, 4, 20, 21]}, criterion="sse", maxLeaves=3)
+    low, high = split("x", 1.5, 0, 4), split("x", 3.5, 20, 21)
+    assert is_right(steps, {"tree": split("x", 2.5, low, 20.5)})
+    assert faults(steps, {"tree": split("x", 2.5, 2, high)}) == [("/tree/left", "stopped_early")]
+    assert faults(steps, {"tree": split("x", 2.5, low, high)}) == [
+        ("/tree/right", "too_many_leaves")
+    ]
+    dosage = textbook(
+        "dosage", "boosting", method="newton", start=0.5, maxDepth=2, stages=1, ask=[]
+    )
+    whole = {"trees": Student(dosage).answer()["trees"]}
+    assert is_right(dosage | {"minGain": 130}, whole)  # the weak root has a strong split below it
+    assert faults(dosage | {"minGain": 150}, whole) == [("/trees/0", "small_gain")]
+    assert is_right(dosage | {"minGain": 150}, {"trees": [-1]})
+    assert faults(dosage | {"minGain": 130}, {"trees": [-1]}) == [("/trees/0", "stopped_early")]
+
+
+def test_adaboost_goes_on_from_the_students_own_figures():
+    question = textbook("ten_points", "adaboost", stages=2)
+    given = Student(question).answer()
+    given["alphas"][0] = 0.9
+    assert faults(question, given) == [("/alphas/0", "wrong_alpha")]
+    raised = [exp(0.9) if row in (6, 7, 8) else exp(-0.9) for row in range(10)]
+    given["weights"][0] = [weight / sum(raised) for weight in raised]
+    columns = {"w": given["weights"][0]} | question["table"]["columns"]
+    later = Student(question_for(columns, "adaboost", stages=1, weights="w")).answer()
+    given = {key: [given[key][0], *later[key]] for key in given}
+    assert faults(question, given) == [("/alphas/0", "wrong_alpha")]

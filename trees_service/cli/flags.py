@@ -51,7 +51,13 @@ def keys_from(options: argparse.Namespace) -> dict[str, Any]:
     from trees_service.table.reading.files import open_table
 
     table, options.notes = open_table(options.file, options.encoding, options.sheet)
-    keys: dict[str, Any] = {"table": table}
+    keys = given_keys(options)
+    return keys | {"table": table | keys.get("table", {})}
+
+
+def given_keys(options: argparse.Namespace) -> dict[str, Any]:
+    """The flags that were given, each in its place in a request."""
+    keys: dict[str, Any] = {}
     for place, value in sorted(vars(options).items()):  # so /model comes before /model/trees
         if place.startswith("/") and value is not None:
             *parents, key = place[1:].split("/")

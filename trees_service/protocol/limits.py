@@ -31,8 +31,9 @@ NAMED_DEPTH = 16
 NAMED_TREES = 20
 NAMED_LEVELS = 32
 NAMED_LEVELS_IN_SETS = 12  # they can be parted in 2,047 ways
-NAMED_WORK = 20_000_000  # see exact.contract.budget
+NAMED_WORK = 16_000_000  # see exact.contract.budget
 NAMED_WEIGHT = 1e12  # and no less than its inverse
+EXERCISE_ROWS = 24
 
 # Table experiments.
 FILE_BYTES = 512 * MIB

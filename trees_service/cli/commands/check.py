@@ -29,7 +29,7 @@ def add(commands: Commands) -> None:
 def run(options: Namespace) -> int:
     from trees_service.checking.check import check
     from trees_service.checking.programs import Program
-    from trees_service.render.reports import grading
+    from trees_service.render.reports import checking
     from trees_service.render.text import text_of
 
     if options.tolerance < 0 or not 0 < options.timeout <= 3600:
@@ -48,7 +48,7 @@ def run(options: Namespace) -> int:
     gc.enable()
     found = check(program, options.tolerance, options.exact)
     outcome = found._asdict() | {"failure": found.failure and found.failure._asdict()}
-    report = grading.check(outcome)
+    report = checking.check(outcome)
     if options.html:
         from trees_service.render.html import page_of
 

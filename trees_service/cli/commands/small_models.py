@@ -44,40 +44,41 @@ def add(commands: flags.Commands) -> None:
 def add_column_flags(group: Any) -> None:
     flag(group, "--id", "/id", "names the rows (default: found, or numbers)", metavar="COLUMN")
     flag(group, "--weights", "/weights", "holds each row's weight", metavar="COLUMN")
-    add_seed(group)
-
-
-def add_seed(group: Any) -> None:
     flag(group, "--seed", "/seed", "for the draws of rows and features (default: 7)", type=int)
 
 
-def add_method_flags(group: Any, kinds: Collection[str]) -> None:
-    """Those that any of these operations takes."""
-    number: dict[str, Any] = {"type": values.number}
-    usual = "1" if list(kinds) == ["adaboost"] else "3, or no limit with multiway"
-    flag(group, "--max-depth", "/maxDepth", f"default: {usual}", type=int)
-    flag(group, "--min-leaf", "/minLeaf", "the fewest rows in a leaf (default: 1)", type=int)
-    flag(group, "--max-leaves", "/maxLeaves", "keep the splits that gain most", type=int)
-    summary = "part a column's words in two sets (default), or give each a branch, as ID3 does"
-    flag(group, "--splits", "/splits", summary, choices=["binary", "multiway"])
+def add_method_flags(group: Any, kinds: Collection[str], for_exercise: bool = False) -> None:
+    """Those that any of these operations takes. An exercise has other defaults, and no draws."""
+
+    def add(name: str, place: str, summary: str, usual: object = None, **how: Any) -> None:
+        shows_default = usual is not None and not for_exercise
+        flag(group, name, place, summary + f" (default: {usual})" * shows_default, **how)
+
+    is_adaboost, number = list(kinds) == ["adaboost"], values.number
+    depth = 1 if is_adaboost else "3, or no limit with multiway"
+    add("--max-depth", "/maxDepth", "the most splits from root to leaf", depth, type=int)
+    add("--min-leaf", "/minLeaf", "the fewest rows in a leaf", 1, type=int)
+    add("--max-leaves", "/maxLeaves", "keep the splits that gain most", type=int)
+    summary = "part a column's words in two sets, or give each a branch as ID3 does"
+    add("--splits", "/splits", summary, "binary", choices=["binary", "multiway"])
     if set(kinds) != {"boosting"}:
+        usual = "error" if is_adaboost else "gini, or sse for numbers"
         criteria = ["gini", "entropy", "gainRatio", "error", "sse"]
-        usual = "error" if list(kinds) == ["adaboost"] else "gini, or sse for numbers"
-        flag(group, "--criterion", "/criterion", f"default: {usual}", choices=criteria)
-    if "tree" in kinds or "bagging" in kinds:
-        flag(group, "--mtry", "/mtry", "features drawn at each node (default: all)", type=int)
+        add("--criterion", "/criterion", "what splits are chosen by", usual, choices=criteria)
+    if ("tree" in kinds or "bagging" in kinds) and not for_exercise:
+        add("--mtry", "/mtry", "features drawn at each node", "all", type=int)
     if "bagging" in kinds:
-        flag(group, "--count", "/count", "the number of bagged trees (default: 5)", type=int)
+        add("--count", "/count", "the number of bagged trees", 5, type=int)
     if "boosting" in kinds or "adaboost" in kinds:
-        flag(group, "--stages", "/stages", "default: 3", type=int)
+        add("--stages", "/stages", "the number of boosted trees", 3, type=int)
     if "boosting" in kinds:
-        flag(group, "--rate", "/rate", "the share of each tree to add (default: 0.5)", **number)
-        flag(group, "--loss", "/loss", "log is for two classes", choices=["squared", "log"])
-        flag(group, "--start", "/start", "default: the mean, or the log-odds", **number)
-        summary = "newton splits by XGBoost's gain"
-        flag(group, "--method", "/method", summary, choices=["gradient", "newton"])
-        flag(group, "--l2", "/l2", "lambda: a leaf holds G / (H + l2) (default: 0)", **number)
-        flag(group, "--min-gain", "/minGain", "gamma: remove splits that gain less", **number)
+        add("--rate", "/rate", "the share of each tree to add", 0.5, type=number)
+        add("--loss", "/loss", "log is for two classes", "squared", choices=["squared", "log"])
+        add("--start", "/start", "the first prediction", "the mean or the log-odds", type=number)
+        methods = ["gradient", "newton"]
+        add("--method", "/method", "newton splits by XGBoost's gain", "gradient", choices=methods)
+        add("--l2", "/l2", "lambda: a leaf holds G / (H + l2)", 0, type=number)
+        add("--min-gain", "/minGain", "gamma: remove splits that gain less", 0, type=number)
     if "adaboost" in kinds:
         summary = "whether alpha is half of ln((1 - error) / error) (default: it is)"
         either = BooleanOptionalAction

@@ -1,210 +1,245 @@
 """A student's answer, in the short form or as the service's own reply, read into one shape."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from trees_service.exact.contract.fields import is_finite_number, spelled
+from trees_service.exact.contract.fields import spelled
+from trees_service.exact.contract.given import feature_index, figure_of, place_of_name, split_of
 from trees_service.exact.contract.question import Question
 from trees_service.exact.contract.split import Split
 from trees_service.protocol.errors import InvalidRequest, pointer, quoted, suggestion
 
-_NODE_KEYS = ("feature", "threshold", "left", "right", "value", "impurity", "gain")
-PARTS = {
-    "tree": ("tree",),
-    "bagging": ("trees", "oobMetric"),
-    "boosting": ("trees", "predictions", "loss"),
+NODE_FIGURES = ("impurity", "gain", "gains")
+# What an answer to each operation has beside its trees.
+TOTALS = {
+    "tree": (),
+    "bagging": ("oobMetric",),
+    "boosting": ("predictions", "loss"),
+    "adaboost": ("errors", "alphas", "weights"),
 }
+_SPLIT_KEYS = ("feature", "threshold", "levels", "left", "right", "children")
+_NODE_KEYS = {*_SPLIT_KEYS, "value", *NODE_FIGURES}
 # The rest of a reply, which is not marked.
 _REPLY_KEYS = {
     *("requestId", "ignored", "probes", "surface", "explanation", "predictions", "stages"),
-    *("candidates", "best", "probe", "pruned", "pruningPath"),
-    *("streamPolicy", "oob", "eligible", "baseline"),
+    *("candidates", "best", "probe", "pruned", "pruningPath", "streamPolicy", "oob", "eligible"),
+    *("baseline", "probabilities", "scores", "trainingError", "stopped"),
+    *("featureNames", "levelNames", "classNames", "targetName", "idName"),
 }
+_IN_A_STAGE = {"errors": "error", "alphas": "alpha", "weights": "nextWeights"}
 _DEEPEST = 40
 
 
 class Figure(NamedTuple):
-    """A number that the student gave, and where."""
+    """A number that the student gave, and where. A blank has no value."""
 
     value: float | None
     path: str
 
 
 class AnswerNode(NamedTuple):
+    """A split, a leaf with a `value`, or neither if it was left blank."""
+
     path: str
-    feature: int = 0
-    threshold: float = 0.0
+    split: Split | None = None
     children: tuple["AnswerNode", ...] = ()
     value: Figure | None = None
     impurity: Figure | None = None
     gain: Figure | None = None
+    gains: dict[int, Figure] | None = None
 
-    def leaf_for(self, point: list[float]) -> "AnswerNode":
-        node = self
-        while node.children:
-            node = node.children[point[node.feature] > node.threshold]
-        return node
+    def walk(self) -> Iterator["AnswerNode"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
 
 
 class Answer(NamedTuple):
     trees: list[AnswerNode] | None
     trees_path: str
-    predictions: list[float] | None
-    total: Figure | None  # the out-of-bag metric, or the loss
-    given: list[str]  # of the operation's parts
+    totals: dict[str, Any]  # of those given: a figure, a list of them, or a list of such lists
+    ignored: list[str]  # the paths of keys that are not known
+
+
+def trees_key(operation: str) -> str:
+    return "tree" if operation == "tree" else "trees"
+
+
+def asked_figures(question: Question) -> list[str]:
+    """Those that a student must give."""
+    totals, asked = TOTALS[question.operation], question.request.ask
+    for name in asked or ():
+        if name not in (known := (*NODE_FIGURES, *totals)):
+            problem = (
+                f"{question.operation} has no figure {quoted(name)}. It has {', '.join(known)}."
+            )
+            raise InvalidRequest(problem, "/question/ask")
+    return list(totals if asked is None else asked)
 
 
 class AnswerReader:
-    def __init__(self, operation: str, features: list[str], classes: list[str], rows: int) -> None:
-        self._operation, self._features, self._classes, self._rows = (
-            operation,
-            features,
-            classes,
-            rows,
-        )
+    def __init__(self, question: Question) -> None:
+        self._question, self._ignored = question, list[str]()
 
     def read(self, answer: dict[str, Any]) -> Answer:
-        parts = PARTS[self._operation]
-        _refuse_unknown(answer, (*parts, *_REPLY_KEYS), parts, "")
+        operation = self._question.operation
+        key, names = trees_key(operation), TOTALS[operation]
+        unknown = [name for name in answer if name not in (key, *names, *_REPLY_KEYS)]
+        self._ignored += map(pointer, unknown)
         # Only an out-of-bag score can rightly be null.
         answer = {k: v for k, v in answer.items() if v is not None or k == "oobMetric"}
-        key = "stages" if "stages" in answer and "trees" not in answer else parts[0]
-        given = [part for part in parts if (key if part == parts[0] else part) in answer]
-        if not given:
-            raise malformed(
-                f"An answer to {self._operation} needs {' or '.join(map(quoted, parts))}", ""
-            )
-        trees, path, predictions, total = None, pointer(key), None, None
-        if key == "tree":
+        if key == "trees" and key not in answer and "stages" in answer:
+            key = "stages"
+        trees, path = None, pointer(key)
+        if key == "tree" and key in answer:
             trees = [self._node(answer[key], path, 0)]
         elif key in answer:
             entries = _listed(answer[key], path, "a list of trees")
             trees = [self._member(entry, f"{path}/{n}") for n, entry in enumerate(entries)]
-        if "predictions" in given:
-            values = _listed(answer["predictions"], "/predictions", "a list of numbers")
-            if len(values) != self._rows:
-                raise malformed(
-                    f"There must be {self._rows} predictions, one for each row", "/predictions"
-                )
-            predictions = [_number(value, f"/predictions/{n}") for n, value in enumerate(values)]
-        if len(parts) > 1 and parts[-1] in given:
-            value, place = answer[parts[-1]], pointer(parts[-1])
-            if isinstance(value, dict) and "value" in value:
-                value, place = value["value"], place + "/value"
-            total = Figure(None if value is None else _number(value, place), place)
-        return Answer(trees, path, predictions, total, given)
+        totals = {name: self._total(name, answer[name]) for name in names if name in answer}
+        if key == "stages":
+            totals = self._in_stages(answer[key], names) | totals
+        if trees is None and not totals:
+            wanted = (trees_key(operation), *names)
+            hint = "".join(suggestion(str(name), wanted) for name in unknown[:1])
+            problem = f"An answer to {operation} needs {' or '.join(map(quoted, wanted))}.{hint}"
+            raise InvalidRequest(problem, "/answer" + (self._ignored[0] if hint else ""))
+        return Answer(trees, path, totals, self._ignored)
+
+    def _total(self, name: str, value: Any) -> Any:
+        path = pointer(name)
+        if name == "predictions":
+            return self._by_row(value, path)
+        if name in _IN_A_STAGE:
+            entries = enumerate(_listed(value, path, "a list with an entry for each stage"))
+            return [self._of_stage(name, entry, f"{path}/{n}") for n, entry in entries]
+        if isinstance(value, dict) and "value" in value:
+            value, path = value["value"], path + "/value"
+        return _figure(value, path)
+
+    def _in_stages(self, stages: list[Any], names: tuple[str, ...]) -> dict[str, Any]:
+        """AdaBoost's figures, as its reply has them."""
+        return {
+            name: [
+                self._of_stage(name, stage[key], f"/stages/{n}/{key}")
+                for n, stage in enumerate(stages)
+            ]
+            for name, key in _IN_A_STAGE.items()
+            if name in names and all(isinstance(stage, dict) and key in stage for stage in stages)
+        }
+
+    def _of_stage(self, name: str, entry: Any, path: str) -> Any:
+        if name != "weights":
+            return _figure(entry, path)
+        return self._by_row([None] * len(self._question.ids) if entry is None else entry, path)
+
+    def _by_row(self, values: Any, path: str) -> list[Figure]:
+        rows = len(self._question.ids)
+        if len(_listed(values, path, "a list of numbers")) != rows:
+            raise malformed(f"There must be {rows} numbers here, one for each row", path)
+        return [_figure(value, f"{path}/{row}") for row, value in enumerate(values)]
 
     def _member(self, entry: Any, path: str) -> AnswerNode:
-        is_record = isinstance(entry, dict) and "tree" in entry
-        return (
-            self._node(entry["tree"], path + "/tree", 0)
-            if is_record
-            else self._node(entry, path, 0)
-        )
+        if isinstance(entry, dict) and "tree" in entry:
+            return self._node(entry["tree"], path + "/tree", 0)
+        return self._node(entry, path, 0)
 
     def _node(self, node: Any, path: str, depth: int) -> AnswerNode:
-        if not isinstance(node, dict):
-            raise malformed('A node should be an object, such as {"value": 0}', path)
         if depth > _DEEPEST:
             raise malformed(f"A tree can be {_DEEPEST} deep at most", path)
-        split, split_path, stats, stats_path = node, path, node, path
-        if "stats" in node:  # as a reply has it
-            split, split_path = node.get("split") or {}, path + "/split"
+        if node is None or isinstance(node, str | int | float):  # a leaf's value may stand for it
+            return AnswerNode(path, value=self._value(node, path, False))
+        if not isinstance(node, dict):
+            raise malformed('A node should be an object, such as {"value": 0}', path)
+        test, test_path, stats, stats_path = node, path, node, path
+        if is_reply := "stats" in node:
+            test, test_path = node.get("split") or {}, path + "/split"
             stats, stats_path = node["stats"], path + "/stats"
-            if not (isinstance(split, dict) and isinstance(stats, dict)):
+            if not (isinstance(test, dict) and isinstance(stats, dict)):
                 raise malformed('"stats" and "split" should be objects', path)
         else:
-            _refuse_unknown(node, _NODE_KEYS, _NODE_KEYS, path)
-        impurity, gain = _figure(stats, "impurity", stats_path), _figure(split, "gain", split_path)
-        needed = [(split, "feature", split_path), (split, "threshold", split_path)]
-        needed += [(node, "left", path), (node, "right", path)]
-        absent = [(key, at) for holder, key, at in needed if holder.get(key) is None]
-        if len(absent) == len(needed):
-            if "value" not in stats:
+            self._ignored += [path + pointer(key) for key in node if key not in _NODE_KEYS]
+        impurity = _optional(stats, "impurity", stats_path)
+        gains = self._gains(node.get("gains"), path + "/gains")
+        if test.get("feature") is None:
+            if any(node.get(key) is not None for key in _SPLIT_KEYS):
+                raise malformed('A split needs "feature"', test_path + "/feature")
+            value = self._value(stats.get("value"), stats_path + "/value", is_reply)
+            return AnswerNode(path, value=value, impurity=impurity, gains=gains)
+        split, branches = self._branches(node, path, test, test_path)
+        children = tuple([self._node(child, own, depth + 1) for child, own in branches])
+        gain = _optional(test, "gain", test_path)
+        return AnswerNode(path, split, children, None, impurity, gain, gains)
+
+    def _branches(
+        self, node: dict[str, Any], path: str, test: dict[str, Any], test_path: str
+    ) -> tuple[Split, list[tuple[Any, str]]]:
+        """A node's split, and each of its children with its path."""
+        question, children = self._question, node.get("children")
+        if children is None:
+            split = split_of(question, test, "/answer" + test_path)
+            if split.is_multiway:
                 raise malformed(
-                    'A leaf needs "value"; a split, "feature", "threshold", "left" and "right"',
-                    path,
+                    'This split needs "children", one for each level', path + "/children"
                 )
-            return AnswerNode(
-                path, value=self._value(stats["value"], stats_path), impurity=impurity
+            for side in ("left", "right"):
+                if side not in node:
+                    raise malformed(f'A split needs "{side}"', f"{path}/{side}")
+            return split, [(node[side], f"{path}/{side}") for side in ("left", "right")]
+        names, path = question.naming.features, path + "/children"
+        feature = feature_index(test["feature"], names, f"/answer{test_path}/feature")
+        levels = question.naming.level_names(feature, range(question.level_counts[feature]))
+        if not levels:
+            problem = (
+                f'{quoted(names[feature])} holds numbers, so give "threshold", "left" and "right"'
             )
-        if absent:
-            raise malformed(f'A split needs "{absent[0][0]}"', f"{absent[0][1]}/{absent[0][0]}")
-        return AnswerNode(
-            path,
-            feature_index(split["feature"], self._features, f"/answer{split_path}/feature"),
-            _number(split["threshold"], split_path + "/threshold"),
-            tuple(
-                [self._node(node[side], f"{path}/{side}", depth + 1) for side in ("left", "right")]
-            ),
-            None,
-            impurity,
-            gain,
-        )
+            raise malformed(problem, path)
+        branches: list[tuple[Any, str]] = [(None, path + pointer(level)) for level in levels]
+        if isinstance(children, list) and len(children) == len(levels):
+            branches = [(child, f"{path}/{place}") for place, child in enumerate(children)]
+        elif isinstance(children, dict):
+            for level, child in children.items():
+                own = path + pointer(level)
+                branches[place_of_name(spelled(level), levels, "level", "/answer" + own)] = (
+                    child,
+                    own,
+                )
+        else:
+            raise malformed('"children" should be an object with a node for each level', path)
+        return Split.multiway(feature, len(levels)), branches
 
-    def _value(self, value: Any, path: str) -> Figure:
-        path += "/value"
-        if isinstance(value, str) and self._classes:
-            return Figure(_place(value, self._classes, "class", "/answer" + path), path)
-        return Figure(None if value is None and not self._rows else _number(value, path), path)
+    def _gains(self, gains: Any, path: str) -> dict[int, Figure] | None:
+        if gains is None:
+            return None
+        if not isinstance(gains, dict):
+            raise malformed('"gains" should be an object with a number for each feature', path)
+        names, found = self._question.naming.features, {}
+        for name, value in gains.items():
+            own = path + pointer(name)
+            if (figure := _figure(value, own)).value is not None:
+                found[feature_index(str(name), names, "/answer" + own)] = figure
+        return found
 
-
-def split_of(question: Question, given: dict[str, Any], path: str) -> Split:
-    """From its `feature`, with a `threshold`, the `levels` that go left, or neither."""
-    feature = feature_index(given["feature"], question.naming.features, path + "/feature")
-    count, name = question.level_counts[feature], quoted(question.naming.features[feature])
-    threshold, levels = given.get("threshold"), given.get("levels")
-    if not count:
-        if threshold is None:
-            raise InvalidRequest(
-                f'{name} holds numbers, so give a "threshold".', path + "/threshold"
-            )
-        return Split(feature, float(threshold))
-    if threshold is not None and count == 2:  # whose levels count as 0 and 1
-        left = {level for level in (0, 1) if level <= threshold}
-    elif levels is not None:
-        if not isinstance(levels, list):
-            raise InvalidRequest('"levels" should be a list.', path + "/levels")
-        names = question.naming.level_names(feature, range(count))
-        left = {_place(spelled(level), names, "level", path + "/levels") for level in levels}
-    elif question.settings.multiway:
-        return Split(feature, None, tuple((level,) for level in range(count)), True)
-    elif count == 2:
-        left = {0}
-    else:
-        problem = f'{name} has levels, so give the "levels" that go left.'
-        raise InvalidRequest(problem, path + "/levels")
-    return Split(feature, None, (tuple(sorted(left)), tuple(sorted(set(range(count)) - left))))
-
-
-def feature_index(feature: Any, names: list[str], path: str) -> int:
-    if isinstance(feature, str):
-        return _place(feature, names, "feature", path)
-    if not is_finite_number(feature) or feature not in range(len(names)):
-        raise InvalidRequest(f"A feature is a name, or an integer in [0,{len(names) - 1}].", path)
-    return int(feature)
-
-
-def _place(name: str, names: list[str], what: str, path: str) -> int:
-    alike = [n for n, known in enumerate(names) if known.casefold() == name.strip().casefold()]
-    if name in names or len(alike) == 1:
-        return names.index(name) if name in names else alike[0]
-    known = ", ".join(map(quoted, names))
-    raise InvalidRequest(f"No {what} is named {quoted(name)}. There are {known}.", path)
+    def _value(self, value: Any, path: str, is_reply: bool) -> Figure | None:
+        """A reply gives a class by its place, and a person by its name."""
+        question, names = self._question, self._question.naming.classes
+        if value is None or value == "":
+            return None
+        if names and question.operation != "boosting" and not is_reply:
+            is_word = isinstance(value, str | bool)
+            if (is_word or question.by_columns) and spelled(value) in names:
+                return Figure(names.index(spelled(value)), path)
+            try:
+                number = figure_of(value, path)
+            except InvalidRequest:
+                return Figure(place_of_name(spelled(value), names, "class", "/answer" + path), path)
+            if question.by_columns and spelled(number) in names:
+                return Figure(names.index(spelled(number)), path)
+        return _figure(value, path)
 
 
 def malformed(problem: str, path: str) -> InvalidRequest:
     return InvalidRequest(f"{problem}.", "/answer" + path)
-
-
-def _refuse_unknown(
-    given: dict[Any, Any], known: tuple[str, ...], offered: tuple[str, ...], path: str
-) -> None:
-    for key in given:
-        if key not in known:
-            hint = suggestion(str(key), offered) or f" Known keys: {', '.join(offered)}."
-            raise InvalidRequest(
-                f"Unknown key {quoted(key)}.{hint}", f"/answer{path}{pointer(key)}"
-            )
 
 
 def _listed(value: Any, path: str, what: str) -> list[Any]:
@@ -213,14 +248,9 @@ def _listed(value: Any, path: str, what: str) -> list[Any]:
     return value
 
 
-def _number(value: Any, path: str) -> float:
-    if not is_finite_number(value):
-        unquoted = ", without quotes" * isinstance(value, str)
-        raise malformed(f"{quoted(value, 30)} should be a finite number{unquoted}", path)
-    return float(value)
+def _figure(value: Any, path: str) -> Figure:
+    return Figure(None if value in (None, "") else figure_of(value, "/answer" + path), path)
 
 
-def _figure(holder: dict[str, Any], key: str, path: str) -> Figure | None:
-    if holder.get(key) is None:
-        return None
-    return Figure(_number(holder[key], f"{path}/{key}"), f"{path}/{key}")
+def _optional(holder: dict[str, Any], key: str, path: str) -> Figure | None:
+    return None if holder.get(key) in (None, "") else _figure(holder[key], f"{path}/{key}")

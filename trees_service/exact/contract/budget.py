@@ -4,7 +4,7 @@ Both figures are worked out for the largest trees that the settings allow.
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
@@ -28,15 +28,15 @@ class Offer(NamedTuple):
     shown: float  # the cuts that become candidates
 
 
-def check_budget(operation: str, question: Question) -> None:
-    trees = _tree_count(operation, question.request)
-    if (share := trees * work_per_tree(operation, question) / limits.NAMED_WORK) > 1:
+def check_budget(question: Question) -> None:
+    trees = question.tree_count()
+    if (share := trees * work_per_tree(question) / limits.NAMED_WORK) > 1:
         problem = f"This could take {share:.1f} times as much work as is allowed."
         fewer = ", fewer trees" * (trees > 1)
         raise LimitExceeded(
             problem, advice=f"Give a smaller {{maxDepth}}{fewer}, or fewer {{features}}."
         )
-    if operation != "split" and (size := reply_bytes(operation, question)) > limits.FRAME_BYTES:
+    if question.operation != "split" and (size := reply_bytes(question)) > limits.FRAME_BYTES:
         problem = (
             f"The reply could take {size / limits.MIB:,.0f} MiB, and a frame holds "
             f"{limits.FRAME_BYTES // limits.MIB} MiB."
@@ -46,32 +46,30 @@ def check_budget(operation: str, question: Question) -> None:
         raise LimitExceeded(problem, advice=advice)
 
 
-def _tree_count(operation: str, request: Any) -> int:
-    if operation in ("tree", "split"):
-        return 1
-    return int(request.count if operation == "bagging" else request.stages)
-
-
-def work_per_tree(operation: str, question: Question) -> float:
+def work_per_tree(question: Question) -> float:
     settings, rows, probes = question.settings, len(question.ids), question.request.probes
     statistics = max(question.classes, 2) + (settings.criterion in ("entropy", "gainRatio"))
     work = 0.0
-    for _, offers in _depths(question, 1 if operation == "split" else settings.max_depth):
+    for _, offers in _depths(question, 1 if question.operation == "split" else settings.max_depth):
         steps = [
             statistics * (sides + rows) + _STEPS_PER_RECORD * sides * shown / max(cuts, 1)
             for cuts, sides, shown in offers
         ]
         work += _most_searched(steps, question)
         work += 0 if probes is None else len(probes) / _PROBES_PER_STEP
-    return work
+    # Weights and residuals are long fractions, whose sums cost about twice as much.
+    is_long = question.operation in ("boosting", "adaboost") or question.weights is not None
+    return work * (1 + is_long)
 
 
-def reply_bytes(operation: str, question: Question) -> float:
+def reply_bytes(question: Question) -> float:
     request, settings, rows = question.request, question.settings, len(question.ids)
     own_ids = _size(question.ids)
-    ids = _size([f"draw{rows}"] * rows) if operation == "bagging" else own_ids
-    figures = 4 + 5 * (operation == "boosting")
-    figures += (1 + question.classes) * (operation == "adaboost" or question.weights is not None)
+    ids = _size([f"draw{rows}"] * rows) if question.operation == "bagging" else own_ids
+    figures = 4 + 5 * (question.operation == "boosting")
+    figures += (1 + question.classes) * (
+        question.operation == "adaboost" or question.weights is not None
+    )
     stats = _STATS + _FIGURE * figures + 4 * question.classes
     empty = stats - _FIGURE * figures // 2
     levels = [_size(own) + 2 * len(own or ()) for own in question.naming.levels or ()]
@@ -106,10 +104,10 @@ def reply_bytes(operation: str, question: Question) -> float:
             tree += nodes * (ways - 1) * conditions
             tree += sum(offer.shown * (3 * _FIGURE + own) for offer, own in zip(offers, levels))
     tree += rows * _ROW + ids + own_ids
-    if operation == "bagging":
+    if question.operation == "bagging":
         tree += _size(question.records()) + 3 * own_ids
-    copies = _tree_count(operation, request)
-    if operation == "tree":
+    copies = question.tree_count()
+    if question.operation == "tree":
         copies += request.alpha is not None or request.prune_to is not None
         tree += candidates[0] * len(levels) / (settings.drawn_features or len(levels))
     return copies * tree + rows * _ROW + 2 * own_ids + sum(levels) + names

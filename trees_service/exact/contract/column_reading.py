@@ -31,6 +31,7 @@ def question_by_columns(operation: str, body: Json) -> Question:
         own or given for own, given in zip(levels, request.level_names or [None] * len(levels))
     ]
     question = Question(
+        operation,
         request,
         True,
         columns.ids,
@@ -50,7 +51,7 @@ def question_by_columns(operation: str, body: Json) -> Question:
         request.seed,
         columns.id_name,
     )
-    check_budget(operation, question)
+    check_budget(question)
     return question
 
 

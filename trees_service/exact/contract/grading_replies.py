@@ -20,6 +20,18 @@ FaultCode = Literal[
     "wrong_loss",
     "sides_swapped",
     "rate_left_out",
+    "too_many_leaves",
+    "small_gain",
+    "wrong_error",
+    "wrong_alpha",
+    "wrong_weight",
+    "leaves_scaled",
+    "impurity_as_gain",
+    "error_as_accuracy",
+    "accuracy_as_error",
+    "probabilities_given",
+    "other_alpha",
+    "weights_not_scaled",
     "unanswered",
 ]
 
@@ -29,25 +41,40 @@ class Fault(TypedDict):
 
     path: str
     """A JSON Pointer into `answer`."""
+    where: str
+    """The same place in the question's own words, such as "bag 2, first split" or "row r4"."""
     code: FaultCode
     """Its kind."""
     message: str
     """A hint that does not give the answer away."""
-    expected: NotRequired[float | list[float] | list[dict[str, float]] | None]
-    """With `reveal`: the figures; or each right feature and threshold, none for a leaf."""
+    expected: NotRequired[float | list[float] | list[dict[str, Any]] | None]
+    """With `reveal`: the figures; or each right split, and none for a leaf."""
+
+
+class PartMarks(TypedDict):
+    """The marks for one part of an answer."""
+
+    earned: float
+    """Its share of the score. For `unasked` and `conventions` it is a deduction."""
+    possible: float
+    """The most that it could earn."""
 
 
 class GradeReply(TypedDict):
     """An answer's marks."""
 
     correct: bool
-    """Whether there is no fault in what was given."""
+    """Whether there is no fault."""
     score: float
-    """The share of nodes and totals that are right. Optional and surplus work earns nothing."""
+    """From 0 to 1: the sum of what the parts earned."""
+    parts: dict[str, PartMarks]
+    """The marks by part, such as `firstSplit`, `leaves` or `working`."""
     faults: list[Fault]
-    """Parents first, and tree by tree."""
+    """Misread conventions first; then tree by tree, and parents first."""
     unanswered: list[str]
-    """The parts of an answer that were left out. Each is a fault only with `complete`."""
+    """The parts of an answer that were left out. Each is a fault, unless `complete` is false."""
+    ignored: list[str]
+    """JSON Pointers to the keys of the request that are not known. They cost nothing."""
 
 
 class ExerciseReply(TypedDict):
@@ -55,5 +82,7 @@ class ExerciseReply(TypedDict):
 
     question: dict[str, Any]
     """A request, for its own operation, `split` and `grade`."""
+    prompt: str
+    """The task, the table and every convention that the marking expects, as plain text."""
     bags: NotRequired[list[list[str]]]
     """For bagging: the ids of the rows that each tree draws."""

@@ -1,6 +1,6 @@
 """The requests that set a question, and that judge a student's answer."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, PlainValidator, SkipValidation, field_validator
 from typing_extensions import TypedDict
@@ -10,9 +10,7 @@ from trees_service.exact.contract.boosting_keys import AdaboostKeys, BoostingKey
 from trees_service.exact.contract.boosting_request import BoostingRequest
 from trees_service.exact.contract.fields import Checked, Context, Finite, whole_number
 from trees_service.exact.contract.requests import Options, RowsRequest, TreeRequest
-from trees_service.protocol import limits
 from trees_service.protocol.closed import ClosedModel
-from trees_service.protocol.digits import whole
 from trees_service.protocol.validation import Refusal, optional, refuse_unknown_keys, wire_keys
 
 _OF_QUESTION = "A question's own key, which changes nothing here."
@@ -45,25 +43,34 @@ class SplitRequest(ClosedModel, AdaboostKeys, BoostingKeys, TreeRequest):
         return options
 
 
+WrittenFigure = float | str | None  # such as 0.667, "2/3" or "66.7%"; null for a blank
+
+
 class AnsweredNode(TypedDict, total=False):
-    """A split has the first four keys, and a leaf has `value`. A reply's own node serves too."""
+    """A split has `feature` and its branches, and a leaf has `value`. A reply's node serves too."""
 
     __pydantic_config__ = ConfigDict(extra="allow", use_attribute_docstrings=True)  # type: ignore[misc]
 
     feature: int | str
     """Its index or name."""
-    threshold: float
+    threshold: WrittenFigure
     """Rows at or below it go left."""
+    levels: list[Any]
+    """For a split into two sets: the levels that go left."""
     left: "AnsweredNode | None"
     """The node for those rows."""
     right: "AnsweredNode | None"
     """The node for the others."""
-    value: float | str
-    """A number, 0 or 1, or one of `classNames`."""
-    impurity: float
-    """Gini, entropy in bits, or the mean squared error."""
-    gain: float
-    """That less the children's, weighted by their rows."""
+    children: "dict[str, AnsweredNode] | list[AnsweredNode]"
+    """For a multiway split: the node for each level. One that no row has may be left out."""
+    value: WrittenFigure | bool
+    """A number, or a class's name."""
+    impurity: WrittenFigure
+    """The node's, by the criterion."""
+    gain: WrittenFigure
+    """The split's."""
+    gains: dict[str, WrittenFigure]
+    """Each feature's best gain at this node."""
 
 
 class GivenAnswer(TypedDict, total=False):
@@ -74,13 +81,19 @@ class GivenAnswer(TypedDict, total=False):
     tree: AnsweredNode
     """For `tree`: its root, unpruned."""
     trees: list[AnsweredNode]
-    """For `bagging` and `boosting`: one for each bag or stage."""
-    oobMetric: float | dict[str, Any] | None
+    """For an ensemble: one for each bag or stage."""
+    oobMetric: WrittenFigure | dict[str, Any]
     """For `bagging`: the out-of-bag accuracy from 0 to 1, or mean squared error."""
     predictions: list[Any]
     """For `boosting`: a number for each row, after the last stage."""
-    loss: float | dict[str, Any]
-    """For `boosting`: half their mean squared error."""
+    loss: WrittenFigure | dict[str, Any]
+    """For `boosting`: half their mean squared error, or their mean log loss."""
+    errors: list[WrittenFigure]
+    """For `adaboost`: each stage's weighted error."""
+    alphas: list[WrittenFigure]
+    """For `adaboost`: each stage's alpha."""
+    weights: list[list[WrittenFigure]]
+    """For `adaboost`: the rows' weights after each stage."""
 
 
 def _object(value: Any) -> Any:
@@ -93,31 +106,14 @@ class GradeRequest(ClosedModel):
     """Mark a whole answer. Every valid tie-break is right, and one slip costs one fault."""
 
     question: Annotated[dict[str, Any], SkipValidation] = Field(
-        description="A `tree`, `bagging` or `boosting` request."
+        description="A `tree`, `bagging`, `boosting` or `adaboost` request, or an exercise's reply."
     )
     answer: Annotated[Any, PlainValidator(_object, GivenAnswer)] = Field(
         description="The student's."
     )
     tolerance: float = Field(0.005, ge=0, description="How far a number may be from the right one.")
-    complete: bool = Field(False, description="Count each part that is left out as a fault.")
+    complete: bool = Field(True, description="Count each part that is left out as a fault.")
     reveal: bool = Field(False, description="Add `expected` to each fault.")
-
-
-def _seed(value: Any) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise Refusal('"seed" should be text or a number.')
-    if len(text := str(whole(value))) > limits.TABLE_NAME_LENGTH:
-        raise Refusal(f"A seed is limited to {limits.TABLE_NAME_LENGTH:,} characters.")
-    return text
-
-
-class ExerciseRequest(ClosedModel):
-    """Make a question that can be done by hand: small whole numbers, and no tie anywhere."""
-
-    kind: Literal["tree", "bagging", "boosting"] = Field("tree", description="Its operation.")
-    seed: Annotated[str, PlainValidator(_seed, str | float)] = Field(
-        description="Such as a student's name. The same seed always gives the same question."
-    )
 
 
 # Of the operations that take rows and options.

@@ -1,6 +1,6 @@
 """The opt-in keys of the operations that grow trees, beyond the reference's."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import ConfigDict, Field
 
@@ -131,6 +131,18 @@ def _level_names(pairs: Any, context: Context) -> Any:
     return [pair if pair is None else _pair(pair, "level", n) for n, pair in enumerate(pairs)]
 
 
+FigureName = Literal[
+    "impurity", "gain", "gains", "oobMetric", "predictions", "loss", "errors", "alphas", "weights"
+]
+
+
+def _asked_figures(names: Any, context: Context) -> Any:
+    known = get_args(FigureName)
+    if not isinstance(names, list) or any(name not in known for name in names):
+        raise Refusal(f'"ask" should be a list of some of these: {", ".join(known)}.')
+    return names
+
+
 class OptIns:
     trace: Literal["full", "compact"] = Field(
         "full", description="compact leaves out every `candidates` key."
@@ -151,6 +163,9 @@ class OptIns:
     )
     level_names: Annotated[list[list[str] | None], Vetted(_level_names)] = optional(
         "For each feature: null, or if it holds only 0 and 1, the names of those."
+    )
+    ask: Annotated[list[FigureName], Vetted(_asked_figures)] = optional(
+        "For `grade` alone: the figures that a student must give. By default an ensemble's totals."
     )
     probes: Annotated[list[list[Cell]], Vetted(_probes, maxItems=limits.PROBES)] = optional(
         "Points to predict. A feature that has levels takes one of them."

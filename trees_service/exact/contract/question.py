@@ -23,6 +23,7 @@ class Settings(NamedTuple):
 
 
 class Question(NamedTuple):
+    operation: str
     request: Any  # as validated; it has the operation's own keys
     by_columns: bool  # whether it came as named columns, and not as `rows`
     ids: list[str]
@@ -36,6 +37,11 @@ class Question(NamedTuple):
     settings: Settings
     seed: int  # of the draws of features in a single tree
     id_column: str | None = None
+
+    def tree_count(self) -> int:
+        if self.operation in ("tree", "split"):
+            return 1
+        return int(self.request.count if self.operation == "bagging" else self.request.stages)
 
     def cells_of(self, point: Sequence[float]) -> list[float | str]:
         """A point with its levels in words."""

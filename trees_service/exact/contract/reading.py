@@ -61,6 +61,7 @@ def read_question(model: type[RowsRequest], call: Call) -> Question:
         has_opposite_sides=options.criterion == "error" and options.max_depth == 1,
     )
     question = Question(
+        operation,
         request,
         False,
         [row.id for row in rows],

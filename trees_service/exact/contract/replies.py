@@ -23,7 +23,7 @@ class Stats(TypedDict):
     probability: float | None
     """The share of class 1 of two, or of the commonest of more; null for regression or no rows."""
     impurity: float
-    """Gini, entropy in bits, the share misclassified, or the mean squared error."""
+    """Gini, entropy in bits, the share not of the class `value`, or the mean squared error."""
     risk: float
     """Impurity times the number of rows, or times their weight."""
     weight: NotRequired[float]
@@ -229,9 +229,10 @@ class Decision(Place):
     node: str
     """The node's id."""
     ties: list[Place]
-    """The other candidates whose gain is exactly the same."""
+    """The other candidates whose gain is exactly the same. Past 32 rows, the candidates are each
+    feature's best."""
     runnerUp: RunnerUp | None
-    """Null if every candidate ties."""
+    """Null if no candidate gains less."""
 
 
 class TreeExplanation(TypedDict):

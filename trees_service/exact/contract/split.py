@@ -12,6 +12,10 @@ class Split(NamedTuple):
     levels: tuple[tuple[int, ...], ...] = ()  # for each branch, by their places in the column's
     is_multiway: bool = False
 
+    @classmethod
+    def multiway(cls, feature: int, levels: int) -> "Split":
+        return cls(feature, None, tuple((level,) for level in range(levels)), True)
+
     def branch(self, point: Sequence[float]) -> int:
         if self.threshold is not None:
             return point[self.feature] > self.threshold

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal, localcontext
 from functools import cache, cached_property, lru_cache, partial, reduce
 from itertools import compress, repeat
 from math import log2
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from trees_service.exact.engine.rationals import Rationals
 
 _RISK, _COUNT = itemgetter("risk"), int.bit_count
+_SMALL_SPREAD = 1e-4  # bits
 
 
 class ClassCriterion(Criterion):
@@ -81,12 +83,12 @@ class ClassCriterion(Criterion):
         least = max(totals) - (sum(totals) >> TIE_BITS if self.is_rounded() else 0)
         return [place for place, total in enumerate(totals) if total >= least]
 
-    def _totals(self, subset: int) -> list[int]:
-        return [Subsets([subset]).sums(column)[0] for column in self._columns]
+    def _totals(self, subsets: list[int]) -> list[tuple[int, ...]]:
+        return list(zip(*map(Subsets(subsets).sums, self._columns)))
 
-    def commonest(self, subset: int) -> list[int]:
-        """The classes that tie for the most weight. A leaf predicts the first."""
-        return self._heaviest(self._totals(subset))
+    def right_classes(self, subsets: list[int]) -> list[list[int]]:
+        """For each branch of one split, the classes that a leaf there may predict."""
+        return list(map(self._heaviest, self._totals(subsets)))
 
     def empty_stats(self) -> Stats:
         stats: Stats = {
@@ -204,7 +206,23 @@ class GainRatio(Entropy):
         weighted, gains = super().figures(parent, measured, ways)
         shares = (weight_of(side) / weight_of(parent) for side in measured[0])
         spreads = by_cut(_times_log(shares, log2), ways)
-        return weighted, [gain and gain / -spread for gain, spread in zip(gains, spreads)]
+        return weighted, [
+            gain / -spread
+            if -spread > _SMALL_SPREAD
+            else self._ratio(measured[0][cut :: len(gains)])
+            for cut, (gain, spread) in enumerate(zip(gains, spreads))
+        ]
+
+    def _ratio(self, sides: Sequence[Stats]) -> float:
+        """In long decimals, for a split that has so light a branch that floats would lose it."""
+        with localcontext(prec=80):
+            totals = [
+                [Decimal(one) for one in own] for own in zip(*(s["counts"] or () for s in sides))
+            ]
+            weight = sum(map(sum, totals))
+            shares = [[total / weight for total in own] for own in totals]
+            (ratio,) = self.gains(shares, list(map(sum, shares)), len(sides), Decimal.ln)
+        return without_noise([float(ratio)], 1)[0]
 
     def fall(self, parent: Stats, weighted: float, gain: float) -> float:
         return parent["impurity"] - weighted
@@ -239,7 +257,7 @@ class OppositeSides(Misclassification):
 
     def measure(self, sides: Sides) -> Measurements:
         records, risks = super().measure(sides)
-        if isinstance(sides, Subsets):
+        if sides.ways != 2:
             return records, risks
         count, (zeros, ones) = len(risks) // 2, map(sides.sums, self._columns)
         for left, right in enumerate(range(count, 2 * count)):
@@ -250,6 +268,13 @@ class OppositeSides(Misclassification):
                 records[side] = records[side] | {"value": own, "impurity": impurity}
                 records[side]["risk"] = risks[side]
         return records, risks
+
+    def right_classes(self, subsets: list[int]) -> list[list[int]]:
+        if len(subsets) != 2 or not all(subsets):
+            return super().right_classes(subsets)
+        left, right = self._totals(subsets)
+        classes = self._heaviest([left[0] + right[1], left[1] + right[0]])
+        return [classes, [1 - own for own in classes]]
 
     def fall(self, parent: Stats, weighted: float, gain: float) -> float:
         return 0.5 - weighted

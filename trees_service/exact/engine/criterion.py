@@ -24,7 +24,7 @@ Number = Any  # a float, or a Decimal of many digits
 Log = Callable[[Number], Number]
 
 # A figure that is this small a part of the terms that it came from is their rounding error.
-_ROUNDING = 1e-13
+ROUNDING = 1e-14
 TIE_BITS = 133  # sums of rounded statistics that agree this far, to 40 digits, are equal
 
 
@@ -89,6 +89,17 @@ class Criterion(ABC):
         gains = [impurity - after for after in weighted]
         return weighted, gains if self.as_reference else without_noise(gains, impurity)
 
+    def rounding(self, parent: Stats, gain: float) -> float:
+        """How far such a gain at this node may be from its true value."""
+        return ROUNDING * parent["impurity"]
+
+    def score(self, parent: Stats, subsets: list[int]) -> tuple[float, float, dict[str, float]]:
+        """Of one split whose branches get these rows: its `figures` and its `terms`."""
+        masks = [subset for subset in subsets if subset]
+        measured = self.measure(Subsets(masks, len(masks)))
+        (weighted,), (gain,) = self.figures(parent, measured, len(masks))
+        return weighted, gain, self.terms(parent, self.stats(masks, *measured), weighted)
+
     def terms(self, parent: Stats, sides: Sequence[Stats], weighted: float) -> dict[str, float]:
         """More of a split's working, if its gain is not just the fall in impurity."""
         return {}
@@ -130,4 +141,4 @@ def weight_of(stats: Stats) -> float:
 
 def without_noise(gains: list[float], size: float) -> list[float]:
     """So that a gain that is truly zero is shown as zero."""
-    return [gain if abs(gain) > _ROUNDING * size else 0.0 for gain in gains]
+    return [gain if abs(gain) > ROUNDING * size else 0.0 for gain in gains]

@@ -32,6 +32,7 @@ def by_cut(figures: Sequence[Any], ways: int) -> list[Any]:
 class Sides(ABC):
     """Some sets of rows, over each of which a column can be summed."""
 
+    ways = 1  # the sides of each split, if they are the sides of splits
     _masks: list[int] | None = None
 
     @abstractmethod
@@ -45,8 +46,8 @@ class Sides(ABC):
 
 
 class Subsets(Sides):
-    def __init__(self, masks: list[int]) -> None:
-        self._masks = masks
+    def __init__(self, masks: list[int], ways: int = 1) -> None:
+        self._masks, self.ways = masks, ways
 
     def sums(self, values: Sequence[int]) -> list[int]:
         return [sum(map(values.__getitem__, members(mask))) for mask in self.masks()]
@@ -172,7 +173,7 @@ class EachLevel(_LevelCuts):
         return self._level_sums(values)
 
     def split(self, cut: int, reachable: Reachable) -> Split:
-        return Split(self.entries[cut][0], None, tuple((one,) for one in self._all_levels), True)
+        return Split.multiway(self.entries[cut][0], len(self._all_levels))
 
     def spread(self, figures: Sequence[Any], empty: Any) -> list[Any]:
         """From a figure for each side to one for each level, with `empty` where it has no rows."""

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
-from math import lcm
+from math import lcm, sqrt
 from operator import mul, truediv
 from typing import TYPE_CHECKING, NamedTuple
 
 from trees_service.exact.contract import reasons
 from trees_service.exact.engine.criterion import (
+    ROUNDING,
     TIE_BITS,
     Criterion,
     Log,
@@ -18,7 +19,6 @@ from trees_service.exact.engine.criterion import (
     Number,
     Statistic,
     weight_of,
-    without_noise,
 )
 from trees_service.exact.engine.rationals import Rationals
 from trees_service.exact.engine.rows import members
@@ -170,9 +170,20 @@ class NewtonGain(SquaredError):
     def figures(
         self, parent: Stats, measured: Measurements, ways: int
     ) -> tuple[list[float], list[float]]:
-        weighted, before = super().figures(parent, measured, ways)[0], parent["similarity"]
-        afters = by_cut([side["similarity"] for side in measured[0]], ways)
-        return weighted, without_noise([after - before for after in afters], before)
+        # The same gain, in a form that subtracts no two large similarities.
+        value, l2 = parent["value"] or 0.0, self._l2()
+        spreads = [(one["hessianSum"] + l2) * (one["value"] - value) ** 2 for one in measured[0]]
+        gains = [spread - (ways - 1) * l2 * value**2 for spread in by_cut(spreads, ways)]
+        shown = [gain if abs(gain) > self.rounding(parent, gain) else 0.0 for gain in gains]
+        return super().figures(parent, measured, ways)[0], shown
+
+    def _l2(self) -> float:
+        return self._hessians[1] / self._hessians[2]
+
+    def rounding(self, parent: Stats, gain: float) -> float:
+        penalty = self._l2() * (parent["value"] or 0.0) ** 2
+        size = abs(gain) + penalty
+        return ROUNDING * (size + sqrt(size) * sqrt(parent["similarity"]))
 
     def fall(self, parent: Stats, weighted: float, gain: float) -> float:
         return gain / weight_of(parent)

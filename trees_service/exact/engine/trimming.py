@@ -20,8 +20,8 @@ SAME_GAIN = 1e-11
 def trimmed(root: Node, rule: ChoiceRule) -> Node:
     if rule.settings.max_leaves:
         root = cut_back(root, _unopened(root, rule), reasons.LEAF_LIMIT)
-    if least := rule.settings.min_gain:
-        weak = {node.id for node in root.walk() if _is_weak(node, least)}
+    if rule.settings.min_gain:
+        weak = {node.id for node in root.walk() if _is_weak(node, rule)}
         root = cut_back(root, weak, reasons.SMALL_GAIN)
     return root
 
@@ -37,14 +37,14 @@ def cut_back(node: Node, leaves: Container[str], reason: str) -> Node:
     return node
 
 
-def worth_of(node: Node, rule: ChoiceRule) -> float:
-    """What a node's best split gains for the whole tree."""
-    return weight_of(node.stats) * rule.criterion.fall(node.stats, *node.taken())
+def worth_of(node: Node, rule: ChoiceRule, weighted: float, gain: float) -> float:
+    """What a split of this node gains for the whole tree."""
+    return weight_of(node.stats) * rule.criterion.fall(node.stats, weighted, gain)
 
 
 def _unopened(root: Node, rule: ChoiceRule) -> set[str]:
     """The leaf that gains most is split first; of equals, the leftmost."""
-    worth = {node.id: worth_of(node, rule) for node in root.walk() if node.children}
+    worth = {n.id: worth_of(n, rule, *n.taken()) for n in root.walk() if n.children}
     leaves, most = [root], rule.settings.max_leaves
     while fitting := [n for n in leaves if 0 < len(n.children) <= most - len(leaves) + 1]:
         least = max(worth[node.id] for node in fitting)
@@ -54,6 +54,11 @@ def _unopened(root: Node, rule: ChoiceRule) -> set[str]:
     return {node.id for node in leaves}
 
 
-def _is_weak(node: Node, least: float) -> bool:
+def _is_weak(node: Node, rule: ChoiceRule) -> bool:
     """A split goes only once all those below it have gone."""
-    return all(one.taken()[1] < least * (1 - SAME_GAIN) for one in node.walk() if one.children)
+    return all(is_small(one, rule, one.taken()[1]) for one in node.walk() if one.children)
+
+
+def is_small(node: Node, rule: ChoiceRule, gain: float) -> bool:
+    """Whether a split of this node gains less than `minGain`, by more than rounding."""
+    return gain + rule.criterion.rounding(node.stats, gain) < rule.settings.min_gain

@@ -43,7 +43,7 @@ def boost(question: Question, make_rule: RuleMaker) -> tuple[replies.BoostingRep
             }
         )
         if request.loss == "log":
-            records[-1]["probabilities"] = list(map(_probability, last.predictions))
+            records[-1]["probabilities"] = list(map(probability, last.predictions))
     reply: replies.BoostingReply = {
         "baseline": first.predictions[0],
         "predictions": last.predictions,
@@ -51,7 +51,7 @@ def boost(question: Question, make_rule: RuleMaker) -> tuple[replies.BoostingRep
         "loss": {"value": last.loss, "reason": None},
     }
     if request.loss == "log":
-        reply["probabilities"] = list(map(_probability, last.predictions))
+        reply["probabilities"] = list(map(probability, last.predictions))
     return reply, trees
 
 
@@ -65,5 +65,5 @@ def _first_stage(question: Question) -> BoostingStage | ReferenceStage:
     return BoostingStage.first(question)
 
 
-def _probability(score: float) -> float:
+def probability(score: float) -> float:
     return 1 / (1 + exp(-score)) if score > 0 else exp(score) / (1 + exp(score))

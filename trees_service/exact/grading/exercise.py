@@ -1,122 +1,89 @@
-"""The `exercise` operation: random questions are drawn until one has no tie and no close call."""
+"""The `exercise` operation: random questions are drawn until one has no tie and no close call.
+
+Teachers make a question again in order to mark it. So what a request draws, and in what order,
+must never change. `fixtures/exercises.jsonl` has released questions, to test that.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from hashlib import shake_256
-from itertools import count
-from typing import TYPE_CHECKING, Any
+from itertools import count, islice
+from typing import TYPE_CHECKING
+
+import orjson
 
 from trees_service.exact import operations
-from trees_service.exact.contract import defaults, reasons
-from trees_service.exact.contract.grading_requests import ExerciseRequest
+from trees_service.exact.contract.exercise_request import ExerciseRequest
+from trees_service.exact.contract.prompt import prompt
+from trees_service.exact.contract.question import Question
+from trees_service.exact.ensembles.sampling import Stream
+from trees_service.exact.grading.blemishes import USELESS, blemishes
+from trees_service.exact.grading.drafts import drafted
+from trees_service.exact.grading.grade import gradable
 from trees_service.protocol import lcg
 from trees_service.protocol.call import Call, Json
+from trees_service.protocol.errors import InvalidRequest, ServiceError
 from trees_service.protocol.validation import parse
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.grading_replies import ExerciseReply
 
-_ROWS = {"tree": 8, "bagging": 6, "boosting": 6}
-_BAGS = 3
-_LEAST_MARGIN = 0.02  # between the best gain and the next, so that rounding decides nothing
-
-Draw = Callable[[int], int]  # a whole number below this one
+# With a teacher's own settings there may be no flawless question, so the best of so many is taken.
+_MOST_DRAFTS = 60
 
 
 def exercise(call: Call) -> ExerciseReply:
     request = parse(ExerciseRequest, call.body)
-    stream = _bytes(f"{request.kind} {request.seed}")
-    while True:
-        question = _question(request.kind, lambda bound: next(stream) * bound >> 8)
-        worked = getattr(operations, request.kind)(
-            Call(question | {"trace": "compact", "explain": True})
-        )
-        if _is_clear(worked) and _FURTHER[request.kind](question, worked):
-            break
-    reply: ExerciseReply = {"question": {"operation": request.kind, **question}}
-    if request.kind == "bagging":
-        bags = (member["sample"]["draws"] for member in worked["trees"])
-        reply["bags"] = [[draw["sourceId"] for draw in bag] for bag in bags]
+    try:
+        question = _best_draft(request) | ({} if request.ask is None else {"ask": request.ask})
+        return with_prompt(question)
+    except ServiceError as error:  # of a setting, which has the same name in a question
+        error.path = error.path.removeprefix("/question")
+        raise
+
+
+def with_prompt(request: Json) -> ExerciseReply:
+    """Any question as an exercise."""
+    question = gradable(request, [])
+    reply: ExerciseReply = {
+        "question": request,
+        "prompt": prompt(question, bags := _bags(question)),
+    }
+    if question.operation == "bagging":
+        reply["bags"] = bags
     return reply
+
+
+def _bags(question: Question) -> list[list[str]]:
+    if question.operation != "bagging":
+        return []
+    size = len(question.ids)
+    starts, _ = Stream(question.request.seed, size, question.settings).seeds(question.tree_count())
+    return [[question.ids[row] for row in lcg.draws(start, size, size)] for start in starts]
+
+
+def _best_draft(request: ExerciseRequest) -> Json:
+    key = f"{request.kind} {request.seed}"
+    stream = _bytes(orjson.dumps([key, request.secret]).decode() if request.secret else key)
+    best, fewest = {}, USELESS
+    for _ in islice(count(), _MOST_DRAFTS if request.settings() else None):
+        draft = drafted(request, lambda bound: next(stream) * bound >> 8)
+        body = {key: draft[key] for key in draft if key != "operation"}
+        views = {"trace": "compact", "explain": True}
+        worked = getattr(operations, draft["operation"])(Call(body | views))
+        if (found := blemishes(request, draft, worked)) < fewest:
+            best, fewest = draft, found
+        if not fewest:
+            break
+    if not best:
+        raise InvalidRequest(
+            "With these settings the trees do not split. Give more rows, or looser limits."
+        )
+    return best
 
 
 def _bytes(seed: str) -> Iterator[int]:
     """A hash, so that neighbouring seeds are unrelated and no Python version draws otherwise."""
     for block in count():
         yield from shake_256(f"{block} {seed}".encode()).digest(256)
-
-
-def _question(kind: str, draw: Draw) -> Json:
-    size, options, own = _ROWS[kind], defaults.OPTIONS | {"maxDepth": 1}, dict[str, Any]()
-    targets = [draw(2) for _ in range(size)]
-    if kind == "tree":
-        options["maxDepth"] = 2
-    elif kind == "bagging":
-        own = {"seed": _covering_seed(size, draw), "count": _BAGS}
-    else:
-        options |= {"task": "regression", "criterion": "sse"}
-        own, targets = {"rate": 0.5, "stages": 2}, [1 + draw(12) for _ in range(size)]
-        targets[-1] += -sum(targets) % size  # for a whole mean
-    rows = [
-        {"id": f"r{number}", "x": [1 + draw(9), 1 + draw(9)], "y": y}
-        for number, y in enumerate(targets, 1)
-    ]
-    return {"rows": rows, "options": options, **own, "featureNames": ["a", "b"], "ties": "exact"}
-
-
-def _covering_seed(size: int, draw: Draw) -> int:
-    """One with which every row is out of some bag."""
-    while True:
-        seed = int.from_bytes(draw(256) for _ in range(4))
-        bags = [set(lcg.draws(lcg.skip(seed, n * size), size, size)) for n in range(_BAGS)]
-        if not set.intersection(*bags):
-            return seed
-
-
-def _nodes(node: Json) -> Iterator[Json]:
-    yield node
-    for child in (node["left"], node["right"]) if node["split"] else ():
-        yield from _nodes(child)
-
-
-def _roots(worked: Json) -> list[Json]:
-    return [member["tree"] for member in worked.get("trees") or worked.get("stages") or [worked]]
-
-
-def _is_clear(worked: Json) -> bool:
-    nodes = [node for root in _roots(worked) for node in _nodes(root)]
-    splits = [split for tree in worked["explanation"]["trees"] for split in tree["splits"]]
-    return (
-        all(root["split"] for root in _roots(worked))
-        and all(node["reason"] != reasons.NO_GAIN for node in nodes)
-        and all(node["split"] or node["stats"]["probability"] != 0.5 for node in nodes)
-        and not any(split["ties"] for split in splits)
-        and all((split["runnerUp"] or {}).get("margin", 1) >= _LEAST_MARGIN for split in splits)
-    )
-
-
-def _has_decided_votes(question: Json, worked: Json) -> bool:
-    """And no row lies on a threshold."""
-    splits = [root["split"] for root in _roots(worked)]
-    return all(
-        2 * sum(vote["values"]) != len(vote["values"]) for vote in worked["oob"]
-    ) and not any(
-        row["x"][split["feature"]] == split["threshold"]
-        for row in question["rows"]
-        for split in splits
-    )
-
-
-def _has_two_short_stages(question: Json, worked: Json) -> bool:
-    """The stages differ, and the first leaves residuals of two decimals at most."""
-    first, second = worked["stages"]
-    sides = (set(stage["tree"]["split"]["leftIds"]) for stage in (first, second))
-    return next(sides) != next(sides) and all(2 * value % 1 == 0 for value in first["fitted"])
-
-
-_FURTHER: dict[str, Callable[[Json, Json], bool]] = {
-    "tree": lambda _, worked: len(list(_nodes(worked["tree"]))) >= 5,
-    "bagging": _has_decided_votes,
-    "boosting": _has_two_short_stages,
-}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import inf, sqrt
 from typing import TYPE_CHECKING, Any
 
-from trees_service.exact.contract.answers import split_of
+from trees_service.exact.contract.given import split_of
 from trees_service.exact.contract.grading_requests import SplitRequest
 from trees_service.exact.contract.numbers import finite
 from trees_service.exact.contract.reading import read_question
@@ -15,7 +15,6 @@ from trees_service.exact.engine.criterion import weight_of
 from trees_service.exact.engine.node import Node
 from trees_service.exact.engine.search import Search, measure_all
 from trees_service.exact.engine.setup import criterion_of, rows_of
-from trees_service.exact.engine.splits import Subsets
 from trees_service.exact.views.trace import Tracer, levels_of, place_of
 
 if TYPE_CHECKING:
@@ -42,10 +41,7 @@ def split(call: Call) -> SplitReply:
         total = finite(sum(side["risk"] for side in stats), "Weighted child impurity")
         weighted = total / weight_of(root.stats)
     if is_legal:
-        sides = Subsets([subset for subset in subsets if subset])
-        measured = criterion.measure(sides)
-        (weighted,), (gain,) = criterion.figures(root.stats, measured, len(sides.masks()))
-        terms = criterion.terms(root.stats, criterion.stats(sides.masks(), *measured), weighted)
+        weighted, gain, terms = criterion.score(root.stats, subsets)
 
     features = range(len(question.level_counts))
     criterion.check_range(rows, root.subset, features)

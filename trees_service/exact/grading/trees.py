@@ -2,192 +2,248 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from math import sqrt
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from trees_service.exact.contract.answers import AnswerNode, Figure
-from trees_service.exact.engine.choice import ChoiceRule
-from trees_service.exact.engine.class_criteria import ClassCriterion
-from trees_service.exact.engine.node import Node
-from trees_service.exact.engine.rationals import exactly
-from trees_service.exact.engine.rows import members
-from trees_service.exact.grading.marks import NOISE, Marks
+from trees_service.exact.contract.answers import NODE_FIGURES, Figure
+from trees_service.exact.contract.naming import level_test
+from trees_service.exact.contract.question import Question
+from trees_service.exact.contract.split import Split
+from trees_service.exact.engine.criterion import weight_of
+from trees_service.exact.grading import hints
+from trees_service.exact.grading.key import TreeKey
+from trees_service.exact.grading.marks import NOISE, Marks, Place
+from trees_service.exact.grading.visits import Visit
+from trees_service.exact.views.trace import levels_of
+from trees_service.protocol.digits import short
 
-Cut = tuple[int, int, float, float]  # the left rows, the feature, and the values that it parts
+if TYPE_CHECKING:
+    from trees_service.exact.contract.grading_replies import FaultCode
 
-_IMPURITIES = {
-    "gini": "Gini impurity is 2p(1 − p), where p is the share of this node's rows in one class.",
-    "entropy": "Entropy is −Σ p log₂ p, over the classes' shares of this node's rows.",
-    "sse": "The impurity is the mean squared distance of this node's targets from their mean.",
-}
-_GAIN = (
-    "The gain is the node's impurity less its children's, each weighted by its share of the rows."
-)
+_MOST_TOLD = 50  # of the splits that tie for best
 
 
-class _Choices(NamedTuple):
-    """What may be done at a node."""
+class TreeMarker:
+    """`lead` names the tree in an ensemble, as "bag 2, " does."""
 
-    features: Sequence[int]
-    best: list[Cut]  # all that tie; none if it must be a leaf
-    state: int  # of the feature draws, after it
+    def __init__(self, question: Question, key: TreeKey, marks: Marks, lead: str = "") -> None:
+        self._question, self._key, self._marks, self._lead = question, key, marks, lead
+        self._noise = NOISE * max(map(abs, question.targets), default=0)
+        self._leaf_factor = question.request.rate if "leaves_scaled" in marks.conventions else 1
 
+    def mark(self, visit: Visit, tests: tuple[str, ...] = ()) -> None:
+        """`tests` are the conditions that lead to it."""
+        given, node = visit.given, visit.node
+        under = f" under {' and '.join(tests)}" if tests else ""
+        name = ("split" if given.split else "leaf") + under if tests else "first split"
+        place = Place(given.path, self._lead + (name if tests or given.split else "root"))
+        if given.split:
+            self._mark_split(visit, given.split, place)
+        elif node.subset:
+            self._mark_leaf(visit, place)
+        elif given.value and visit.values != [None] and not visit.is_surplus:
+            self._mark_value(visit, given.value, place.where, earns=False)
+        if node.subset:
+            self._mark_working(visit, place)
+        for child, test in zip(visit.children, self._tests(given.split)):
+            child.is_surplus |= visit.is_surplus or bool(visit.trimmed_by)
+            self.mark(child, (*tests, test))
 
-class TreeKey:
-    """Knows every right tree on some rows. `scale` is the size of the question's own targets."""
+    def _tests(self, split: Split | None) -> list[str]:
+        naming = self._question.naming
+        if split is None:
+            return []
+        if split.threshold is not None:
+            shown = short(split.threshold, 12)
+            return [naming.condition(split.feature, above, shown) for above in (False, True)]
+        name = naming.features[split.feature]
+        return [f"{name} {level_test(own)}" for own in levels_of(split, naming)]
 
-    def __init__(self, rule: ChoiceRule, seed: int, scale: float) -> None:
-        self._rule, self._rows, self._settings = rule, rule.rows, rule.settings
-        self._seed, self._noise = seed, NOISE * scale
-        self._criterion: Any = rule.criterion
-        self._labels = isinstance(rule.criterion, ClassCriterion)
+    def _choice_part(self, visit: Visit) -> str:
+        if self._question.operation != "tree":
+            return "splits"
+        return "laterSplits" if visit.node.depth else "firstSplit"
 
-    def _node(self, subset: int, depth: int) -> Node:
-        return Node("", depth, subset, self._criterion.stats_of(subset), {})
+    def _told(self, visit: Visit) -> list[dict[str, Any]]:
+        """Each right split; none if it should be a leaf."""
+        told, search = [], visit.search
+        for place in search.best[:_MOST_TOLD] if search and visit.may_split else ():
+            assert search
+            split = search.split(place)
+            levels = {"levels": levels_of(split, self._question.naming)} if split.levels else {}
+            told.append({"feature": split.feature, "threshold": split.threshold} | levels)
+        return [] if visit.trimmed_by else told
 
-    def _choices(self, subset: int, depth: int, state: int) -> _Choices:
-        if self._rule.reason_to_stop(node := self._node(subset, depth)):
-            return _Choices((), [], state)
-        features, state = self._rule.draw_features(state)
-        search = self._rule.search(node, features)
-        best: list[Any] = [
-            (search.subsets(place)[0], entry[0], *entry[2:4])
-            for place in (search.best if search.improves else ())
-            for entry in [search.cuts[0].entries[place]]
-        ]
-        return _Choices(features, best, state)
+    def forgo(self, visit: Visit) -> None:
+        """A node that parts no rows also loses the marks of the subtree that belonged there."""
+        marks = self._marks
+        splits, leaves, _ = self._key.first_subtree(visit.node, visit.state)
+        part = "laterSplits" if self._question.operation == "tree" else "splits"
+        is_first = part == "laterSplits" and not visit.node.depth
+        marks.lose(part, max(splits - 1, is_first) * _worth(visit) // 2 + is_first)
+        marks.lose("leaves", leaves - 1)
+        marks.lose("working", splits * sum(name in marks.scheme.asked for name in NODE_FIGURES))
 
-    def mean(self, subset: int) -> Fraction:
-        return Fraction(0) if self._labels else self._criterion.value_of(subset)
+    def _mark_leaf(self, visit: Visit, place: Place) -> None:
+        marks, part, value = self._marks, self._choice_part(visit), visit.given.value
+        if value is None and not visit.is_surplus:
+            expected = self._value(visit) if visit.may_stop else self._told(visit)
+            if marks.blank("leaves", place, expected) and not (visit.may_stop and visit.node.depth):
+                marks.lose(part, _worth(visit))
+                self.forgo(visit)
+        elif value is not None:
+            if not visit.may_stop:
+                marks.lose(part, _worth(visit))
+                marks.fault(place, "stopped_early", hints.STOPPED_EARLY, self._told(visit))
+                self.forgo(visit)
+            elif not visit.node.depth:
+                marks.right(part, _worth(visit))
+            self._mark_value(visit, value, place.where, earns=not visit.is_surplus)
 
-    def _values(self, subset: int) -> list[float]:
-        """Either label of a tied leaf is right."""
-        return self._criterion.commonest(subset) if self._labels else [float(self.mean(subset))]
+    def _value(self, visit: Visit) -> float:
+        return visit.values[0] if self._key.classifies else float(visit.values[0])
 
-    def _impurity(self, subset: int) -> float:
-        return float(self._criterion.stats_of(subset)["impurity"])
+    def _mark_value(self, visit: Visit, given: Figure, where: str, earns: bool) -> None:
+        marks, hint = self._marks, hints.for_leaf(self._question, bool(visit.node.subset))
+        if not self._key.classifies:
+            accepted = [self._value(visit) * self._leaf_factor]
+            marks.figure(
+                "leaves", given, where, accepted, self._noise, ("wrong_value", hint), earns
+            )
+        elif given.value in visit.values:
+            marks.right("leaves", earns)
+        else:
+            marks.wrong("leaves", Place(given.path, where), "wrong_value", hint, visit.values[0])
 
-    def _gains_nothing(self, subset: int, below: int, feature: int) -> bool:
-        search = self._rule.search(self._node(subset, 0), [feature])
-        return not search.ranking().sign(search.cuts[0].masks().index(below))
-
-    def right_trees(self) -> Iterator[AnswerNode]:
-        """Under every tie-break; the service's own comes first."""
-        return (node for node, _ in self._grown(self._rows.everything, 0, self._seed))
-
-    def _grown(self, subset: int, depth: int, state: int) -> Iterator[tuple[AnswerNode, int]]:
-        _, best, state = self._choices(subset, depth, state)
-        for value in () if best else self._values(subset) if subset else [None]:
-            yield AnswerNode("", value=Figure(value, "")), state
-        for below, feature, lower, upper in best:
-            for left, between in self._grown(below, depth + 1, state):
-                for right, after in self._grown(subset ^ below, depth + 1, between):
-                    for middle in _midpoints(lower, upper):
-                        yield AnswerNode("", feature, middle, (left, right)), after
-
-    def mark(self, root: AnswerNode, marks: Marks) -> dict[int, Fraction]:
-        """Returns the true mean of each leaf that has rows, by the leaf's `id`."""
-        self._marks, self._state, self._means = marks, self._seed, dict[int, Fraction]()
-        self._mark(root, self._rows.everything, 0, False)
-        marks.earns = True
-        return self._means
-
-    def _mark(self, node: AnswerNode, subset: int, depth: int, is_surplus: bool) -> None:
-        """Below a split that should have been a leaf, or parts nothing, only figures are judged."""
-        if not subset and (depth or not node.children):
+    def _mark_split(self, visit: Visit, split: Split, place: Place) -> None:
+        if visit.is_surplus:
             return
-        before, marks, points = self._state, self._marks, self._rows.points
-        choices = _Choices((), [], before) if is_surplus else self._choices(subset, depth, before)
-        self._state, below = choices.state, 0
-        for row in members(subset) if node.children else ():
-            below |= (points[row][node.feature] <= node.threshold) << row
-        sides = below, subset ^ below
-        marks.earns = False
-        if node.impurity:
-            impurity, hint = self._impurity(subset), _IMPURITIES[self._settings.criterion]
-            marks.figure(node.impurity, [impurity], self._slack(impurity), "wrong_impurity", hint)
-        if node.gain and subset:
-            self._mark_gain(node, node.gain, sides)
-        marks.earns = not is_surplus
-        # What parts no rows forgoes all that should have been below it.
-        is_short = choices.best and not all(sides)
-        worth = size_of(next(self._grown(subset, depth, before))[0]) if is_short else 1
-        if not node.children:
-            if choices.best:
-                hint = "This node can still be split: some legal split of its rows has a gain."
-                marks.wrong(node.path, "stopped_early", hint, _told(choices), worth)
-            self._mark_value(node, subset)
-        elif not is_surplus:
-            self._mark_split(node, subset, below, depth, choices, worth)
-        for child, side in zip(node.children, sides):
-            self._mark(child, side, depth + 1, not (choices.best and all(sides)))
+        subsets, part = [child.node.subset for child in visit.children], self._choice_part(visit)
+        if complaint := self._complaint(visit, split, subsets):
+            self._marks.lose(part, _worth(visit))
+            self._marks.fault(place, *complaint, self._told(visit))
+            if visit.may_split and visit.node.subset in subsets:
+                self.forgo(visit)
+        elif not (part == "laterSplits" and _is_forced(visit)):
+            self._marks.right(part, _worth(visit))
 
-    def _mark_split(
-        self, node: AnswerNode, subset: int, below: int, depth: int, choices: _Choices, worth: int
-    ) -> None:
-        settings, marks, expected = self._settings, self._marks, _told(choices)
-        if any(cut[:2] == (below, node.feature) for cut in choices.best):
-            marks.right()
-        elif depth >= settings.max_depth:
-            hint = f"A tree of depth {settings.max_depth} has no split this far down."
-            marks.wrong(node.path, "too_deep", hint, expected)
-        elif min(below.bit_count(), (subset ^ below).bit_count()) < settings.min_leaf:
-            least = "a row" if settings.min_leaf == 1 else f"{settings.min_leaf} rows"
-            hint = f"Each side needs at least {least}. Rows at or below the threshold go left."
-            marks.wrong(node.path, "illegal_split", hint, expected, worth)
-        elif choices.features and node.feature not in choices.features:
-            hint = "This feature is not among those drawn for this node."
-            marks.wrong(node.path, "feature_not_drawn", hint, expected)
-        elif self._gains_nothing(subset, below, node.feature):
-            hint = "This split gains nothing: its sides are as mixed as the node is."
-            marks.wrong(node.path, "no_gain", hint, expected)
-        else:
-            hint = "Another split of this node's rows gains more. Try every gap of every feature."
-            marks.wrong(node.path, "not_best", hint, expected)
+    def _complaint(
+        self, visit: Visit, split: Split, subsets: list[int]
+    ) -> tuple[FaultCode, str] | None:
+        rule, search, node = self._key.rule, visit.search, visit.node
+        settings = rule.settings
+        if visit.trimmed_by == "maxLeaves":
+            return "too_many_leaves", hints.too_many_leaves(settings)
+        if (
+            search
+            and search.improves
+            and any(search.is_same(n, split, subsets) for n in search.best)
+        ):
+            return ("small_gain", hints.SMALL_GAIN) if visit.trimmed_by else None
+        if node.depth >= settings.max_depth:
+            return "too_deep", hints.too_deep(settings)
+        if rule.needs_more_ways(split) or (not settings.multiway and sum(map(bool, subsets)) > 2):
+            return "illegal_split", hints.wrong_ways(settings)
+        if not rule.allows(split, subsets):
+            return "illegal_split", hints.too_few_rows(settings, split)
+        if search and split.feature not in search.features:
+            return "feature_not_drawn", hints.NOT_DRAWN
+        if settings.has_opposite_sides and visit.may_split:
+            return "not_best", hints.MORE_ERROR
+        if not visit.may_split or self._key.criterion.score(node.stats, subsets)[1] <= 0:
+            return "no_gain", hints.NO_GAIN
+        return "not_best", hints.NOT_BEST
 
-    def _mark_value(self, leaf: AnswerNode, subset: int) -> None:
-        assert leaf.value is not None
-        values, self._means[id(leaf)] = self._values(subset), self.mean(subset)
-        if not self._labels:
-            hint = "A leaf predicts the mean of its rows' targets; in boosting, of their residuals."
-            self._marks.figure(leaf.value, values, self._noise, "wrong_value", hint)
-        elif leaf.value.value in values:
-            self._marks.right()
-        else:
-            hint = "A leaf predicts the commoner class of its rows, counting any copies."
-            self._marks.wrong(leaf.value.path, "wrong_value", hint, values[0])
+    def _mark_working(self, visit: Visit, place: Place) -> None:
+        """It is needed, and earns marks, only at a split that parts the rows of a node."""
+        given, marks, stats = visit.given, self._marks, visit.node.stats
+        subsets = [child.node.subset for child in visit.children]
+        is_due = visit.may_split and not visit.is_surplus and sum(map(bool, subsets)) > 1
+        noise = self._noise * (2 * sqrt(stats["impurity"]) + self._noise)
 
-    def _mark_gain(self, node: AnswerNode, given: Figure, sides: tuple[int, int]) -> None:
+        def judge(
+            name: str,
+            figure: Figure | None,
+            what: str,
+            accepted: Any,
+            complaint: Any,
+            path: str = "",
+        ) -> None:
+            if figure or (is_due and name in marks.scheme.asked):
+                figure = figure or Figure(None, f"{given.path}/{name}{path}")
+                part = marks.part_for(name)
+                earns = is_due or part == "unasked"
+                marks.figure(
+                    part, figure, f"{place.where}, {what}", accepted(), noise, complaint, earns
+                )
+
+        impurities = [stats["impurity"]]
+        if self._key.rule.settings.has_opposite_sides and visit.node.depth:
+            impurities.append(1 - stats["impurity"])  # a side may predict its rarer class
+        complaint = "wrong_impurity", hints.for_impurity(self._question)
+        judge("impurity", given.impurity, "impurity", impurities.copy, complaint)
+        complaint = "wrong_gain", hints.for_gain(self._question)
+        if sum(map(bool, subsets)) > 1:
+            judge(
+                "gain", given.gain, "gain", lambda: self._gains_of_split(visit, subsets), complaint
+            )
+        if visit.search and (given.gains or (is_due and "gains" in marks.scheme.asked)):
+            best = self._best_by_feature(visit)
+            for feature in visit.search.features:
+                if feature in best or feature in (given.gains or ()):
+                    name, figure = (
+                        self._question.naming.features[feature],
+                        (given.gains or {}).get(feature),
+                    )
+                    accepted = best.get(
+                        feature, [0.0, stats["impurity"]][: 1 + self._gives_impurity]
+                    )
+                    judge("gains", figure, f"gain of {name}", accepted.copy, complaint, f"/{name}")
+
+    @property
+    def _gives_impurity(self) -> bool:
+        return "impurity_as_gain" in self._marks.conventions
+
+    def _gains_of_split(self, visit: Visit, subsets: list[int]) -> list[float]:
         """It may follow from the true impurities, or from the student's own."""
-        subsets = sides[0] | sides[1], *sides
-        true = list(map(self._impurity, subsets))
-        written = [one.impurity and one.impurity.value for one in (node, *node.children)]
-        own = [right if figure is None else figure for right, figure in zip(true, written)]
-        size, left, right = map(int.bit_count, subsets)
-        gains = [whole - (left * a + right * b) / size for whole, a, b in (true, own)]
-        self._marks.figure(given, gains, self._slack(true[0]), "wrong_gain", _GAIN)
+        weighted, gain, terms = self._key.criterion.score(visit.node.stats, subsets)
+        if self._gives_impurity:
+            return [weighted, self._own_weighted(visit)]
+        if terms or "similarity" in visit.node.stats:
+            return [gain]
+        return [gain, self._own_impurity(visit) - self._own_weighted(visit)]
 
-    def _slack(self, impurity: float) -> float:
-        return self._noise * (2 * sqrt(abs(impurity)) + self._noise)
+    def _own_impurity(self, visit: Visit) -> float:
+        written = visit.given.impurity and visit.given.impurity.value
+        return visit.node.stats["impurity"] if written is None else written
+
+    def _own_weighted(self, visit: Visit) -> float:
+        risks = (weight_of(one.node.stats) * self._own_impurity(one) for one in visit.children)
+        return sum(risks) / weight_of(visit.node.stats)
+
+    def _best_by_feature(self, visit: Visit) -> dict[int, list[float]]:
+        """For each feature that has a split, the figures that are right for its best."""
+        assert visit.search
+        brief = self._key.leaders(visit.search)
+        features = [entry[0] for some in brief.cuts for entry in some.entries]
+        if self._gives_impurity:
+            return {feature: [weighted] for feature, weighted in zip(features, brief.weighted)}
+        is_plain = (
+            self._question.settings.criterion != "gainRatio" and "similarity" not in brief.parent
+        )
+        own = self._own_impurity(visit)
+        return {
+            feature: [gain, *[own - weighted] * is_plain]
+            for feature, gain, weighted in zip(features, brief.gains, brief.weighted)
+        }
 
 
-def size_of(node: AnswerNode) -> int:
-    return 1 + sum(map(size_of, node.children))
+def _worth(visit: Visit) -> int:
+    """A choice counts by its node's rows, so that luck at a tiny node earns little."""
+    return max(visit.node.stats["n"], 1)
 
 
-def _midpoints(lower: float, upper: float) -> Iterator[float]:
-    """As computed, and as by hand: a row out of the bag may lie between the two."""
-    yield (computed := midpoint(lower, upper))
-    if computed != (by_hand := float((exactly(lower) + exactly(upper)) / 2)) < upper:
-        yield by_hand
-
-
-def _told(choices: _Choices) -> list[dict[str, float]]:
-    return [{"feature": f, "threshold": midpoint(low, high)} for _, f, low, high in choices.best]
-
-
-def midpoint(lower: float, upper: float) -> float:
-    middle = lower / 2 + upper / 2
-    return middle if lower <= middle < upper else lower
+def _is_forced(visit: Visit) -> bool:
+    """Whether every split of the node is a best one, so that taking one shows nothing."""
+    assert visit.search
+    return len(visit.search.best) == sum(len(some.entries) for some in visit.search.cuts)

@@ -1,93 +1,119 @@
-"""Reports on `grade` and `exercise`, and on the `check` command."""
+"""Reports on `grade` and `exercise`."""
 
-from collections.abc import Iterator
+import json
+from typing import Any
 
-from trees_service.protocol import codec
+from trees_service.exact.contract import prompt
+from trees_service.exact.contract.answers import NODE_FIGURES, TOTALS, asked_figures
+from trees_service.exact.contract.question import Question
+from trees_service.exact.contract.questions import question_in, unwrapped
 from trees_service.protocol.call import Json
-from trees_service.render.blocks import Block, Code, Paragraph, Report, Row, Table
-from trees_service.render.given import Given, asked_in
+from trees_service.render.blocks import Block, Code, Paragraph, Report, Row, Section, Table
+from trees_service.render.given import Given
 from trees_service.render.reports.by_name import reports
-from trees_service.render.wording import clipped, counted, in_full, listed, number
+from trees_service.render.wording import counted, listed, number
 
-_LEAF, _SPLIT = '{"value": 0}', '{"feature": "a", "threshold": 2.5, "left": %s, "right": %s}'
+PART_NAMES = {
+    "firstSplit": "the first split",
+    "laterSplits": "the later splits",
+    "oobMetric": "the out-of-bag score",
+    "unasked": "figures not asked for",
+    "conventions": "misread conventions",
+}
 
 
 @reports
 def grade(request: Json, reply: Json) -> Report:
-    faults, given = reply["faults"], Given(asked_in(request))
-    verdict = (
-        f"{counted(len(faults), 'fault')}; score {reply['score']:.2f}." if faults else "Correct."
-    )
-    blocks: list[Block] = [Paragraph(verdict, "lead")]
-    if reply["unanswered"] and not request.get("complete"):
+    faults = reply["faults"]
+    verdict = f"{counted(len(faults), 'fault')}; score {reply['score']:.2f}."
+    blocks: list[Block] = [Paragraph(verdict if faults else "Correct.", "lead")]
+    if reply["unanswered"] and request.get("complete") is False:
         blocks.append(Paragraph(f"Not answered, and so not marked: {listed(reply['unanswered'])}."))
+    if unknown := [path for path in reply["ignored"] if path.startswith("/answer")]:
+        blocks.append(Paragraph(f"These keys are not known, and cost nothing: {listed(unknown)}."))
     if faults:
-        head = ["where", "hint", *["expected"] * ("expected" in faults[0])]
-        rows: list[Row] = [
-            [fault["path"], fault["message"], _expected(fault.get("expected"), given)][: len(head)]
-            for fault in faults
-        ]
-        blocks.append(Table(head, rows, range(len(head))))
+        blocks += [faults_table(request, faults), parts_table(reply["parts"])]
     return Report("Marks", blocks)
 
 
-def _expected(value: object, given: Given) -> str:
-    if not isinstance(value, list):
-        return number(value) if isinstance(value, int | float) else "none"
-    if value and not isinstance(value[0], dict):
+def faults_table(request: Json, faults: list[Json]) -> Table:
+    """`request` is the question, or holds it."""
+    rows: list[Row] = [[fault["where"], fault["message"]] for fault in faults]
+    if "expected" not in faults[0]:
+        return Table(["where", "hint"], rows, (0, 1))
+    given = Given(unwrapped(request) | {"trace": "compact"})
+    rows = [[*row, _expected(fault, given)] for row, fault in zip(rows, faults)]
+    return Table(["where", "hint", "expected"], rows, (0, 1, 2))
+
+
+def parts_table(parts: Json) -> Table:
+    rows: list[Row] = [
+        [
+            PART_NAMES.get(name, f"the {name}"),
+            f"{part['earned']:.2f}",
+            f"{part['possible']:.2f}" if part["possible"] else "",
+        ]
+        for name, part in parts.items()
+    ]
+    return Table(["part", "marks", "out of"], rows)
+
+
+def _expected(fault: Json, given: Given) -> str:
+    question, value = given.question, fault["expected"]
+    if isinstance(value, list) and not (value and isinstance(value[0], int | float)):
+        return " or ".join(map(given.test, value)) or "a leaf"
+    if isinstance(value, list):
         return listed(list(map(number, value)))
-    return " or ".join(map(given.test, value)) or "a leaf"
+    is_class = isinstance(value, int) and fault["code"] in ("wrong_value", "unanswered")
+    if is_class and question.operation != "boosting":
+        return question.naming.label(str(value))
+    return "" if value is None else number(value)
 
 
 @reports
 def exercise(request: Json, reply: Json) -> Report:
-    question = reply["question"]
-    given, tree = Given(question), _SPLIT % (_LEAF, '{"value": 1}')
-    depth = question["options"]["maxDepth"]
-    tasks = {
-        "tree": (
-            f"Grow a tree of depth {depth} at most that predicts y, by Gini impurity.",
-            f'{{"tree": {tree}}}',
-        ),
-        "bagging": (
-            "Grow a tree of one split on each bag, by Gini impurity. Then find the out-of-bag "
-            "accuracy: each row is judged by the vote of the trees whose bags lack it.",
-            f'{{"trees": [{tree}, …],\n "oobMetric": 0.5}}',
-        ),
-        "boosting": (
-            f"Start from the mean of y. In each of {question.get('stages')} stages, fit a tree of "
-            f"one split to the residuals by squared error, and add {question.get('rate')} of it. "
-            "Then give each row's prediction, and the loss: half the mean squared error.",
-            f'{{"trees": [{tree}, …],\n "predictions": [1.5, …], "loss": 0.5}}',
-        ),
-    }
-    task, shape = tasks[question["operation"]]
-    rows = [[point.id, *map(in_full, point.x), in_full(point.y)] for point in given.points]
-    blocks: list[Block] = [Paragraph(task, "lead"), Table(["row", *given.names, "y"], rows)]
-    if "bags" in reply:
-        bags = [[str(number), listed(bag)] for number, bag in enumerate(reply["bags"], 1)]
-        blocks.append(Table(["bag", "rows drawn"], bags, (0, 1)))
-    rule = "Rows at or below a threshold go left. Give numbers to three decimals, in this shape:"
-    blocks += [Paragraph(rule), Code(shape), Paragraph(f"Seed: {request['seed']}", "note")]
+    question = question_in(reply["question"])
+    shape = Code(json.dumps(_example(question), ensure_ascii=False))
+    blocks = [
+        *question_blocks(question, reply.get("bags", [])),
+        Section("An answer for `grade` has this shape", [shape], on_page=False),
+        Paragraph(f"Seed: {request['seed']}", "note"),
+    ]
     return Report("Exercise", blocks)
 
 
-def check(outcome: Json) -> Report:
-    failure = outcome["failure"]
-    if failure is None:
-        return Report("Check", [Paragraph(f"All {outcome['cases']} requests agree.", "lead")])
-    return Report("Check", list(_failure(failure, outcome["agreed"])))
+def question_blocks(question: Question, bags: list[list[str]]) -> list[Block]:
+    """All that a student is told."""
+    head, rows = prompt.table_of(question)
+    words = [0, *(place for place, levels in enumerate(question.level_counts, 1) if levels)]
+    words += [len(head) - 1] * bool(question.classes)
+    blocks: list[Block] = [
+        Paragraph(prompt.task(question), "lead"),
+        Table(head, rows, words, text_rows=len(rows)),
+    ]
+    if bags:
+        drawn = [[str(place), ", ".join(bag)] for place, bag in enumerate(bags, 1)]
+        blocks.append(Table(["bag", "rows drawn"], drawn, (0, 1)))
+    return [*blocks, Section("Conventions", list(map(Paragraph, prompt.conventions(question))))]
 
 
-def _failure(failure: Json, agreed: int) -> Iterator[Block]:
-    def shown(value: object) -> str:
-        return clipped(codec.encode(value).decode(), 200)
-
-    yield Paragraph(failure["message"], "lead")
-    if failure["kind"] in ("difference", "status"):
-        yield Code(f"expected  {shown(failure['expected'])}\ngot       {shown(failure['got'])}")
-    if failure["output"].strip():
-        yield Paragraph("Its output starts:" if failure["kind"] == "junk" else "Its stderr ends:")
-        yield Code("\n".join(failure["output"].splitlines()[-12:]))
-    yield Paragraph(f"The smallest such request that was found, after {agreed} had agreed:")
-    yield Code(codec.encode(failure["request"]).decode())
+def _example(question: Question) -> Json:
+    """Its figures are made up."""
+    naming, asked, levels = question.naming, asked_figures(question), question.level_counts[0]
+    classes: Any = (
+        (naming.classes or [0, 1])
+        if question.classes and question.operation != "boosting"
+        else [1.5]
+    )
+    first, last = {"value": classes[0]}, {"value": classes[-1]}
+    tree: Json = {"feature": naming.features[0]}
+    if levels and question.settings.multiway:
+        tree["children"] = dict.fromkeys(naming.level_names(0, range(levels)), first)
+    else:
+        tree |= {"levels": naming.level_names(0, [0])} if levels else {"threshold": 2.5}
+        tree |= {"left": first, "right": last}
+    figures: Json = {"gains": dict.fromkeys(naming.features, 0.5), "weights": [[0.1, "…"], "…"]}
+    figures |= {name: [0.5, "…"] for name in ("predictions", "errors", "alphas")}
+    tree |= {name: figures.get(name, 0.5) for name in NODE_FIGURES if name in asked}
+    totals = {name: figures.get(name, 0.5) for name in TOTALS[question.operation] if name in asked}
+    return {"tree": tree} if question.operation == "tree" else {"trees": [tree, "…"], **totals}
