@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from trees_service.service import dispatch
+from trees_service.service import OPERATIONS, dispatch
 
 
 class Result(dict[str, Any]):
@@ -11,14 +11,14 @@ class Result(dict[str, Any]):
         self, reply: dict[str, Any], request: dict[str, Any], notes: Sequence[str] = ()
     ) -> None:
         super().__init__(reply)
-        # No report reads these, and they may be large.
-        self._request = {key: request[key] for key in request if key not in ("table", "model")}
+        # These may be large, and only the reports on small models read their table.
+        unread = ("table", "model") if OPERATIONS[request["operation"]].on_tables else ()
+        self._request = {key: request[key] for key in request if key not in unread}
         self._notes = notes
 
     def __repr__(self) -> str:
-        return (
-            f"<{self._request['operation']} reply with {', '.join(self)}; print it for the report>"
-        )
+        keys = ", ".join(key for key in self if not key.endswith(("Name", "Names")))
+        return f"<{self._request['operation']} reply with {keys}; print it for the report>"
 
     def __str__(self) -> str:
         from trees_service.render.escaping import printable

@@ -3,7 +3,9 @@
 import re
 from functools import cache
 from html.parser import HTMLParser
+from random import Random
 
+from tests.exact.tables import question_for
 from tests.support import answer, request_for
 from tests.table.samples import QUICK, orchard
 from trees_service.render.asking import for_pictures
@@ -59,6 +61,28 @@ def deep_tree(name="x", criterion="gini"):
     return request
 
 
+def many_ways(name="level "):
+    """A split with 32 branches and 10 classes. The tenth branch splits again."""
+    levels = [*range(32), 9]
+    columns = {
+        "word": [f"{name}{level:02}" for level in levels],
+        "number": [row // 32 for row in range(33)],
+        "y": [f"{name}{row % 10}" for row in range(33)],
+    }
+    return question_for(
+        columns, splits="multiway", criterion="entropy", features=["word", "number"]
+    )
+
+
+def long_table(**keys):
+    """The most rows and features, on which two classes barely depend."""
+    chance = Random(0)
+    columns = {f"x{n}": [round(chance.random(), 3) for _ in range(500)] for n in range(14)}
+    columns |= {f"w{n}": chance.choices(["red", "green", "blue", "grey"], k=500) for n in range(2)}
+    columns["y"] = ["yes" if x > chance.random() else "no" for x in columns["x0"]]
+    return question_for(columns, **keys)
+
+
 @cache
 def every_operation(name):
     """Requests in which `name` is part of every id, label and name."""
@@ -78,7 +102,19 @@ def every_operation(name):
     stump = {"feature": 0, "threshold": 4.5, "left": {"value": 0}, "right": {"value": 0}}
     fit = {"operation": "fit", **table, "model": QUICK[1]}
     unseen = columns | {f"{name} colour": [f"{name}pink"] * len(fruit["sold"])}
+    words = {
+        f"{name} id": [f"{name}{row}" for row in range(8)],
+        f"{name} kind": [name + level for level in "aabbccab"],
+        f"{name} size": [1, 2, 3, 4, 1, 2, 3, 4],
+        f"{name} sold": [name + label for label in "nyyynnny"],
+    }
     return [
+        question_for(words, splits="multiway", criterion="gainRatio", probe=[name + "a", 1]),
+        question_for(words, "bagging", count=2, mtry=1, maxDepth=1),
+        question_for(words, "boosting", loss="log", method="newton", stages=1),
+        question_for(words, "adaboost", stages=2),
+        question_for(words, "split", feature=0, levels=[name + "a", name + "c"]),
+        many_ways(name),
         small | {"probe": [1, 2, 3, 4], "alpha": 0.02, "explain": True, "probes": [[0] * 4]},
         {"operation": "bootstrap", **plain, "seed": 1},
         {"operation": "bagging", **small, "seed": 1, "count": 3},

@@ -8,8 +8,9 @@ from io import BytesIO
 import pytest
 
 import trees_service
+from tests.exact.tables import textbook
 from tests.examples.tools import missing, program
-from tests.render.pages import HOSTILE, deep_tree, every_operation
+from tests.render.pages import HOSTILE, deep_tree, every_operation, many_ways
 from tests.support import answer, nodes
 from trees_service.render.asking import for_pictures
 from trees_service.render.html import as_html
@@ -57,8 +58,9 @@ def test_no_page_scrolls_sideways_on_a_phone(show):
 
 
 @pytest.mark.parametrize("width", [390, 700, 1200])
-def test_no_node_of_a_deep_tree_is_out_of_view(show, width):
-    page = show([deep_tree(criterion="sse")], width)
+@pytest.mark.parametrize("request_", [deep_tree(criterion="sse"), many_ways()])
+def test_no_node_of_a_large_tree_is_out_of_view(show, request_, width):
+    page = show([request_], width)
     page.evaluate("document.querySelectorAll('details').forEach((fold) => fold.open = true)")
     boxes = [node.bounding_box() for node in page.locator(".node").all()]
     assert len(boxes) > 20 and all(0 <= box["x"] <= width - box["width"] for box in boxes)
@@ -85,7 +87,18 @@ def test_paper_gets_every_row_leaf_and_stage(show):
     assert all(words[row["id"]] > len(stages) for row in request["rows"])
     leaves = Counter(n["id"] for stage in stages for n in nodes(stage["tree"]) if not n["split"])
     assert all(words[leaf] >= 2 * count for leaf, count in leaves.items())  # drawn, and as a rule
+    splits = [n for stage in stages for n in nodes(stage["tree"]) if n["split"]]
+    assert words["At"] >= len(splits)
+    assert words["candidate"] >= sum(n["stats"]["n"] > 2 for n in splits)  # each has its table
     page.set_viewport_size({"width": 718, "height": 1000})  # A4, less its margins
+    assert page.evaluate("document.documentElement.scrollWidth") == 718
+
+
+@pytest.mark.parametrize("method", ["bagging", "adaboost"])
+def test_the_most_trees_fit_the_width_of_paper(show, method):
+    count = {"count" if method == "bagging" else "stages": 20}
+    page = show([textbook("restaurant", method, **count)], 718)
+    page.emulate_media(media="print")
     assert page.evaluate("document.documentElement.scrollWidth") == 718
 
 

@@ -18,7 +18,7 @@ def test_every_operation_has_a_report_and_a_sample():
     assert sampled == set(REPORTS) == set(OPERATIONS)
 
 
-@pytest.mark.parametrize("index", range(22))
+@pytest.mark.parametrize("index", range(len(every_operation("a"))))
 def test_a_hostile_name_changes_only_words(index):
     hostile, tame = (every_operation(name)[index] for name in (HOSTILE, "a"))
     text, page, expected = text_of(hostile), page_of(hostile), page_of(tame)
@@ -55,7 +55,7 @@ def test_names_that_differ_in_the_middle_keep_it():
 
 def test_a_right_to_left_name_does_not_reorder_its_rule():
     for words in both(request_for([1, 2], [0, 1], featureNames=["גיל הלקוח"], explain=True)):
-        assert "if גיל הלקוח\u200e <= 1.5" in words
+        assert "rootL גיל הלקוח\u200e <= 1.5" in words
 
 
 def test_wide_characters_keep_columns_in_line():

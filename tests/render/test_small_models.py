@@ -22,7 +22,7 @@ FEWER = settings(max_examples=settings().max_examples // 2)
 
 
 def test_the_default_tree():
-    assert text_of({}).split("\n")[:17] == [
+    assert text_of({}).split("\n")[:24] == [
         'No "rows" were sent, so these are the six built-in ones.',
         "Classification tree on 6 rows and 2 features, by Gini: 4 leaves, depth 3.",
         "",
@@ -36,8 +36,15 @@ def test_the_default_tree():
         "      └─ x0 > 5.5   rootRRR     1    0    1      0                1  pure",
         "sides: their Gini, weighted by rows.",
         "",
-        "Candidate splits",
-        "At root, whose Gini is 0.5; * is taken",
+        "Each feature's best split, by Gini; * is taken",
+        'At root: 6 rows, 3 "0" + 3 "1"',
+        "  Gini         1 − (3/6)² − (3/6)² = 0.5",
+        "  x0 <= 2.5 *  0.5 − (2/6 × 0 + 4/6 × 0.375) = 0.25",
+        "               left: 2 + 0; right: 1 + 3",
+        "  x1 <= 0.5    0.5 − (3/6 × 0.4444 + 3/6 × 0.4444) = 0.0556",
+        "               left: 1 + 2; right: 2 + 1",
+        "",
+        "Every candidate at root",
         "split      left rows    Gini  right rows    Gini  weighted     gain",
         "x0 <= 1.5      1 + 0       0       2 + 3    0.48       0.4      0.1",
     ]
@@ -113,7 +120,7 @@ def test_a_leaf_says_why_it_stopped(request_, reason):
         ({"probe": [3, 1]}, "Probe at x0 = 3, x1 = 1: predicts 1 in leaf rootRL"),
         ({"probes": [[5.25, 0.5]]}, "5.25 0.5 0 0.0% rootRRL"),
         ({"alpha": 0.2}, "Pruned at alpha 0.2: 2 leaves, depth 1"),
-        ({"alpha": 0.2, "explain": True}, "if x0 > 2.5 then 1"),
+        ({"alpha": 0.2, "explain": True}, "rootR x0 > 2.5 1 4 75.0%"),
         ({"pruningPath": True}, "0.125 2 0.25 rootR"),
         ({"explain": True}, "rootR x0 <= 4.5 x1 <= 0.5 x0 <= 3.5 0.08333"),
         ({"surface": {"features": [1.0, 0]}}, "any > 2.5 and <= 4.5 1"),

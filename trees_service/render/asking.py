@@ -2,7 +2,9 @@
 
 from typing import Any
 
-DRAWN = ("tree", "bagging", "boosting")  # the operations that take those keys
+from trees_service.exact.contract.reading import is_by_columns
+
+DRAWN = ("tree", "bagging", "boosting", "adaboost")  # the operations that take those keys
 
 
 def for_pictures(request: Any) -> Any:
@@ -12,7 +14,10 @@ def for_pictures(request: Any) -> Any:
     operation = request.get("operation", "tree")
     if operation not in DRAWN or request.get("rows") == []:
         return dict(request)
-    wanted = {"explain": True, "surface": "auto"}
+    wanted: dict[str, Any] = {"surface": "auto"}
+    # `explain` keeps every cut, and a compact trace may be within its budget only without them.
+    if not (is_by_columns(request) and request.get("trace") == "compact"):
+        wanted["explain"] = True
     if operation == "tree":
         wanted["pruningPath"] = True
     return wanted | request

@@ -4,9 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, ParamSpec
+from typing import TYPE_CHECKING, Literal, NamedTuple, ParamSpec
 
-from trees_service.render.wording import Impurity, clipped, percent, shortened
+from trees_service.render.wording import (
+    UNDEFINED,
+    Impurity,
+    amount,
+    clipped,
+    listed,
+    percent,
+    shortened,
+)
 
 if TYPE_CHECKING:
     from trees_service.render.branches import Branch
@@ -61,13 +69,28 @@ class Table(NamedTuple):
         return f"… and {more:,} more in the JSON reply." if more else ""
 
 
+class Sum(NamedTuple):
+    """One figure, with its arithmetic."""
+
+    label: str
+    lines: Sequence[str]
+    note: str = ""  # where its numbers come from
+    taken: bool = False
+
+
+class Sums(NamedTuple):
+    caption: str
+    sums: Sequence[Sum]
+
+
 class Diagram(NamedTuple):
     root: Branch
     target: str
     classes: Sequence[str]
     impurity: Impurity
-    draw: Callable[[Any], Figure]  # a branch's rows
+    draw: Callable[[Branch], Figure]  # a branch's rows
     legend: Sequence[tuple[Shape, str]]
+    value_name: str = "mean"  # of the number that a node holds
 
     def short_names(self, width: int) -> dict[str, str]:
         names = [branch.fork.name for branch in self.root.walk() if branch.fork]
@@ -75,15 +98,26 @@ class Diagram(NamedTuple):
 
     def outcome(self, leaf: Branch) -> str:
         value = leaf.value if leaf.label is None else shortened(self.classes, 40)[leaf.label]
-        return f"{clipped(self.target, 20)}: {value}" if leaf.rows else "no prediction"
+        is_undefined = leaf.label is None and value == UNDEFINED
+        return "no prediction" if is_undefined else f"{clipped(self.target, 20)}: {value}"
+
+    def drawn(self, branch: Branch, width: int = 12) -> str:
+        return listed(shortened(branch.drawn, width), 3) if branch.drawn else ""
+
+    def remainder(self) -> str:
+        """A line about the splits that are left out, if there are any."""
+        if not any(leaf.hidden for leaf in self.root.leaves()):
+            return ""
+        splits = sum(1 for branch in self.root.walk() if branch.fork)
+        return f"The tree is large, so only its weightiest splits are drawn, {splits:,} in all."
 
     def tally(self, branch: Branch) -> str:
         """Of a few classes, each one's rows; of more, the share of the commonest."""
-        if not branch.counts:
+        if not (branch.counts and branch.rows):
             return ""
         if len(branch.counts) > FEW_CLASSES:
-            return f"({percent(max(branch.counts) / branch.rows)} of one class)"
-        return f"({' + '.join(f'{count:,}' for count in branch.counts)})"
+            return f"({percent(branch.share())} of one class)"
+        return f"({' + '.join(map(amount, branch.counts))})"
 
 
 class Picture(NamedTuple):
@@ -104,7 +138,7 @@ class Section(NamedTuple):
     on_page: bool = True
 
 
-Block = Paragraph | Code | Table | Diagram | Picture | Section
+Block = Paragraph | Code | Table | Sums | Diagram | Picture | Section
 
 
 class Report(NamedTuple):

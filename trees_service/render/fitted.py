@@ -1,56 +1,40 @@
-"""The tree of a `fit` reply as branches, and its splits in words."""
+"""The tree of a `fit` reply as branches, in the notation of the small models."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from heapq import heappop, heappush
+from contextlib import suppress
+from datetime import datetime, timedelta
+from math import inf, nextafter
 
 from trees_service.protocol.call import Json
-from trees_service.protocol.digits import short
-from trees_service.render.branches import Branch, Fork
-from trees_service.render.wording import Format, counted, listed, number, shortened, spelled
+from trees_service.render.branches import Branch, Edge, Fork
+from trees_service.render.wording import Format, in_full, number, spelled
 
-MOST_LEAVES = 48
-_LEVELS_IN_A_TREE = 4
-
-
-@dataclass(frozen=True)
-class FittedBranch(Branch):
-    node: Json
+_SIDES = ("left", "right")
+_DAY = timedelta(days=1)
 
 
-def outline(root: Json, labels: list[str]) -> FittedBranch:
-    """Of a large tree, the splits that gain most."""
-    opened, waiting = set[int](), [(0.0, 0, root)] if root["split"] else []
-    while waiting and len(opened) + 1 < MOST_LEAVES:
-        node = heappop(waiting)[2]
-        opened.add(node["id"])
-        for child in (node["left"], node["right"]):
-            if child["split"]:
-                heappush(waiting, (-child["rows"] * child["split"]["gain"], child["id"], child))
+def outline(root: Json, labels: list[str]) -> Branch:
     value = _value_format(root)
 
-    def branch(node: Json) -> FittedBranch:
-        split, counts, fork = node["split"], node["counts"], None
+    def branch(node: Json, name: str) -> Branch:
+        split, counts = node["split"], node["counts"]
         label = counts.index(max(counts)) if counts else None
-        if node["id"] in opened:
-            sides = tests(split, _LEVELS_IN_A_TREE)
-            weighted = sum(node[s]["rows"] * node[s]["impurity"] for s in ("left", "right"))
-            fork = Fork(split["feature"], sides, split["gain"], weighted / node["rows"])
-        return FittedBranch(
-            str(node["id"]),
+        children = tuple(branch(node[side], name + side[0].upper()) for side in _SIDES if split)
+        weighted = sum(child.rows * child.impurity for child in children) / node["rows"]
+        return Branch(
+            name,
             node["rows"],
             counts,
+            None if counts else (node["value"], node["impurity"] ** 0.5),
             node["impurity"],
             value(node["value"]) if label is None else labels[label],
             label,
-            f"{counted(node['leaves'], 'leaf', 'leaves')} below" * (node["leaves"] > 1),
-            fork,
-            (branch(node["left"]), branch(node["right"])) if fork else (),
-            False,
+            fork_of(split, weighted) if split else None,
+            children,
             node,
+            hidden=0 if split or node["leaves"] == 1 else node["leaves"],
         )
 
-    return branch(root)
+    return branch(root, "root")
 
 
 def _value_format(root: Json) -> Format:
@@ -62,63 +46,47 @@ def _value_format(root: Json) -> Format:
     return lambda value: number(value, digits)
 
 
-def tests(split: Json, most_levels: int = 32) -> tuple[str, str]:
-    def test(side: str) -> str:
-        if plain := _plain_test(split, side, most_levels):
-            return plain + " or missing" * takes_missing(split, side)
-        return "is missing" if split["missing"] == side else "is not missing"
-
-    return test("left"), test("right")
-
-
-def takes_missing(split: Json, side: str) -> bool:
-    return bool(split["missingRows"]) and split["missing"] == side
-
-
-def _plain_test(split: Json, side: str, most_levels: int) -> str:
-    """For the cells that are not missing; empty if they all go the same way."""
-    if "levels" in split:
-        levels = shortened(split["levels"] + split["rightLevels"], 8 * most_levels)
-        own = levels[: len(split["levels"])] if side == "left" else levels[len(split["levels"]) :]
-        own += ["(rare)"] * (split.get("rareLevels") == side)
-        return (
-            f"in {{{listed(own, most_levels)}}}" if own[1:] else "".join(f"= {one}" for one in own)
+def fork_of(split: Json, weighted: float = 0) -> Fork:
+    edges = [
+        edge._replace(
+            takes_missing=split["missing"] == side and bool(split["missingRows"] or not edge.op)
         )
+        for edge, side in zip(_plain_edges(split), _SIDES)
+    ]
+    return Fork(split["feature"], edges, split["gain"], weighted)
+
+
+def _plain_edges(split: Json) -> list[Edge]:
+    """For the cells that are not missing."""
+    if "levels" in split:
+        sets = [
+            split[key] + ["(rare)"] * (split.get("rareLevels") == side)
+            for key, side in zip(("levels", "rightLevels"), _SIDES)
+        ]
+        return [Edge("in" * bool(levels), levels) for levels in sets]
     if split["threshold"] is None:
-        return ""
-    return f"{'<' if side == 'left' else '>='} {split.get('date') or _threshold(split)}"
+        return [Edge(""), Edge("")]
+    first_right = split.get("date") or in_full(split["threshold"])
+    last_left = _last_date(split) if "date" in split else _last_number(split["threshold"])
+    if last_left:
+        return [Edge("<=", [last_left]), Edge(">", [last_left])]
+    return [Edge("<", [first_right]), Edge(">=", [first_right])]
 
 
-def _threshold(split: Json) -> str:
-    """Exact, unless that is long; and then with the node's rows still on their sides."""
-    shown = (short(split["threshold"], digits) for digits in range(8, 18))
-    return next(text for text in shown if split["lower"] < float(text) <= split["upper"])
+def _last_number(threshold: float) -> str:
+    """The greatest that goes left; unless the threshold, which goes right, is the rounder one."""
+    last = in_full(nextafter(threshold, -inf))
+    return last if len(last) <= len(in_full(threshold)) else ""
 
 
-def rules(
-    branch: FittedBranch, path: tuple[tuple[Json, str], ...] = ()
-) -> Iterator[tuple[FittedBranch, str]]:
-    """Each leaf, and the conditions that lead to it."""
-    for child, side in zip(branch.children, ("left", "right")):
-        yield from rules(child, (*path, (branch.node["split"], side)))
-    if not branch.children:
-        names = dict.fromkeys(split["feature"] for split, _ in path)
-        steps = ([step for step in path if step[0]["feature"] == name] for name in names)
-        yield branch, " and ".join(map(_condition, steps)) or "always"
-
-
-def _condition(steps: list[tuple[Json, str]]) -> str:
-    """On one feature. A later test on the same side, or of levels, implies the earlier one."""
-    last, side = steps[-1]
-    name, plain = last["feature"], [(*step, _plain_test(*step, 32)) for step in steps]
-    if not plain[-1][2] and last["missing"] == side:
-        return f"{name} is missing"
-    bounds = {"levels" in split or way: test for split, way, test in plain if test}
-    text = (
-        " and ".join(f"{name} {test}" for test in sorted(bounds.values(), reverse=True))
-        or f"{name} is not missing"
-    )
-    return f"({text}, or is missing)" if takes_missing(last, side) else text
+def _last_date(split: Json) -> str:
+    """The last day or second that goes left, unless a row lies within the next second."""
+    has_time = " " in split["date"]
+    with suppress(ValueError, OverflowError):  # a year outside Python's
+        last = datetime.fromisoformat(split["date"]) - (timedelta(seconds=1) if has_time else _DAY)
+        if split["lower"] <= (last + timedelta(milliseconds=1) - datetime(1970, 1, 1)) / _DAY:
+            return str(last if has_time else last.date())
+    return ""
 
 
 def class_names(model: Json) -> list[str]:

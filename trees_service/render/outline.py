@@ -1,14 +1,15 @@
-"""A small model's tree as branches, each with its rows."""
+"""A small model's tree as branches."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from trees_service.exact.contract import reasons
 from trees_service.protocol.call import Json
 from trees_service.render.branches import Branch, Fork
-from trees_service.render.given import Given, Point, nodes
+from trees_service.render.given import Given, Point
 from trees_service.render.wording import distinctly
 
 _STOPS = {
+    reasons.SPLIT: "",
     reasons.PURE: "pure",
     reasons.CONSTANT: "pure",
     reasons.DEPTH: "depth limit",
@@ -16,39 +17,73 @@ _STOPS = {
     reasons.NO_GAIN: "no split gains",
     reasons.COLLAPSED: "pruned",
     reasons.EMPTY: "no rows",
+    reasons.EMPTY_BRANCH: "no rows: as its parent",
+    reasons.LEAF_LIMIT: "leaf limit",
+    reasons.SMALL_GAIN: "gain below minGain",
 }
 
 
-@dataclass(frozen=True)
-class SmallBranch(Branch):
-    node: Json
-    given: Given
-    points: list[Point]  # the rows that reach it, with the targets that its tree was fitted to
+def branches_of(record: Json) -> list[Json]:
+    """The children of a node, or the statistics of a split's branches."""
+    return record.get("children") or [record[side] for side in ("left", "right") if record[side]]
 
 
-def outline(root: Json, given: Given, points: list[Point], probe_leaf: str = "") -> SmallBranch:
-    by_id = {point.id: point for point in points}
-    value = distinctly(node["stats"]["value"] for node in nodes(root) if not node["split"])
+def _nodes(node: Json) -> Iterator[Json]:
+    yield node
+    for child in branches_of(node):
+        yield from _nodes(child)
 
-    def branch(node: Json) -> SmallBranch:
+
+def outline(root: Json, given: Given, probe_leaf: str = "") -> Branch:
+    value = distinctly(node["stats"]["value"] for node in _nodes(root) if not node["split"])
+
+    def branch(node: Json) -> Branch:
         split, stats, fork = node["split"], node["stats"], None
+        children = tuple(map(branch, branches_of(node)))
         if split:
-            name, tests = given.names[split["feature"]], given.tests(split)
-            fork = Fork(name, tests, split["gain"], split["weighted"])
-        return SmallBranch(
+            name = given.names[split["feature"]]
+            fork = Fork(name, given.edges(split), split["gain"], after_split(split))
+        is_drawn = bool(given.question.settings.drawn_features)
+        reason: str = node["reason"]
+        stop = _STOPS.get(reason, reason)
+        return Branch(
             node["id"],
             stats["n"],
             stats["counts"],
-            stats["impurity"],
-            given.label(value(stats["value"])),
+            None if stats["mean"] is None else (stats["mean"], stats["impurity"] ** 0.5),
+            impurity_of(stats),
+            given.label(stats["value"], value),
             stats["value"] if stats["counts"] else None,
-            _STOPS.get(node["reason"]) or node["reason"],
             fork,
-            (branch(node["left"]), branch(node["right"])) if split else (),
-            probe_leaf.startswith(node["id"]),
+            children,
             node,
-            given,
-            [by_id[row] for row in node["rowIds"]],
+            "no drawn feature gains" if is_drawn and reason == reasons.NO_GAIN else stop,
+            [given.names[feature] for feature in node["features"] if is_drawn],
+            node["id"] == probe_leaf or any(child.probed for child in children),
         )
 
     return branch(root)
+
+
+def impurity_of(stats: Json) -> float:
+    """What a split's gain is worked out from. For Newton's gain that is the similarity."""
+    figure: float = stats["similarity" if "similarity" in stats else "impurity"]
+    return figure
+
+
+def after_split(split: Json) -> float:
+    """The same figure, over a split's branches."""
+    if "similarity" in split["parent"]:
+        return sum(map(impurity_of, branches_of(split)))
+    weighted: float = split["weighted"]
+    return weighted
+
+
+def weight_of(stats: Json) -> float:
+    weight: float = stats["weight" if "weight" in stats else "n"]
+    return weight
+
+
+def points_at(branch: Branch, given: Given) -> list[Point]:
+    own = set(branch.node["rowIds"])
+    return [point for point in given.points if point.id in own]

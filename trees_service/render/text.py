@@ -15,12 +15,21 @@ from trees_service.render.blocks import (
     Report,
     Row,
     Section,
+    Sums,
     Table,
 )
 from trees_service.render.branches import Branch
 from trees_service.render.escaping import in_order, printable
 from trees_service.render.reports import report_for
-from trees_service.render.wording import class_titles, clipped, number, percent, shortened, width_of
+from trees_service.render.wording import (
+    amount,
+    class_titles,
+    clipped,
+    number,
+    percent,
+    shortened,
+    width_of,
+)
 
 _WIDTH = 100
 _NARROWEST = 14  # that a column of words is wrapped to
@@ -56,6 +65,8 @@ def _block(block: Block) -> list[str]:
         return ["  " + printable(line) for line in block.text.split("\n")]
     if isinstance(block, Table):
         return _table(block, _WIDTH)
+    if isinstance(block, Sums):
+        return _sums(block)
     if isinstance(block, Diagram):
         return _tree(block)
     if isinstance(block, Section) and block.in_text and (body := _lines(block.blocks)):
@@ -101,37 +112,58 @@ def _table(table: Table, room: int | None) -> list[str]:
     return [*lines, remainder] if remainder else lines
 
 
+def _sums(block: Sums) -> list[str]:
+    """Each label has its lines beside it, and then its note."""
+    labels = [printable(one.label) + " *" * one.taken for one in block.sums]
+    width = min(max(map(width_of, labels), default=0), _LONGEST_NAME)
+    lines = _wrapped(block.caption, _WIDTH) if block.caption else []
+    for label, one in zip(labels, block.sums):
+        texts = [*one.lines, *[one.note] * bool(one.note)]
+        beside = [line for text in texts for line in _wrapped(text, _WIDTH - width - 2 * len(_GAP))]
+        for left, right in zip_longest(_wrapped(label, width), beside, fillvalue=""):
+            lines.append(f"{_GAP}{left}{' ' * (width - width_of(left))}{_GAP}{right}".rstrip())
+    return lines
+
+
 def _tree(diagram: Diagram) -> list[str]:
     """Its lines cannot wrap, so very long names are clipped until they fit."""
-    is_long = max(map(len, diagram.short_names(40).values()), default=0) > _LONGEST_NAME
-    for width in (40, 20, 12) if is_long else (_LONGEST_NAME,):
+    forks = [branch.fork for branch in diagram.root.walk() if branch.fork]
+    names = [name for fork in forks for name in (fork.name, *fork.levels())]
+    is_long = max(map(len, names), default=0) > _LONGEST_NAME
+    for width in (40, 20, 12, 8) if is_long else (_LONGEST_NAME,):
         lines = _table(_tree_table(diagram, width), None)
         if max(map(width_of, lines)) <= _WIDTH:
             break
-    key = f"sides: their {diagram.impurity.name}, weighted by rows."
-    return lines + [key] * bool(diagram.root.children)
+    key = f"sides: their {diagram.impurity.name}, {diagram.impurity.sides}."
+    return lines + list(filter(None, [key * bool(diagram.root.children), diagram.remainder()]))
 
 
 def _tree_table(diagram: Diagram, width: int) -> Table:
-    names, classes = diagram.short_names(width), shortened(diagram.classes, max(width * 2 // 3, 8))
+    names, classes = diagram.short_names(width), shortened(diagram.classes, max(width * 2 // 3, 6))
     is_few = len(classes) <= FEW_CLASSES
+
+    has_draws = bool(diagram.root.drawn)
 
     def rows(branch: Branch, label: str, indent: str) -> Iterator[Row]:
         counts, fork = branch.counts or [], branch.fork
-        tally = [f"{n:,}" for n in counts] if is_few else [percent(max(counts) / branch.rows)]
+        tally = list(map(amount, counts)) if is_few else [percent(branch.share())]
         start = [label, branch.id, f"{branch.rows:,}", *tally, number(branch.impurity)]
+        drew = [diagram.drawn(branch, min(width, 12))] * has_draws
         if not fork:
             value = branch.value if branch.label is None else classes[branch.label]
-            yield [*start, "", "", value, branch.stop + " ← probe" * branch.probed]
+            yield [*start, "", "", value, *drew, branch.ending() + " ← probe" * branch.probed]
             return
-        yield [*start, number(fork.weighted), number(fork.gain), branch.value * (not counts), ""]
-        sides = ("├─ ", "│  "), ("└─ ", "   ")
-        for child, test, (corner, below) in zip(branch.children, fork.tests, sides):
-            test = test if test[0] in "<>" else clipped(test, 2 * width)
+        value = branch.value * (not counts)
+        yield [*start, number(fork.weighted), number(fork.gain), value, *drew, ""]
+        for child, test in zip(branch.children, fork.tests(width=width)):
+            corner, below = ("└─ ", "   ") if child is branch.children[-1] else ("├─ ", "│  ")
+            test = test if test[0] in "<>=" else clipped(test, 2 * width)
             yield from rows(child, f"{indent}{corner}{names[fork.name]} {test}", indent + below)
 
-    body = list(rows(diagram.root, "all rows", ""))
+    body, impurity = list(rows(diagram.root, "all rows", "")), diagram.impurity
     counts = class_titles(classes, width) if is_few else ["share"]
-    head = ["", "node", "rows", *counts, diagram.impurity.short, "sides", "gain"]
-    head += [clipped(diagram.target, max(width // 2, 8)), "stopped" * any(row[-1] for row in body)]
-    return Table(head, body, words=(0, 1, len(head) - 1), text_rows=len(body))
+    head = ["", "node", "rows", *counts, impurity.short, "sides", impurity.gain]
+    head.append(clipped(diagram.target, max(width // 2, 8)))
+    notes = [*["drew"] * has_draws, "stopped" * any(row[-1] for row in body)]
+    words = (0, 1, *range(len(head), len(head) + len(notes)))
+    return Table([*head, *notes], body, words, text_rows=len(body))

@@ -14,14 +14,23 @@ UNDEFINED = "–"
 
 
 class Impurity(NamedTuple):
+    """A criterion's words."""
+
     name: str
     short: str
+    by: str  # what splits are chosen by
+    gain: str = "gain"
+    sides: str = "weighted by rows"  # how the figures of a split's branches make one
 
 
 IMPURITIES = {
-    "gini": Impurity("Gini", "Gini"),
-    "entropy": Impurity("entropy", "entropy"),
-    "sse": Impurity("mean squared error", "MSE"),
+    "gini": Impurity("Gini", "Gini", "Gini"),
+    "entropy": Impurity("entropy", "entropy", "entropy"),
+    "gainRatio": Impurity("entropy", "entropy", "gain ratio", "ratio"),
+    "error": Impurity("misclassification error", "error", "misclassification error"),
+    "stump": Impurity("error", "error", "the weight that it gets wrong"),
+    "sse": Impurity("mean squared error", "MSE", "mean squared error"),
+    "newton": Impurity("similarity", "similarity", "Newton's gain", sides="added up"),
 }
 
 
@@ -31,6 +40,11 @@ def number(value: float | None, digits: int = 4) -> str:
         return UNDEFINED
     whole, point, rest = (text := short(value, digits)).partition(".")
     return f"{int(whole):,}{point}{rest}" if abs(value) >= 1e4 and "e" not in text else text
+
+
+def amount(value: float) -> str:
+    """A count of rows, or their total weight."""
+    return f"{value:,}" if isinstance(value, int) else number(value)
 
 
 def in_full(value: float) -> str:
@@ -90,7 +104,13 @@ def shortened(names: Sequence[str], width: int) -> list[str]:
 
 def class_titles(classes: Sequence[str], width: int) -> list[str]:
     """Over columns of counts, where a bare number would read as one."""
-    return [f"y={name}" if name.isdigit() else name for name in shortened(classes, width)]
+    return [
+        f"y={name}" if name.lstrip("-").isdigit() else name for name in shortened(classes, width)
+    ]
+
+
+def rows_named(ids: Sequence[str], most: int) -> str:
+    return f"{'rows' if ids[1:] else 'row'} {listed(ids, most)}" if ids else "no row"
 
 
 def listed(items: Sequence[str], most: int = 32) -> str:

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from trees_service.protocol.call import Json
-from trees_service.render.outline import SmallBranch
-from trees_service.render.pictures import svg
+from trees_service.render.branches import Branch
+from trees_service.render.given import Given
+from trees_service.render.pictures import rows, svg
 from trees_service.render.pictures.chart import Axis, Chart
 from trees_service.render.pictures.scale import Scale
 from trees_service.render.pictures.svg import Figure, Spot
@@ -35,14 +36,14 @@ def pruning_path(path: list[Json]) -> Figure:
     return chart.figure("", svg.line_key("a", "the slope of each step is its alpha"))
 
 
-def residuals(root: SmallBranch, fitted: list[float], extent: list[float]) -> Figure:
+def residuals(given: Given, root: Branch, fitted: list[float], extent: list[float]) -> Figure:
     """What a stage's tree was fitted to, along the feature that it splits on first."""
     feature = root.node["split"]["feature"] if root.children else 0
-    across = Axis(root.given.axis_titles[feature], root.given.column(feature))
-    chart = Chart(across, Axis("residual", [0, *extent]), height=250)
+    chart = Chart(rows.axis(given, feature), Axis("residual", [0, *extent]), height=250)
     chart.level(0, "axis")
-    for point, fit in zip(root.points, fitted):
-        x = point.x[feature]
+    places = [(point.x[feature], 0.0) for point in given.points]
+    places = rows.spread(places, bool(given.levels(feature)), False)
+    for point, fit, (x, _) in zip(given.points, fitted, places):
         chart.line([(x, point.y), (x, fit)], "faint")
         chart.dot(x, fit, "b", f"{point.id}: fitted {number(fit)}")
         chart.dot(x, point.y, "a", f"{point.id}: residual {number(point.y)}", 3)

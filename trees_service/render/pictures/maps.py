@@ -1,40 +1,44 @@
 """A model's prediction over one feature, as steps, or over two, as regions."""
 
 from collections import defaultdict
-from typing import Any
 
 from trees_service.render.given import Given
 from trees_service.render.pictures import rows, svg
-from trees_service.render.pictures.chart import Axis, Chart
+from trees_service.render.pictures.chart import Chart
 from trees_service.render.pictures.scale import Scale
 from trees_service.render.pictures.svg import Figure
-from trees_service.render.surfaces import Region, regions
+from trees_service.render.surfaces import Region
 from trees_service.render.wording import distinctly
+
+_LEVELS_ACROSS = 4  # the names of more fit only up the side
 
 
 def prediction(
-    given: Given, features: list[int], edges: list[list[float]], values: list[Any], title: str = ""
+    given: Given, features: list[int], edges: list[list[float]], found: list[Region], title: str
 ) -> Figure:
-    found = [region for region in regions(values) if region.value is not None]
     if len(features) == 1:
         return _steps(given, features[0], edges[0], found, title)
+    across, up = (len(given.levels(feature)) for feature in features)
+    if across > max(up, _LEVELS_ACROSS):
+        features, edges = features[::-1], edges[::-1]
+        found = [region._replace(spans=region.spans[::-1]) for region in found]
     return _regions(given, features, edges, found, title)
 
 
 def _steps(
     given: Given, feature: int, edges: list[float], found: list[Region], title: str
 ) -> Figure:
-    levels = [region.value or 0 for region in found]
-    chart = rows.against_target(given, feature, edges, levels)
+    heights = [region.value or 0 for region in found]
+    chart = rows.against_target(given, feature, edges, heights)
     xs = [chart.left, *map(chart.x, edges), chart.right]
-    spots = [
-        (xs[end], chart.y(level))
-        for ((cells,), _), level in zip(found, levels)
-        for end in (cells.start, cells.stop)
+    steps = [
+        [(xs[end], chart.y(height)) for end in (cells.start, cells.stop)]
+        for ((cells,), _), height in zip(found, heights)
     ]
-    style = "ink" if given.classifies else "b"
-    if spots:
-        chart.shapes.append(svg.line(spots, style))
+    style = "ink" if given.classes else "b"
+    # Levels have no order, so nothing joins their steps.
+    lines = steps if given.levels(feature) else [[spot for step in steps for spot in step]]
+    chart.shapes += [svg.line(line, style) for line in lines if line]
     rows.scatter(chart, given, feature)
     return chart.figure(title, *rows.legend(given), svg.line_key(style, "prediction"))
 
@@ -42,8 +46,9 @@ def _steps(
 def _regions(
     given: Given, features: list[int], edges: list[list[float]], found: list[Region], title: str
 ) -> Figure:
-    across, up = (Axis(given.axis_titles[feature], given.column(feature)) for feature in features)
-    chart = Chart(across, up, height=250)
+    across, up = features
+    side = rows.axis(given, up, is_up=True)
+    chart = Chart(rows.axis(given, across), side, rows.height_for(side, 250))
     xs = [chart.left, *map(chart.x, edges[0]), chart.right]
     ys = [chart.bottom, *map(chart.y, edges[1]), chart.top]
     # One path for each value is small, and shows no seams.
@@ -55,21 +60,24 @@ def _regions(
     shade = Scale([*outlines, *(point.y for point in given.points)])
     shown = distinctly([*outlines, shade.low, shade.high])
     for value, outline in outlines.items():
-        tip = f"predicts {given.label(shown(value))}"
-        if given.classifies:
-            chart.shapes.append(svg.box(outline, f"{rows.class_style(value)} tint", tip))
+        tip = f"predicts {given.label(value, shown)}"
+        if given.classes:
+            chart.shapes.append(svg.box(outline, f"{svg.colour(int(value))} tint", tip))
         else:
             chart.shapes.append(svg.box(outline, "a", tip, shade(value)))
 
-    for point in given.points:
-        x, y = (point.x[feature] for feature in features)
-        if given.classifies:
-            chart.dot(x, y, rows.class_style(point.y), rows.tip(given, point), 4.5)
-        else:
-            chart.dot(x, y, "blank", size=5)
-            disc = f"M{chart.x(x) - 5:.1f},{chart.y(y):.1f}a5,5 0 1 0 10,0a5,5 0 1 0 -10,0"
-            chart.shapes.append(svg.box(disc, "a ringed", rows.tip(given, point), shade(point.y)))
-    if given.classifies:
+    places = [(point.x[across], point.x[up]) for point in given.points]
+    places = rows.spread(places, bool(given.levels(across)), bool(given.levels(up)))
+    if given.classes:
+        rows.dots(chart, given, places, 4.5)
         return chart.figure(title, *rows.legend(given))
+    for point, (x, y), size in zip(given.points, places, rows.sizes(given, 5).values()):
+        chart.dot(x, y, "blank", size=size)
+        arc = f"a{size:.1f},{size:.1f} 0 1 0 "
+        disc = (
+            f"M{chart.x(x) - size:.1f},{chart.y(y):.1f}{arc}{2 * size:.1f},0{arc}{-2 * size:.1f},0"
+        )
+        chart.shapes.append(svg.box(disc, "a ringed", rows.tip(given, point), shade(point.y)))
     keys = [svg.shade_key(shade(end), shown(end)) for end in sorted({shade.low, shade.high})]
-    return chart.figure(title, *keys, svg.dot_key("blank", "row, shaded by its target"))
+    own = svg.dot_key("blank", f"row, shaded by {svg.fitted(given.target, 200)}")
+    return chart.figure(title, *keys, own, *rows.weight_key(given))

@@ -2,44 +2,57 @@
 
 from collections import defaultdict
 
+from trees_service.protocol import limits
 from trees_service.protocol.call import Json
+from trees_service.render.branches import Branch
 from trees_service.render.given import Given, Point
-from trees_service.render.outline import SmallBranch
+from trees_service.render.outline import branches_of, points_at
 from trees_service.render.pictures import rows, svg
 from trees_service.render.pictures.chart import Axis, Chart
 from trees_service.render.pictures.scale import Scale
-from trees_service.render.pictures.svg import Figure, Shape
-from trees_service.render.wording import counted, distinctly, number
+from trees_service.render.pictures.svg import Figure, Shape, Spot
+from trees_service.render.wording import distinctly, number
 
 _WIDTH, _FLOOR, _DOT = svg.CARD_WIDTH, 40, 3.2  # of the picture on a node's card
-_PER_LINE = 13
+_MOST_CURVES = limits.DIMENSIONS
+
+_Drawing = tuple[list[Shape], list[Spot], float]  # what is behind the rows; their places; height
 
 
-def distribution(root: SmallBranch, branch: SmallBranch) -> Figure:
-    """A node's rows: along the feature that it splits on, or at a leaf by their targets."""
-    targets = [point.y for point in root.points]
-    if branch.fork:
-        title, height = f"The rows along {branch.fork.name}", _FLOOR + 14
-        shapes = _along_feature(branch, targets)
-    elif branch.given.classifies:
-        title, height = "The rows by class", 2 + 9 * -(-len(branch.points) // _PER_LINE)
-        shapes = _tally(branch.given, branch.points)
+def distribution(given: Given, branch: Branch) -> Figure:
+    """A node's rows: along the number that it splits on, or else by their targets."""
+    points, size = points_at(branch, given), rows.sizes(given, _DOT)
+    if given.classes:
+        points.sort(key=lambda point: point.y)
+    if branch.fork and _has_threshold(branch):
+        title = f"The rows along {branch.fork.name}"
+        shapes, places, height = _along_feature(given, branch.node["split"], points)
+    elif given.classes:
+        title = "The rows by class"
+        shapes, places, height = _tally([size[point.id] for point in points])
     else:
-        title, height = "The rows' targets", 16
-        shapes = _along_target(branch, targets)
+        title = "The rows' targets"
+        shapes, places, height = _along_target(given, branch.node["stats"]["mean"], points)
+    shapes += [
+        svg.marker(*place, rows.style(given, point), rows.tip(given, point), size[point.id])
+        for point, place in zip(points, places)
+    ]
     return Figure(title, shapes, height, width=_WIDTH)
 
 
-def tree_legend(root: SmallBranch) -> list[tuple[Shape, str]]:
-    mean = [] if root.given.classifies else [svg.line_key("b", "mean")]
-    cut = [svg.line_key("cut", "threshold")] if root.children else []
-    return [*rows.legend(root.given), *mean, *cut]
+def _has_threshold(branch: Branch) -> bool:
+    return bool(branch.fork) and branch.node["split"]["threshold"] is not None
 
 
-def _along_feature(branch: SmallBranch, targets: list[float]) -> list[Shape]:
-    split = branch.node["split"]
-    feature = split["feature"]
-    x = Scale((point.x[feature] for point in branch.points), 5, _WIDTH - 5)
+def tree_legend(given: Given, root: Branch) -> list[tuple[Shape, str]]:
+    mean = [] if given.classes else [svg.line_key("b", "mean")]
+    cut = [svg.line_key("cut", "threshold")] * any(map(_has_threshold, root.walk()))
+    return [*rows.legend(given), *mean, *cut]
+
+
+def _along_feature(given: Given, split: Json, points: list[Point]) -> _Drawing:
+    values = [point.x[split["feature"]] for point in points]
+    x = Scale(values, 5, _WIDTH - 5)
     cut = x(split["threshold"])
     shapes = [
         svg.line([(0, _FLOOR), (_WIDTH, _FLOOR)], "axis"),
@@ -48,89 +61,98 @@ def _along_feature(branch: SmallBranch, targets: list[float]) -> list[Shape]:
     low, high = map(distinctly([x.low, x.high]), (x.low, x.high))
     if len(low + high) * svg.LETTER < _WIDTH:
         shapes += [svg.label(0, _FLOOR + 12, low, ""), svg.label(_WIDTH, _FLOOR + 12, high, "end")]
-    if branch.given.classifies:
-        piles = defaultdict(list)  # rows that would hide each other
-        for point in sorted(branch.points, key=lambda point: point.y):
-            piles[round(x(point.x[feature]) / (2 * _DOT))].append(point)
-        rise = min(2 * _DOT + 1, (_FLOOR - 6) / max(map(len, piles.values())))
-        heights = {p.id: _FLOOR - 5 - rise * i for ps in piles.values() for i, p in enumerate(ps)}
+    if given.classes:
+        piles = [round(x(value) / (2 * _DOT)) for value in values]  # rows that would overlap
+        rise = min(2 * _DOT + 1, (_FLOOR - 6) / max(map(piles.count, piles)))
+        heights = [_FLOOR - 5 - rise * piles[:row].count(own) for row, own in enumerate(piles)]
     else:
-        y = Scale(targets, _FLOOR - 5, 4)
-        heights = {point.id: y(point.y) for point in branch.points}
-        for side, ends in ("left", (0, cut)), ("right", (cut, _WIDTH)):
-            shapes.append(svg.line([(end, y(split[side]["value"])) for end in ends], "b"))
-    return shapes + [
-        svg.marker(
-            x(p.x[feature]),
-            heights[p.id],
-            rows.style(branch.given, p),
-            rows.tip(branch.given, p),
-            _DOT,
-        )
-        for p in branch.points
-    ]
+        y = Scale((point.y for point in given.points), _FLOOR - 5, 4)
+        heights = [y(point.y) for point in points]
+        for side, ends in zip(branches_of(split), ((0, cut), (cut, _WIDTH))):
+            shapes.append(svg.line([(end, y(side["mean"])) for end in ends], "b"))
+    return shapes, list(zip(map(x, values), heights)), _FLOOR + 14
 
 
-def _tally(given: Given, points: list[Point]) -> list[Shape]:
-    first = _WIDTH / 2 - 4.4 * (min(len(points), _PER_LINE) - 1)
-    shapes = []
-    for index, point in enumerate(sorted(points, key=lambda point: point.y)):
-        line, place = divmod(index, _PER_LINE)
-        style = rows.class_style(point.y)
-        shapes.append(
-            svg.marker(first + 8.8 * place, 6 + 9 * line, style, rows.tip(given, point), _DOT)
-        )
-    return shapes
+def _tally(sizes: list[float]) -> _Drawing:
+    """Dots of these sizes, in centred lines."""
+    lines: list[list[float]] = [[]]
+    for width in (2 * size + 1.8 for size in sizes):
+        if sum(lines[-1]) + width > _WIDTH:
+            lines.append([])
+        lines[-1].append(width)
+    places, top = list[Spot](), 1.0
+    for line in lines:
+        left = (_WIDTH - sum(line)) / 2
+        for width in line:
+            places.append((left + width / 2, top + max(line) / 2))
+            left += width
+        top += max(line)
+    return [], places, top + 1
 
 
-def _along_target(leaf: SmallBranch, targets: list[float]) -> list[Shape]:
-    x = Scale(targets, 5, _WIDTH - 5)
-    mean = x(leaf.node["stats"]["value"])
-    return [
-        svg.line([(0, 8), (_WIDTH, 8)], "axis"),
-        svg.line([(mean, 1), (mean, 15)], "b"),
-        *(
-            svg.marker(x(point.y), 8, "a", rows.tip(leaf.given, point), _DOT)
-            for point in leaf.points
-        ),
-    ]
+def _along_target(given: Given, mean: float, points: list[Point]) -> _Drawing:
+    x = Scale((point.y for point in given.points), 5, _WIDTH - 5)
+    shapes = [svg.line([(0, 8), (_WIDTH, 8)], "axis"), svg.line([(x(mean), 1), (x(mean), 15)], "b")]
+    return shapes, [(x(point.y), 8) for point in points], 16
 
 
-def gain_curves(branch: SmallBranch) -> Figure:
-    """The gain at each candidate threshold: a panel for each feature, all on one scale."""
-    node, taken = branch.node, branch.node["split"]
-    by_feature = defaultdict(list)
-    for candidate in node["candidates"]:
-        by_feature[candidate["feature"]].append(candidate)
-    gains = [0, *(candidate["gain"] for candidate in node["candidates"])]
+def curves_of(branch: Branch) -> dict[int, list[Json]]:
+    """The candidates of the few features that gain most, among those with several thresholds."""
+    found = defaultdict(list)
+    for candidate in branch.node["candidates"]:
+        if candidate["threshold"] is not None:
+            found[candidate["feature"]].append(candidate)
+    several = (feature for feature in found if found[feature][1:])
+    best = sorted(several, key=lambda feature: -max(one["gain"] for one in found[feature]))
+    return {feature: found[feature] for feature in sorted(best[:_MOST_CURVES])}
+
+
+def gain_curves(given: Given, branch: Branch) -> Figure:
+    """The figure of each candidate threshold: a panel for each feature, all on one scale."""
+    curves, taken, points = curves_of(branch), branch.node["split"], points_at(branch, given)
+    key, name = (
+        ("weighted", "error") if given.criterion == "stump" else ("gain", given.impurity.gain)
+    )
+    figures = [0, *(candidate[key] for own in curves.values() for candidate in own)]
     shapes: list[Shape] = []
-    height = 0.0
-    for feature, candidates in by_feature.items():
-        across = Axis(
-            branch.given.axis_titles[feature], [point.x[feature] for point in branch.points]
-        )
-        chart = Chart(across, Axis("", gains), 116, top=height)
-        chart.line([(c["threshold"], c["gain"]) for c in candidates], "a")
+    height, legend = 0.0, [svg.dot_key("a", "candidate")]
+    for feature, candidates in curves.items():
+        across = Axis(given.axis_titles[feature], [point.x[feature] for point in points])
+        chart = Chart(across, Axis("", figures), 116, top=height)
+        chart.line([(c["threshold"], c[key]) for c in candidates], "a")
         for candidate in candidates:
-            tip = f"{branch.given.test(candidate)}: gain {number(candidate['gain'])}"
-            chart.dot(candidate["threshold"], candidate["gain"], "a", tip, 3)
-        if feature == taken["feature"]:
-            chart.dot(taken["threshold"], taken["gain"], "b", size=5)
+            tip = f"{given.test(candidate)}: {name} {number(candidate[key])}"
+            chart.dot(candidate["threshold"], candidate[key], "a", tip, 3)
+        if taken and feature == taken["feature"]:
+            chart.dot(taken["threshold"], taken[key], "b", size=5)
+            legend.append(svg.dot_key("b", f"taken: {number(taken[key])}"))
         shapes += chart.shapes
         height = chart.height
-    legend = [svg.dot_key("a", "candidate"), svg.dot_key("b", f"taken: {number(taken['gain'])}")]
-    note = f"{node['id']}, {counted(len(branch.points), 'row')}"
-    return Figure(branch.given.test(taken), shapes, height, legend, note)
+    return Figure(f"The {name} at each threshold", shapes, height, legend)
 
 
 def split(given: Given, reply: Json) -> Figure:
-    """The rows on either side of a split that the user chose."""
-    feature = reply["feature"]
-    best = [place["threshold"] for place in reply["best"] if place["feature"] == feature]
-    chart = rows.against_target(given, feature, [reply["threshold"]], [])
-    for threshold in best:
-        chart.upright(threshold, "faint wide")
-    chart.upright(reply["threshold"], "cut")
+    """The rows on each side of a split that the user chose."""
+    feature, threshold, levels = (
+        reply["feature"],
+        reply["threshold"],
+        given.levels(reply["feature"]),
+    )
+    chart = rows.against_target(given, feature, [] if levels else [threshold], [])
+    keys = [svg.line_key("cut", "this split")]
+    if not levels:
+        best = [place["threshold"] for place in reply["best"] if place["feature"] == feature]
+        for other in best:
+            chart.upright(other, "faint wide")
+        chart.upright(threshold, "cut")
+        keys += [svg.line_key("faint wide", "best")] * bool(best)
+    elif reply.get("children"):
+        for place in range(1, len(levels)):
+            chart.upright(place - 0.5, "cut")
+    else:
+        for place in map(levels.index, reply["levels"][0]):
+            band = svg.corners(chart.x(place - 0.5), chart.top, chart.x(place + 0.5), chart.bottom)
+            chart.shapes.append(svg.box(band, "a", shade=0.1))
+        keys = [svg.shade_key(0.1, "goes left")]
     rows.scatter(chart, given, feature)
-    keys = [svg.line_key("cut", "this split"), *[svg.line_key("faint wide", "best")] * bool(best)]
     return chart.figure("", *rows.legend(given), *keys)

@@ -1,41 +1,108 @@
 """How training rows look in every picture of them."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from math import ceil, sqrt
+
 from trees_service.render.given import Given, Point
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import Axis, Chart
+from trees_service.render.pictures.scale import Scale
+from trees_service.render.pictures.svg import Spot
 from trees_service.render.wording import clipped, number, shortened
 
-
-def class_style(label: float | None) -> str:
-    return "b" if label else "a"
+_LINE = 15  # the height of a label, with its gap
+_DOT_SHARE = 0.04  # about how much of an axis a dot covers
+_MANY_ROWS = 64  # past this, dots are smaller
 
 
 def style(given: Given, point: Point) -> str:
-    return class_style(point.y) if given.classifies else "a"
+    return svg.colour(int(point.y)) if given.classes else "a"
 
 
 def tip(given: Given, point: Point) -> str:
-    return f"{point.source}: {given.label(number(point.y, 6))}"
+    weight = f", weight {number(point.weight)}" * given.has_weights
+    return f"{point.source}: {given.label(point.y, lambda y: number(y, 6))}{weight}"
+
+
+def sizes(given: Given, usual: float) -> dict[str, float]:
+    """Each row's radius. Its area goes with its weight, as far as that stays legible."""
+    mean = sum(point.weight for point in given.points) / max(len(given.points), 1)
+    usual *= 0.6 if len(given.points) > _MANY_ROWS else 1
+    return {p.id: usual * min(max(sqrt(p.weight / mean), 0.4), 2.2) for p in given.points}
 
 
 def legend(given: Given) -> list[tuple[svg.Shape, str]]:
-    if given.classifies:
-        return [
-            svg.dot_key(class_style(label), f"{clipped(given.target, 24)}: {name}")
-            for label, name in enumerate(shortened(given.classes, 30))
-        ]
-    return [svg.dot_key("a", "row")]
+    keys = [
+        svg.dot_key(svg.colour(label), f"{clipped(given.target, 24)}: {name}")
+        for label, name in enumerate(shortened(given.classes, 30))
+    ]
+    return (keys or [svg.dot_key("a", "row")]) + weight_key(given)
+
+
+def weight_key(given: Given) -> list[tuple[svg.Shape, str]]:
+    return [(svg.marker(0, 0, "faint", size=6), "larger is heavier")] * given.has_weights
+
+
+def axis(given: Given, feature: int, more: Sequence[float] = (), is_up: bool = False) -> Axis:
+    """For a feature's rows and these other values. Levels each get a band, with their name."""
+    title, levels = given.axis_titles[feature], given.levels(feature)
+    if not levels:
+        return Axis(title, [*given.column(feature), *more])
+    names = svg.all_fitted(levels, 90 if is_up else (svg.WIDTH - 90) / len(levels))
+    return Axis(title, [-0.5, len(levels) - 0.5], ticks=list(enumerate(names)))
+
+
+def height_for(up: Axis, least: float) -> float:
+    return max(least, 80 + _LINE * len(up.ticks))
 
 
 def against_target(given: Given, feature: int, xs: list[float], ys: list[float]) -> Chart:
     """Axes for one feature and the target, wide enough for the rows and these other values."""
-    across = Axis(given.axis_titles[feature], given.column(feature) + xs)
-    if given.classifies:
+    across = axis(given, feature, xs)
+    if given.classes:
         ticks = list(enumerate(svg.all_fitted(given.classes, 60)))
-        return Chart(across, Axis(given.target, [0, 1], ticks=ticks), height=160)
+        up = Axis(given.target, [-0.1, len(ticks) - 0.9], ticks=ticks)
+        return Chart(across, up, height_for(up, 160))
     return Chart(across, Axis(given.target, [point.y for point in given.points] + ys))
 
 
 def scatter(chart: Chart, given: Given, feature: int) -> None:
-    for point in given.points:
-        chart.dot(point.x[feature], point.y, style(given, point), tip(given, point))
+    places = [(point.x[feature], point.y) for point in given.points]
+    dots(chart, given, spread(places, bool(given.levels(feature)), False), 4)
+
+
+def dots(chart: Chart, given: Given, places: Sequence[Spot], usual: float) -> None:
+    size = sizes(given, usual)
+    # The heaviest go first, so that they hide no others.
+    for point, place in sorted(zip(given.points, places), key=lambda pair: -pair[0].weight):
+        chart.dot(*place, style(given, point), tip(given, point), size[point.id])
+
+
+def spread(places: Sequence[Spot], across: bool, up: bool) -> list[Spot]:
+    """Rows that would overlap are set side by side, along the axes that have levels."""
+    alike, moved = defaultdict(list), list(places)
+    for row, place in enumerate(zip(*map(_clusters, zip(*places), (across, up)))):
+        alike[place].append(row)
+    for rows in alike.values() if across or up else ():
+        columns = ceil(sqrt(len(rows))) if across and up else len(rows) if across else 1
+        lines = ceil(len(rows) / columns)
+        for order, row in enumerate(rows):
+            (line, column), (x, y) = divmod(order, columns), places[row]
+            moved[row] = x + _offset(column, columns), y + _offset(line, lines)
+    return moved
+
+
+def _clusters(values: Sequence[float], are_levels: bool) -> Sequence[float]:
+    """For each value, the first of the run of near neighbours that it is in."""
+    ascending, share = sorted(set(values)), Scale(values)
+    first = dict(zip(ascending, ascending))
+    for low, high in pairwise(() if are_levels else ascending):
+        if share(high) - share(low) < _DOT_SHARE:
+            first[high] = first[low]
+    return [first[value] for value in values]
+
+
+def _offset(place: int, count: int) -> float:
+    return (place - (count - 1) / 2) * min(0.22, 0.8 / count)

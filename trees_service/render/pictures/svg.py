@@ -8,10 +8,19 @@ from trees_service.render.wording import shortened, width_of
 
 WIDTH = 340  # of a figure: it fits a phone at full size
 CARD_WIDTH = 116  # of the picture on a node
-COLOURS = 6
+_COLOURS = "abcdefghij"
+COLOURS = len(_COLOURS)
 LETTER = 6.6  # the width of a character in a label, generously
 
 Spot = tuple[float, float]
+
+_TRIANGLE = (0, -1.2), (1.2, 0.96), (-1.2, 0.96)
+_SQUARE = (-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)
+_DIAMOND = (0, -1.3), (1.2, 0), (0, 1.3), (-1.2, 0)
+_WEDGE = (0, 1.2), (1.2, -0.96), (-1.2, -0.96)
+_CORNERS: dict[str, Sequence[Spot]] = dict(
+    zip("bcdeghij", (_TRIANGLE, _SQUARE, _DIAMOND, _WEDGE) * 2)
+)
 
 
 class Shape(NamedTuple):
@@ -48,7 +57,7 @@ def label_width(text: str) -> float:
 
 def colour(place: int) -> str:
     """The style of a class."""
-    return "abcdef"[place] if place < COLOURS else "faint"
+    return _COLOURS[place] if place < COLOURS else "faint"
 
 
 def all_fitted(names: Sequence[str], room: float) -> list[str]:
@@ -84,12 +93,11 @@ def box(outline: str, style: str, tip: str = "", shade: float | None = None) -> 
 
 
 def marker(x: float, y: float, style: str, tip: str = "", size: float = 4) -> Shape:
-    """A dot. Series `b` is a triangle, so that colour alone never tells two series apart."""
-    if style != "b":
+    """A dot. Series differ in shape too, so that colour alone never tells the first five apart."""
+    if style not in _CORNERS:
         return shape("circle", f"dot {style}", tip=tip, cx=x, cy=y, r=size)
-    side = 1.2 * size
-    outline = trail([(x, y - side), (x + side, y + 0.8 * side), (x - side, y + 0.8 * side)])
-    return shape("path", "dot b", tip=tip, d=outline + "Z")
+    outline = trail((x + size * across, y + size * down) for across, down in _CORNERS[style])
+    return shape("path", f"dot {style}", tip=tip, d=outline + "Z")
 
 
 def dot_key(style: str, meaning: str) -> tuple[Shape, str]:

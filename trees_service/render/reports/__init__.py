@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from trees_service.exact.contract.grading_requests import ROWS_REQUESTS
-from trees_service.exact.contract.requests import ignored_keys
+from trees_service.exact.contract.ensemble_requests import BootstrapRequest
+from trees_service.exact.contract.questions import QUESTION_REQUESTS, unwrapped
+from trees_service.exact.contract.reading import is_by_columns
+from trees_service.exact.contract.requests import RowsRequest, ignored_keys
 from trees_service.protocol.call import Json
 from trees_service.render.blocks import Block, Paragraph, Report
-from trees_service.render.given import asked_in
 from trees_service.render.reports import (  # noqa: F401 (each adds its own to REPORTS)
     about,
+    adaboost,
     boosting,
     comparison,
     evaluation,
@@ -16,12 +18,15 @@ from trees_service.render.reports import (  # noqa: F401 (each adds its own to R
     grading,
     models,
     sampling,
+    split,
     stability,
     trees,
     tuning,
 )
 from trees_service.render.reports.by_name import REPORTS
 from trees_service.render.wording import listed
+
+_WITH_ROWS: dict[str, type[RowsRequest]] = {**QUESTION_REQUESTS, "bootstrap": BootstrapRequest}
 
 
 def report_for(request: Json, reply: Json) -> Report:
@@ -39,8 +44,8 @@ def _unsaid(request: Json, reply: Json) -> Iterator[Block]:
     """What a reply leaves out to match the reference's."""
     if "error" in reply:
         return
-    asked = asked_in(request)
-    if (model := ROWS_REQUESTS.get(asked.get("operation", "tree"))) is None:
+    asked = unwrapped(request)
+    if (model := _WITH_ROWS.get(asked.get("operation", "tree"))) is None or is_by_columns(asked):
         return
     if "rows" not in asked:
         yield Paragraph('No "rows" were sent, so these are the six built-in ones.', "note")

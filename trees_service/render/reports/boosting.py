@@ -1,77 +1,212 @@
 """The report on `boosting`."""
 
-from trees_service.protocol.call import Json
-from trees_service.render.blocks import Block, Paragraph, Report, Section, Table, picture
-from trees_service.render.given import Given
-from trees_service.render.outline import outline
-from trees_service.render.pictures import curves, maps
-from trees_service.render.reports.by_name import reports
-from trees_service.render.reports.trees import candidates, diagram
-from trees_service.render.reports.views import views
-from trees_service.render.wording import Format, clipped, counted, distinctly, in_full, number
+from collections.abc import Iterator, Sequence
+from math import isfinite
 
-_WORKING = ("before", "residuals", "fitted", "after")
+from trees_service.protocol.call import Json
+from trees_service.protocol.errors import quoted
+from trees_service.render.arithmetic import (
+    MOST_TERMS,
+    added,
+    bracketed,
+    equation,
+    to_places,
+    weighed,
+)
+from trees_service.render.blocks import (
+    Block,
+    Paragraph,
+    Report,
+    Section,
+    Sum,
+    Sums,
+    Table,
+    picture,
+)
+from trees_service.render.branches import MOST_LEAVES, Branch
+from trees_service.render.given import Given, Point
+from trees_service.render.outline import outline, points_at, weight_of
+from trees_service.render.pictures import curves
+from trees_service.render.reports.by_name import reports
+from trees_service.render.reports.gains import with_l2
+from trees_service.render.reports.members import each_member, grown, in_bands
+from trees_service.render.reports.regions import after_stage, probability
+from trees_service.render.reports.trees import lead
+from trees_service.render.reports.views import views
+from trees_service.render.wording import (
+    amount,
+    clipped,
+    counted,
+    distinctly,
+    in_full,
+    number,
+    rows_named,
+    shortened,
+)
 
 
 @reports
 def boosting(request: Json, reply: Json) -> Report:
-    given, stages = Given(request), reply["stages"]
-    summary = f"{counted(len(stages), 'boosting stage')} on {given.size()}"
+    given = Given(request)
+    summary = f"{counted(len(reply['stages']), 'boosting stage')} on {given.size()}"
     if reply["baseline"] is None:
-        lead = Paragraph(f"{summary}. {reply['loss']['reason']}", "lead")
-        return Report("Boosting", [lead, *views(given, reply)])
-
-    losses = [*(stage["lossBefore"] for stage in stages), reply["loss"]["value"]]
-    loss = distinctly(losses)
-    value = distinctly([*reply["predictions"], *(point.y for point in given.points)])
-    summary += (
-        f", at rate {in_full(request['rate'])} from the mean, {value(reply['baseline'])}. "
-        f"Loss {' → '.join(map(loss, losses[:1] + losses[1:][-1:]))} (half the mean squared error)."
+        empty = lead(given, f"{summary}. {reply['loss']['reason']}")
+        return Report("Boosting", [*empty, *views(given, reply, [])])
+    model = _Boosted(given, reply)
+    trees = [(f"stage{place}", root) for place, root in enumerate(model.roots, 1)]
+    stages = list(each_member(given, len(trees), model.stage))
+    return Report(
+        "Boosting", [*model.overview(summary), *views(given, reply, trees, stages, model.leaves)]
     )
-    steps = [[reply["baseline"]] * len(given.points), *(stage["after"] for stage in stages)]
-    head = [
-        "row",
-        clipped(given.target, 12),
-        "start",
-        *(f"stage {stage['stage']}" for stage in stages),
-        "residual",
-    ]
-    rows = [
-        [point.id, *map(value, (point.y, *guesses)), number(point.y - guesses[-1])]
-        for point, guesses in zip(given.points, zip(*steps))
-    ]
-    overview: list[Block] = [
-        Table(head, rows, caption="Predictions after each stage", from_end=True)
-    ]
-    if stages:
-        curve = list(enumerate(losses))
-        overview.insert(0, picture(curves.progress, curve, "stage", "loss"))
-    details = [_stage(given, reply, index, loss, value) for index in range(len(stages))]
-    blocks: list[Block] = [Paragraph(summary, "lead"), Section("", overview)]
-    return Report("Boosting", [*blocks, *views(given, reply, between=details)])
 
 
-def _stage(given: Given, reply: Json, index: int, loss: Format, value: Format) -> Section:
-    stage = reply["stages"][index]
-    points = [point._replace(y=y) for point, y in zip(given.points, stage["residuals"])]
-    root = outline(stage["tree"], given, points)
-    # One scale for all stages shows the residuals shrink.
-    extent = [y for other in reply["stages"] for y in other["residuals"]]
-    rate, columns = given.request["rate"], (stage[key] for key in _WORKING)
-    rows = [
-        [point.id, value(before), *map(number, (residual, fit, rate * fit)), value(after)]
-        for point, before, residual, fit, after in zip(given.points, *columns)
-    ]
-    head = ["row", "before", "residual", "fitted", f"× {in_full(rate)}", "after"]
-    blocks: list[Block] = [
-        diagram(root, "residual"),
-        Table(head, rows, caption="The update"),
-        picture(curves.residuals, root, stage["fitted"], extent),
-    ]
-    if surface := reply.get("surface"):
-        features, values = given.slice(reply)["features"], surface["steps"][index]
-        title = "The model after this stage"
-        blocks.append(picture(maps.prediction, given, features, surface["edges"], values, title))
-    change = f"loss {loss(stage['lossBefore'])} → {loss(stage['lossAfter'])}"
-    title = f"Stage {stage['stage']}, fitted to the residuals: {change}"
-    return Section(title, [*blocks, *candidates(root, 0)], folded=index > 0)
+class _Boosted:
+    def __init__(self, given: Given, reply: Json) -> None:
+        self._given, self._reply, self._stages = given, reply, reply["stages"]
+        self._is_log = given.request.loss == "log"
+        self._losses = [*(stage["lossBefore"] for stage in self._stages), reply["loss"]["value"]]
+        self._loss = distinctly(self._losses)
+        self._value = distinctly([*reply["predictions"], *(point.y for point in given.points)])
+        self._weight = sum(point.weight for point in given.points)
+        # Otherwise a leaf is not its rows' mean residual.
+        self.leaves = "value" if self._is_log or given.request.l2 else "residual"
+        self._fitted_to = [given.with_numbers(self.leaves, s["residuals"]) for s in self._stages]
+        for own in self._fitted_to if given.request.method == "newton" else ():
+            own.criterion = "newton"
+        self.roots = [outline(s["tree"], own) for s, own in zip(self._stages, self._fitted_to)]
+
+    def overview(self, summary: str) -> Iterator[Block]:
+        given, losses, request = self._given, self._losses, self._given.request
+        origin = "the log-odds, " if self._is_log else "the mean, "
+        yield from lead(
+            given,
+            f"{summary}, at rate {in_full(request.rate)} from {origin * (request.start is None)}"
+            f"{self._value(self._reply['baseline'])}. "
+            f"Loss {' → '.join(map(self._loss, losses[:1] + losses[1:][-1:]))} "
+            f"({'the mean log loss' if self._is_log else 'half the mean squared error'}).",
+        )
+        if self._is_log:
+            no, yes = map(quoted, given.classes)
+            text = f"Class 0 is {no} and class 1 is {yes}. Predictions are the log-odds of {yes}"
+            yield Paragraph(f"{text}, and p is its probability.", "note")
+        yield Sums("The start", list(self._start()))
+        curve = [picture(curves.progress, list(enumerate(losses)), "stage", "loss")]
+        yield Section("", [*curve * bool(self._stages), *in_bands(self._predictions(), 3, 1)])
+
+    def _start(self) -> Iterator[Sum]:
+        points, start = self._given.points, self._reply["baseline"]
+        name, shown = "log-odds" if self._is_log else "mean", self._value(start)
+        if self._given.request.start is not None:
+            yield Sum("start", [shown], "as it was given")
+        elif self._is_log:
+            no, yes = (amount(sum(p.weight for p in points if p.y == y)) for y in (0, 1))
+            yield Sum(name, [equation(f"ln({yes} / {no})", shown)])
+        else:
+            sides = _quotients(points, start * self._weight, [amount(self._weight)] * 2)
+            yield Sum(name, [equation(*sides, shown)])
+        if self._is_log:
+            chance = f"1 / (1 + exp({added([number(-start)])}))"
+            yield Sum("p", [equation(chance, number(probability(start)))])
+
+    def _targets(self) -> list[str]:
+        classes = shortened(self._given.classes, 12)
+        return [classes[int(p.y)] if classes else self._value(p.y) for p in self._given.points]
+
+    def _predictions(self) -> Table:
+        given, reply = self._given, self._reply
+        steps = [[reply["baseline"]] * len(given.points), *(s["after"] for s in self._stages)]
+        last = reply.get("probabilities") or [
+            point.y - guess for point, guess in zip(given.points, steps[-1])
+        ]
+        head = ["row", clipped(given.target, 12), "start"]
+        head += [
+            *(f"stage {s['stage']}" for s in self._stages),
+            "p" if self._is_log else "residual",
+        ]
+        rows = [
+            [point.id, y, *map(self._value, guesses), number(end)]
+            for point, y, guesses, end in zip(given.points, self._targets(), zip(*steps), last)
+        ]
+        return Table(head, rows, caption="Predictions after each stage", from_end=True)
+
+    def stage(self, place: int) -> Section:
+        stage, own, root = self._stages[place], self._fitted_to[place], self.roots[place]
+        # One scale for all stages shows the residuals shrink.
+        extent = [y for other in self._stages for y in other["residuals"]]
+        blocks: list[Block] = [
+            *grown(own, root, place, len(self._stages)),
+            *self._leaf_sums(own, root),
+            self._update(stage),
+            Sums("", [self._loss_after(stage)]),
+            # With log loss the leaves are not on the residuals' scale.
+            *[picture(curves.residuals, own, root, stage["fitted"], extent)] * (not self._is_log),
+            *after_stage(self._given, self._reply, place, "The model after this stage"),
+        ]
+        change = f"loss {self._loss(stage['lossBefore'])} → {self._loss(stage['lossAfter'])}"
+        return Section(f"Stage {stage['stage']}, fitted to the residuals: {change}", blocks)
+
+    def _leaf_sums(self, own: Given, root: Branch) -> Iterator[Block]:
+        leaves, l2 = [leaf for leaf in root.leaves() if leaf.rows], own.request.l2
+        hessians = "their p(1 − p)" if self._is_log else "their weights"
+        caption = (
+            f"A leaf holds G / (H + λ): G adds up its rows' residuals, H "
+            f"{hessians if self._is_log or own.has_weights else 'counts them'}, "
+            f"and λ is {in_full(l2)}"
+        )
+        yield Sums(caption, [self._leaf(own, leaf) for leaf in leaves[: MOST_LEAVES // 2]])
+        if (more := len(leaves) - MOST_LEAVES // 2) > 0:
+            yield Paragraph(f"… and {more:,} more in the JSON reply.", "note")
+
+    def _leaf(self, own: Given, leaf: Branch) -> Sum:
+        stats, points = leaf.node["stats"], points_at(leaf, own)
+        total = stats.get("residualSum", stats["value"] * stats["n"])
+        each = whole = number(stats.get("hessianSum", weight_of(stats)), 5)
+        if self._is_log:  # a residual's size is p or 1 − p
+            each = added([weighed(p.weight, number(_hessian(p.y))) for p in points])
+        sides = _quotients(points, total, [with_l2(each, own), with_l2(whole, own)])
+        rows = rows_named([point.id for point in points], MOST_TERMS)
+        return Sum(leaf.id, [equation(*sides, leaf.value)], rows)
+
+    def _update(self, stage: Json) -> Table:
+        given, value, rate = self._given, self._value, self._given.request.rate
+        residuals, fitted = stage["residuals"], stage["fitted"]
+        columns = {"before": list(map(value, stage["before"]))}
+        if self._is_log:
+            columns = {"class": [number(point.y) for point in given.points]} | columns
+            columns["p"] = [number(probability(score)) for score in stage["before"]]
+        columns["residual"] = list(map(number, residuals))
+        if self._is_log:
+            columns["p(1 − p)"] = [number(_hessian(residual)) for residual in residuals]
+        if given.has_weights:
+            columns["weight"] = [number(point.weight) for point in given.points]
+        columns["fitted"] = list(map(number, fitted))
+        columns[f"× {in_full(rate)}"] = [number(rate * fit) for fit in fitted]
+        columns["after"] = list(map(value, stage["after"]))
+        if self._is_log:
+            columns["new p"] = list(map(number, stage["probabilities"]))
+        rows = list(zip((point.id for point in given.points), *columns.values()))
+        return Table(["row", *columns], rows, caption="The update")
+
+    def _loss_after(self, stage: Json) -> Sum:
+        loss, weight = stage["lossAfter"], self._weight
+        total = loss * weight * (1 if self._is_log else 2)
+        mean = f"{'' if self._is_log else '½ × '}{number(total)} / {amount(weight)}"
+        terms = "−ln(the new probability of its own class)" if self._is_log else "new residual²"
+        note = f"{number(total)} adds up each row's {terms}"
+        if not isfinite(total):
+            mean = note = ""
+        return Sum("loss", [equation(mean, self._loss(loss))], note)
+
+
+def _hessian(residual: float) -> float:
+    return abs(residual) * (1 - abs(residual))
+
+
+def _quotients(points: Sequence[Point], total: float, divisors: Sequence[str]) -> list[str]:
+    """The rows' targets over the first divisor, if they are few; their total over the second."""
+    if not isfinite(total):
+        return []
+    shown = to_places((point.y for point in points), total / sum(p.weight for p in points) / 100)
+    terms = added([weighed(point.weight, shown(point.y)) for point in points])
+    sides = [f"{bracketed(terms)} / {divisors[0]}", f"{number(total, 5)} / {divisors[1]}"]
+    return sides if 1 < len(points) <= MOST_TERMS else sides[1:]

@@ -9,7 +9,6 @@ from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Cell, Paragraph, Report, Row, Section, Table, picture
 from trees_service.render.pictures import effects as drawn
-from trees_service.render.pictures.svg import COLOURS
 from trees_service.render.reports.by_name import reports
 from trees_service.render.reports.models import input_warnings
 from trees_service.render.wording import (
@@ -23,6 +22,7 @@ from trees_service.render.wording import (
     spelled,
 )
 
+_MOST_CURVES = 6  # in one chart
 _LONG_DECIMAL = re.compile(r"-?[0-9]{1,20}\.[0-9]{7,}")
 _STEPS = 7
 _ROWS, _ROWS_IN_TEXT = 24, 3
@@ -69,7 +69,7 @@ def _all_series(reply: Json) -> list[tuple[Json, drawn.Series]]:
         spans.update(
             {name: round(1e6 * (max(levels) - min(levels))) for name, levels in series.items()}
         )
-    moving = dict(spans.most_common(COLOURS))
+    moving = dict(spans.most_common(_MOST_CURVES))
     return [(e, {name: series[name] for name in series if name in moving}) for e, series in found]
 
 

@@ -6,30 +6,25 @@ from functools import partial
 from trees_service.protocol.call import Json
 from trees_service.render import fitted
 from trees_service.render.blocks import Block, Diagram, Paragraph, Row, Section, Table, picture
-from trees_service.render.fitted import FittedBranch
+from trees_service.render.branches import Branch, trimmed
 from trees_service.render.pictures import fitted as drawn
-from trees_service.render.wording import IMPURITIES, counted, distinctly, number, percent
+from trees_service.render.pictures import summaries
+from trees_service.render.rules import rules_table
+from trees_service.render.wording import IMPURITIES, counted, distinctly, number
 
 _RIVALS_IN_TEXT = 12
 
 
 def shown_tree(reply: Json) -> Iterator[Block]:
     classes, target = fitted.class_names(reply["model"]), reply["data"]["target"]
-    root = fitted.outline(reply["tree"], classes)
+    root = trimmed(fitted.outline(reply["tree"], classes))
     impurity = IMPURITIES[reply["settings"]["model"].get("criterion", "sse")]
-    draw = partial(drawn.summary, root, classes)
-    yield Diagram(root, target, classes, impurity, draw, drawn.legend(classes))
-    if reply["tree"]["leaves"] > fitted.MOST_LEAVES:
-        yield Paragraph(f"Only the {fitted.MOST_LEAVES - 1} weightiest splits are drawn.", "note")
+    draw = partial(summaries.summary, root, classes)
+    yield Diagram(root, target, classes, impurity, draw, summaries.legend(classes))
     if root.children:
         text = "Unless named, missing cells and new levels go to the larger side, or the first."
         yield Paragraph(text, "note")
-    rules: list[Row] = [
-        [leaf.id, rule, leaf.value, f"{leaf.rows:,}", *_share(leaf)]
-        for leaf, rule in fitted.rules(root)
-    ]
-    head = ["node", "if", target, "rows", *["share"] * bool(classes)]
-    yield Section("Rules", [Table(head, rules, (0, 1, 2), text_rows=fitted.MOST_LEAVES)])
+    yield Section("Rules", [rules_table([("", root)], target)])
     if rivals := list(_rivals(root)):
         table = Table(["node", "split", "gain", ""], rivals, (0, 1, 3), text_rows=_RIVALS_IN_TEXT)
         yield Section("Each split's rivals", [table], folded=len(rivals) > _RIVALS_IN_TEXT)
@@ -39,18 +34,14 @@ def shown_tree(reply: Json) -> Iterator[Block]:
         )
 
 
-def _share(leaf: FittedBranch) -> list[str]:
-    return [percent(max(leaf.counts) / leaf.rows)] if leaf.counts else []
-
-
-def _rivals(root: FittedBranch) -> Iterator[Row]:
+def _rivals(root: Branch) -> Iterator[Row]:
     for branch in sorted(root.walk(), key=lambda branch: -branch.rows):
         taken = branch.node["split"]
         for split in [taken, *taken["rivals"]] if branch.fork and taken["rivals"] else ():
             note = "but by sorting levels, which fits noise" * (
                 split["gain"] > taken["gain"] * (1 + 1e-9)
             )
-            test = f"{split['feature']} {fitted.tests(split, 6)[0]}"
+            test = f"{split['feature']} {fitted.fork_of(split).tests(6)[0]}"
             yield [
                 branch.id * (split is taken),
                 test,

@@ -1,5 +1,6 @@
 """Reports on `bootstrap` and `bagging`."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from trees_service.protocol.call import Json
@@ -13,11 +14,12 @@ from trees_service.render.blocks import (
     Table,
     picture,
 )
-from trees_service.render.given import Given, points_of
+from trees_service.render.given import Given
 from trees_service.render.outline import outline
 from trees_service.render.pictures import curves
 from trees_service.render.reports.by_name import reports
-from trees_service.render.reports.trees import candidates, diagram, shape
+from trees_service.render.reports.members import each_member, grown, in_bands
+from trees_service.render.reports.trees import lead, shape
 from trees_service.render.reports.views import views
 from trees_service.render.wording import (
     clipped,
@@ -57,12 +59,12 @@ def bootstrap(request: Json, reply: Json) -> Report:
 @reports
 def bagging(request: Json, reply: Json) -> Report:
     given, trees, score = Given(request), reply["trees"], reply["oobMetric"]
-    metric, shown = ("accuracy", percent) if given.classifies else ("mean squared error", number)
+    metric, shown = ("accuracy", percent) if given.classes else ("mean squared error", number)
     result = score["reason"] or (
         f"Out-of-bag {metric} {shown(score['value'])}, on {counted(reply['eligible'], 'row')}."
     )
     summary = f"{counted(len(trees), 'bagged tree')} on {given.size()}. {result}"
-    blocks: list[Block] = [Paragraph(summary, "lead")]
+    blocks: list[Block] = list(lead(given, summary))
     if trees and given.points:
         blocks.append(Section("", list(_bags_and_votes(given, reply))))
     if scores := reply.get("explanation", {}).get("oobScores"):
@@ -70,21 +72,31 @@ def bagging(request: Json, reply: Json) -> Report:
         curve: list[Block] = [Table(["trees", "rows scored", metric], rows, words=())]
         points = [(s["trees"], s["value"]) for s in scores if s["value"] is not None]
         if len(points) > 1:
-            curve.insert(0, picture(curves.progress, points, "trees", metric, given.classifies))
+            curve.insert(0, picture(curves.progress, points, "trees", metric, bool(given.classes)))
         blocks.append(Section("Out-of-bag score as trees are added", curve))
-    members = []
-    for index, member in enumerate(trees):
-        root = outline(member["tree"], given, points_of(member["sample"]["rows"]))
-        parts: list[Block] = [diagram(root), *candidates(root, 0)]
-        members.append(Section(f"{member['id']}: {shape(root)}", parts, folded=index > 0))
-    return Report("Bagging", [*blocks, *views(given, reply, between=members)])
+    bags = [_bag(given, member["sample"]) for member in trees]
+    roots = [(member["id"], outline(member["tree"], bag)) for member, bag in zip(trees, bags)]
+
+    def section(place: int) -> Section:
+        name, root = roots[place]
+        return Section(f"{name}: {shape(root)}", grown(bags[place], root, place, len(trees)))
+
+    members = list(each_member(given, len(trees), section))
+    return Report("Bagging", [*blocks, *views(given, reply, roots, members)])
+
+
+def _bag(given: Given, sample: Json) -> Given:
+    return given.with_points(
+        given.points[index]._replace(id=row["id"], source=row["sourceId"])
+        for index, row in zip(sample["indices"], sample["rows"])
+    )
 
 
 def _bags_and_votes(given: Given, reply: Json) -> Iterator[Block]:
     names = [member["id"] for member in reply["trees"]]
     bags = [[entry["count"] for entry in member["sample"]["counts"]] for member in reply["trees"]]
     most = max(map(max, bags))
-    yield Table(
+    times_drawn = Table(
         ["row", *names],
         [
             [point.id, *(Cell(str(times or "·"), shade=times / most) for times in drawn)]
@@ -92,6 +104,7 @@ def _bags_and_votes(given: Given, reply: Json) -> Iterator[Block]:
         ],
         caption="Bags: how often each tree drew each row",
     )
+    yield from in_bands(times_drawn, 1, 0)
     digits = distinctly(vote for row in reply["predictions"] for vote in row["values"])
     target, classes = distinctly(point.y for point in given.points), shortened(given.classes, 10)
 
@@ -99,7 +112,8 @@ def _bags_and_votes(given: Given, reply: Json) -> Iterator[Block]:
         return classes[int(vote)] if classes and vote is not None else digits(vote)
 
     def outcome(vote: Json) -> Cell:
-        is_tied = bool(classes) and 2 * sum(vote["values"]) == len(vote["values"]) > 0
+        counts = [count for _, count in Counter(vote["values"]).most_common(2)]
+        is_tied = bool(classes) and len(counts) == 2 and counts[0] == counts[1]
         return Cell(value(vote["value"]), _TIED * is_tied)
 
     rows: list[Row] = []
@@ -112,6 +126,7 @@ def _bags_and_votes(given: Given, reply: Json) -> Iterator[Block]:
         rows.append([point.id, truth, *votes, outcome(joint), outcome(oob)])
     caption = f"Votes: {_OUT_OF_BAG} marks a tree that did not draw the row"
     if any(isinstance(cell, Cell) and cell.mark == _TIED for row in rows for cell in row):
-        caption += f', and {_TIED} a tie, which goes to "{classes[0]}"'
+        winner = f"the first of {listed(classes)}" if classes[2:] else f'"{classes[0]}"'
+        caption += f", and {_TIED} a tie, which goes to {winner}"
     head = ["row", clipped(given.target, 12), *names, "all", "out of bag"]
-    yield Table(head, rows, caption=caption, from_end=True)
+    yield from in_bands(Table(head, rows, caption=caption, from_end=True), 2, 2)

@@ -1,4 +1,4 @@
-"""Reports on `tree` and `split`."""
+"""The report on `tree`, and what the reports on other small models share with it."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,45 +6,30 @@ from math import inf
 
 from trees_service.protocol.call import Json
 from trees_service.protocol.digits import at_least
-from trees_service.render.blocks import (
-    Block,
-    Cell,
-    Diagram,
-    Paragraph,
-    Report,
-    Row,
-    Section,
-    Table,
-    picture,
-)
+from trees_service.protocol.errors import quoted
+from trees_service.render.blocks import Block, Diagram, Paragraph, Report, Section, Table, picture
+from trees_service.render.branches import MOST_LEAVES, Branch, trimmed
 from trees_service.render.given import Given
-from trees_service.render.outline import SmallBranch, outline
-from trees_service.render.pictures import curves, nodes
+from trees_service.render.outline import outline
+from trees_service.render.pictures import curves, nodes, summaries
 from trees_service.render.reports.by_name import reports
 from trees_service.render.reports.views import views
-from trees_service.render.wording import (
-    class_titles,
-    counted,
-    distinctly,
-    in_full,
-    listed,
-    number,
-    percent,
-)
+from trees_service.render.reports.working import working
+from trees_service.render.wording import counted, distinctly, in_full, listed, number, percent
 
-_OPEN_CURVES = 3
+_MOST_DOTS = 64  # a card has no room for more rows, and sums them up
 
 
 @reports
 def tree(request: Json, reply: Json) -> Report:
     given, probe = Given(request), reply.get("probe")
-    root = outline(reply["tree"], given, given.points, probe["leaf"] if probe else "")
-    task = "Classification" if given.classifies else "Regression"
-    summary = f"{task} tree on {given.size()}, by {given.impurity.name}: {shape(root)}."
-    blocks: list[Block] = [Paragraph(summary, "lead"), diagram(root)]
+    root = outline(reply["tree"], given, probe["leaf"] if probe else "")
+    task = "Classification" if given.classes else "Regression"
+    summary = f"{task} tree on {given.size()}, by {given.impurity.by}: {shape(root)}."
+    blocks: list[Block] = [*lead(given, summary), diagram(given, root)]
     if probe:
-        blocks.append(_probe(request["probe"], probe, root))
-    blocks += views(given, reply, between=candidates(root, _OPEN_CURVES))
+        blocks.append(_probe(given, probe, root))
+    blocks += [*working(given, root), *views(given, reply, [("", root)])]
     if "pruningPath" in reply:
         blocks.append(Section("Pruning path", list(_pruning_path(reply["pruningPath"]))))
     if "pruned" in reply:
@@ -52,82 +37,39 @@ def tree(request: Json, reply: Json) -> Report:
     return Report("Decision tree", blocks)
 
 
-def diagram(root: SmallBranch, target: str = "") -> Diagram:
-    given, draw = root.given, partial(nodes.distribution, root)
-    return Diagram(
-        root, target or given.target, given.classes, given.impurity, draw, nodes.tree_legend(root)
-    )
+def lead(given: Given, summary: str) -> Iterator[Paragraph]:
+    """The summary, and which column names the rows, unless its heading says so."""
+    yield Paragraph(summary, "lead")
+    if (name := given.question.id_column) and name.casefold() not in ("id", "name"):
+        yield Paragraph(f"Column {quoted(name)} names the rows.", "note")
 
 
-def shape(root: SmallBranch) -> str:
-    return f"{counted(len(root.leaves()), 'leaf', 'leaves')}, depth {root.depth()}"
+def diagram(given: Given, root: Branch, most_leaves: int = MOST_LEAVES) -> Diagram:
+    root = trimmed(root, most_leaves)
+    if root.rows > _MOST_DOTS:
+        draw = partial(summaries.summary, root, given.classes)
+        legend = summaries.legend(given.classes)
+    else:
+        draw, legend = partial(nodes.distribution, given), nodes.tree_legend(given, root)
+    stats = (branch.node["stats"] for branch in root.walk() if branch.spread)
+    value_name = "mean" if all(own["mean"] == own["value"] for own in stats) else "value"
+    return Diagram(root, given.target, given.classes, given.impurity, draw, legend, value_name)
 
 
-def candidates(root: SmallBranch, shown: int) -> list[Section]:
-    """Each split's, from the top down, folded after the first `shown`.
-
-    With none shown, as for an ensemble's many trees, only the root's are listed as well as drawn.
-    """
-    splits = sorted((b for b in root.walk() if b.children), key=lambda b: b.node["depth"])
-    if not splits:
-        return []
-    if "candidates" not in root.node:
-        note = Paragraph("A compact trace has no candidates to draw.", "note")
-        return [Section("Candidate splits", [note], in_text=False)]
-    explains = bool(root.given.request.get("explain"))
-    blocks: list[Block] = [
-        Section(
-            "",
-            [
-                picture(nodes.gain_curves, branch),
-                *([_candidates_table(branch)] if shown or branch is root else []),
-            ],
-            in_text=explains or (branch is root and shown > 0),
-        )
-        for branch in splits
-    ]
-    if shown and (rest := blocks[shown:]):
-        blocks[shown:] = [Section(counted(len(rest), "more split"), rest, True, explains)]
-    return [Section("Candidate splits", blocks, folded=not shown)]
+def shape(root: Branch) -> str:
+    return f"{counted(root.leaf_count(), 'leaf', 'leaves')}, depth {root.depth()}"
 
 
-def _candidates_table(branch: SmallBranch) -> Table:
-    given, found, taken = branch.given, branch.node["candidates"], branch.node["split"]
-
-    def side(stats: Json) -> list[str]:
-        rows = " + ".join(map(str, stats["counts"] or [stats["n"]]))
-        return [rows, number(stats["impurity"])]
-
-    places = [(one["feature"], one["threshold"]) for one in found]
-    best = places.index((taken["feature"], taken["threshold"]))
-    rows: list[Row] = [
-        [
-            given.test(one),
-            *side(one["left"]),
-            *side(one["right"]),
-            number(one["weighted"]),
-            Cell(number(one["gain"]), "*" * (place == best)),
-        ]
-        for place, one in enumerate(found)
-    ]
-    short = given.impurity.short
-    head = ["split", "left rows", short, "right rows", short, "weighted", "gain"]
-    caption = (
-        f"At {branch.id}, whose {given.impurity.name} is {number(branch.impurity)}; * is taken"
-    )
-    return Table(head, rows, strong=best, caption=caption, from_end=True)
-
-
-def _probe(point: list[float], probe: Json, root: SmallBranch) -> Paragraph:
-    where = ", ".join(f"{name} = {in_full(x)}" for name, x in zip(root.given.names, point))
+def _probe(given: Given, probe: Json, root: Branch) -> Paragraph:
+    where = ", ".join(map("{} = {}".format, given.names, given.cells(given.request.probe)))
     if probe["value"] is None:
         return Paragraph(f"Probe at {where}: {probe['reason']}")
-    value = next(leaf.value for leaf in root.leaves() if leaf.probed)
-    share = "".join(
-        f", where {percent(probe['probability'])} of rows are {name}"
-        for name in root.given.classes[1:]
-    )
-    return Paragraph(f"Probe at {where}: predicts {value} in leaf {probe['leaf']}{share}.")
+    leaf, share = next(leaf for leaf in root.leaves() if leaf.probed), ""
+    if given.classes and leaf.rows:
+        name = given.classes[1] if len(given.classes) == 2 else leaf.value
+        whole = "the weight is" if given.has_weights else "rows are"
+        share = f", where {percent(probe['probability'])} of {whole} {name}"
+    return Paragraph(f"Probe at {where}: predicts {leaf.value} in leaf {leaf.id}{share}.")
 
 
 def _pruning_path(path: list[Json]) -> Iterator[Block]:
@@ -145,46 +87,12 @@ def _pruning_path(path: list[Json]) -> Iterator[Block]:
 
 def _pruned(given: Given, reply: Json) -> Section:
     pruned = reply["pruned"]
-    alpha = pruned.get("alpha", given.request.get("alpha"))
-    root = outline(pruned["tree"], given, given.points)
+    alpha, root = pruned.get("alpha", given.request.alpha), outline(pruned["tree"], given)
     costs = f"Risk per row {number(pruned['risk'])}, objective {number(pruned['objective'])}."
-    own = [v._replace(title=f"{v.title}, after pruning") for v in views(given, reply, of=pruned)]
+    own = [
+        v._replace(title=f"{v.title}, after pruning") for v in views(given, pruned, [("", root)])
+    ]
     return Section(
         f"Pruned at alpha {in_full(alpha)}: {shape(root)}",
-        [diagram(root), Paragraph(pruned["reason"] or costs), *own],
+        [diagram(given, root), Paragraph(pruned["reason"] or costs), *own],
     )
-
-
-@reports
-def split(request: Json, reply: Json) -> Report:
-    given, feature = Given(request), reply["feature"]
-    threshold = in_full(reply["threshold"])
-    left, right = (given.naming.condition(feature, above, threshold) for above in (False, True))
-    best = reply["best"]
-    gain = distinctly([reply["gain"], *(place["gain"] for place in best)])
-    if not reply["legal"]:
-        verdict = f"is not legal. {reply['reason']}"
-    else:
-        standing = "no split is better" if reply["optimal"] else "another split is better"
-        verdict = f"gains {gain(reply['gain'])}: {standing}."
-    value = distinctly(reply[side]["value"] for side in ("parent", "left", "right"))
-
-    def row(label: str, stats: Json, ids: str) -> Row:
-        sizes = [str(count) for count in (stats["n"], *(stats["counts"] or ()))]
-        return [label, *sizes, number(stats["impurity"]), given.label(value(stats["value"])), ids]
-
-    head = ["", "rows", *class_titles(given.classes, 16), given.impurity.short, "predicts", "ids"]
-    rows = [
-        row("all rows", reply["parent"], ""),
-        row(left, reply["left"], listed(reply["leftIds"])),
-        row(right, reply["right"], listed(reply["rightIds"])),
-    ]
-    top = listed([given.test(place) for place in best])
-    blocks: list[Block] = [
-        picture(nodes.split, given, reply),
-        Table(head, rows, words=(0, len(head) - 1)),
-        Paragraph(f"Weighted {given.impurity.name} of the two sides: {number(reply['weighted'])}."),
-        Paragraph(f"Best: {top}, gain {gain(best[0]['gain'])}." if best else "No split is legal."),
-    ]
-    lead = Paragraph(f"{left} {verdict}", "lead")
-    return Report("One split", [lead, Section("", blocks)])

@@ -3,113 +3,66 @@
 from collections.abc import Iterator, Sequence
 
 from trees_service.protocol.call import Json
-from trees_service.render.blocks import (
-    MOST_ROWS,
-    Block,
-    Cell,
-    Paragraph,
-    Row,
-    Section,
-    Table,
-    picture,
-)
+from trees_service.render.blocks import MOST_ROWS, Block, Cell, Paragraph, Row, Section, Table
+from trees_service.render.branches import Branch
 from trees_service.render.given import Given
-from trees_service.render.pictures import maps
-from trees_service.render.surfaces import regions
-from trees_service.render.wording import UNDEFINED, distinctly, in_full, listed, number, percent
+from trees_service.render.reports.regions import is_log_odds, predicted, surface_blocks
+from trees_service.render.rules import rules_table
+from trees_service.render.wording import UNDEFINED, listed, number, percent
+
+Trees = Sequence[tuple[str, Branch]]  # each with its name, which a lone tree leaves empty
 
 
 def views(
-    given: Given, reply: Json, of: Json | None = None, between: Sequence[Section] = ()
+    given: Given, model: Json, trees: Trees, between: Sequence[Section] = (), leaves: str = ""
 ) -> Iterator[Section]:
-    """The views of `reply`, or `of` its pruned tree. `between` goes before the explanation."""
-    model = of or reply
+    """The views of a reply, or of its pruned tree. `between` goes before the explanation.
+
+    `leaves` says what the trees' leaves hold, if that is not the target.
+    """
     if "probes" in model:
         yield Section("Probes", [_probes(given, model["probes"])])
-    if "surface" in model:
-        yield Section(
-            "Predictions by region", _surface(given, given.slice(reply), model["surface"])
-        )
     yield from between
+    if "surface" in model:
+        yield Section("Predictions by region", list(surface_blocks(given, model)))
     if "explanation" in model:
-        yield from _explanation(given, model["explanation"])
+        yield from _explanation(given, model["explanation"], trees, leaves or given.target)
 
 
 def _probes(given: Given, probes: Json) -> Block:
-    points = given.request["probes"]
-    if not points:
+    if not (total := len(probes["values"])):
         return Paragraph("The list of probes is empty.")
-    values = probes["values"][:MOST_ROWS]
-    columns = {"predicts": list(map(given.label, map(distinctly(values), values)))}
+    columns = predicted(given, probes["values"][:MOST_ROWS])
+    whose = given.classes[1] if len(given.classes) == 2 else "that class"
     for key, title in ("probabilities", "share of"), ("voteFractions", "votes for"):
-        if given.classifies and key in probes:
-            columns[f"{title} {given.classes[1]}"] = list(map(percent, probes[key][:MOST_ROWS]))
+        if given.classes and key in probes and not is_log_odds(given):
+            columns[f"{title} {whose}"] = list(map(percent, probes[key][:MOST_ROWS]))
+    if "scores" in probes:
+        columns["sum of alphas"] = list(map(number, probes["scores"][:MOST_ROWS]))
     if "leaves" in probes:
         columns["leaf"] = probes["leaves"]
-    rows = [[*map(in_full, point), *answers] for point, *answers in zip(points, *columns.values())]
-    return Table([*given.names, *columns], rows, range(len(given.names)), total=len(points))
+    points = given.request.probes[:MOST_ROWS].tolist()
+    rows = [[*given.cells(point), *answers] for point, *answers in zip(points, *columns.values())]
+    return Table([*given.names, *columns], rows, range(len(given.names)), total=total)
 
 
-def _surface(given: Given, where: Json, surface: Json) -> list[Block]:
-    features = where["features"]
-    edges = [
-        [given.threshold(feature, edge, cuts) for edge in cuts]
-        for feature, cuts in zip(features, surface["edges"])
-    ]
-    found = regions(surface["values"])
-    value = distinctly(region.value for region in found[:MOST_ROWS])
-    rows = [
-        [*map(_interval, spans, edges), given.label(value(answer))]
-        for spans, answer in found[:MOST_ROWS]
-    ]
-    head = [*(given.names[feature] for feature in features), "predicts"]
-    blocks: list[Block] = [
-        picture(maps.prediction, given, features, surface["edges"], surface["values"]),
-        Table(head, rows, range(len(features)), total=len(found)),
-    ]
-    fixed = [
-        f"{name} = {in_full(where['at'][feature])}"
-        for feature, name in enumerate(given.names)
-        if feature not in features
-    ]
-    if fixed:
-        blocks.append(Paragraph(f"A slice at {listed(fixed)}; rows may lie off it.", "note"))
-    return blocks
-
-
-def _interval(cells: range, edges: list[str]) -> str:
-    above = [f"> {edges[cells.start - 1]}"] if cells.start else []
-    below = [f"<= {edges[cells.stop - 1]}"] if cells.stop <= len(edges) else []
-    return " and ".join(above + below) or "any"
-
-
-def _explanation(given: Given, explanation: Json) -> Iterator[Section]:
+def _explanation(given: Given, explanation: Json, trees: Trees, target: str) -> Iterator[Section]:
     shares: list[Row] = [
         [entry["name"], number(entry["gain"]), Cell(percent(entry["share"]), bar=entry["share"])]
         for entry in explanation["importance"]
     ]
     yield Section("Importance", [Table(["feature", "gain, weighted by rows", "share"], shares)])
-    trees = explanation["trees"]
-
-    def named(tree: Json, node: str) -> str:
-        return node if tree["id"] == "tree" else f"{tree['id']} {node}"
-
-    rules = [
-        [named(tree, rule["leaf"]), str(rule["n"]), rule["text"]]
-        for tree in trees
-        for rule in tree["rules"]
-    ]
-    calls = [
-        [named(tree, split["node"]), *_close_call(given, split)]
-        for tree in trees
+    if trees:
+        yield Section("Rules", [rules_table(trees, target)], folded=True)
+    splits = [
+        (f"{name} {split['node']}".strip(), split)
+        for (name, _), tree in zip(trees, explanation["trees"])
         for split in tree["splits"]
     ]
-    for title, head, rows, words in (
-        ("Rules", ["leaf", "rows", "rule"], rules, (0, 2)),
-        ("Close calls", ["node", "split", "ties with", "runner-up", "margin"], calls, range(4)),
-    ):
-        if rows:
-            yield Section(title, [Table(head, rows, words, text_rows=MOST_ROWS)], folded=True)
+    if calls := [[node, *_close_call(given, split)] for node, split in splits[:MOST_ROWS]]:
+        head = ["node", "split", "ties with", "runner-up", "margin"]
+        table = Table(head, calls, range(4), total=len(splits), text_rows=MOST_ROWS)
+        yield Section("Close calls", [table], folded=True)
 
 
 def _close_call(given: Given, split: Json) -> list[str]:

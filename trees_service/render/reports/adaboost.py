@@ -1,0 +1,152 @@
+"""The report on `adaboost`."""
+
+from collections.abc import Iterator
+from math import exp
+
+from trees_service.protocol.call import Json
+from trees_service.protocol.errors import quoted
+from trees_service.render.arithmetic import MOST_TERMS, added, equation
+from trees_service.render.blocks import (
+    Block,
+    Cell,
+    Paragraph,
+    Report,
+    Row,
+    Section,
+    Sum,
+    Sums,
+    Table,
+)
+from trees_service.render.branches import Branch
+from trees_service.render.given import Given
+from trees_service.render.outline import outline
+from trees_service.render.reports.by_name import reports
+from trees_service.render.reports.members import each_member, grown, in_bands
+from trees_service.render.reports.regions import after_stage
+from trees_service.render.reports.trees import lead
+from trees_service.render.reports.views import views
+from trees_service.render.wording import clipped, counted, number, percent, rows_named, shortened
+
+_WRONG = "×"
+
+
+@reports
+def adaboost(request: Json, reply: Json) -> Report:
+    given, stages = Given(request), reply["stages"]
+    weighted = [given.with_weights(stage["weights"]) for stage in stages]
+    roots = [outline(stage["tree"], own) for stage, own in zip(stages, weighted)]
+    wrong = sum(said != point.y for said, point in zip(reply["predictions"], given.points))
+    summary = (
+        f"{counted(len(stages), 'AdaBoost stage')} on {given.size()}. The vote gets "
+        f"{counted(wrong, 'row')} wrong, a training error of {percent(reply['trainingError'])}."
+    )
+    no, yes = map(quoted, given.classes)
+    blocks: list[Block] = [
+        *lead(given, summary),
+        Paragraph(f"A vote for {yes} counts as +1, and a vote for {no} as −1.", "note"),
+    ]
+    if reply["stopped"]:
+        blocks.append(Paragraph(f"No further stage can be fitted. {reply['stopped']}"))
+
+    def section(place: int) -> Section:
+        return _stage(weighted[place], reply, place, roots[place])
+
+    details = list(each_member(given, len(stages), section))
+    if stages:
+        blocks.append(_overview(given, stages))
+        details.append(Section("The final vote", list(in_bands(_vote(given, reply), 2, 2))))
+    trees = [(f"stage{place}", root) for place, root in enumerate(roots, 1)]
+    return Report("AdaBoost", [*blocks, *views(given, reply, trees, details)])
+
+
+def _alpha(stage: Json) -> str:
+    return "infinite" if stage["alpha"] is None else number(stage["alpha"])
+
+
+def _overview(given: Given, stages: list[Json]) -> Table:
+    rows = [
+        [
+            str(stage["stage"]),
+            given.test(split) if (split := stage["tree"]["split"]) else "none",
+            number(stage["error"]),
+            _alpha(stage),
+            percent(stage["trainingError"]),
+        ]
+        for stage in stages
+    ]
+    return Table(["stage", "first split", "error", "alpha", "error of the vote"], rows, (0, 1))
+
+
+def _stage(given: Given, reply: Json, place: int, root: Branch) -> Section:
+    """`given` has the weights that the stage starts from."""
+    stage = reply["stages"][place]
+    blocks: list[Block] = [
+        *grown(given, root, place, len(reply["stages"])),
+        Sums("The tree's say, and the next weights", list(_sums(given, stage))),
+        _weights(given, stage),
+        *after_stage(given, reply, place, "The vote so far, and the weights that this tree met"),
+    ]
+    title = f"Stage {stage['stage']}: error {number(stage['error'])}, alpha {_alpha(stage)}"
+    return Section(title, blocks)
+
+
+def _sums(given: Given, stage: Json) -> Iterator[Sum]:
+    ids, error, alpha = stage["wrongIds"], number(stage["error"]), stage["alpha"]
+    weights = [number(point.weight) for point in given.points if point.id in ids]
+    terms = added(weights) if 0 < len(ids) <= MOST_TERMS else ""
+    wrong = f"the weight that it gets wrong: {rows_named(ids, MOST_TERMS)}"
+    yield Sum("error", [equation(terms, error)], wrong)
+    if alpha is None:
+        yield Sum("alpha", [], "is infinite, since no row is wrong; the weights stay as they are")
+        return
+    is_halved = given.request.half_alpha
+    yield Sum(
+        "alpha", [equation(f"{'½ × ' * is_halved}ln((1 − {error}) / {error})", number(alpha))]
+    )
+    # Books that drop the half leave the right rows' weights alone, which comes to the same.
+    up, down = f"exp({number(alpha)})", f"exp(−{number(alpha)})" if is_halved else "1"
+    factors = exp(alpha), exp(-alpha * is_halved)
+    total = stage["error"] * factors[0] + (1 - stage["error"]) * factors[1]
+    yield Sum(
+        "Z",
+        [equation(f"{error} × {up} + {number(1 - stage['error'])} × {down}", number(total))],
+        "dividing by it makes the next weights add up to 1",
+    )
+    for rows, power, factor in zip(("wrong", "right"), (up, down), factors):
+        line = equation(f"{power} / {number(total)}", number(factor / total))
+        yield Sum(f"{rows} rows ×", [line])
+
+
+def _weights(given: Given, stage: Json) -> Table:
+    classes, most = shortened(given.classes, 12), max(stage["nextWeights"])
+    rows: list[Row] = [
+        [
+            point.id,
+            classes[int(point.y)],
+            Cell(classes[said], _WRONG * (said != point.y)),
+            number(point.weight),
+            Cell(number(after), bar=after / most),
+        ]
+        for point, said, after in zip(given.points, stage["fitted"], stage["nextWeights"])
+    ]
+    head = ["row", clipped(given.target, 12), "tree says", "weight", "next weight"]
+    return Table(head, rows, caption=f"The weights; {_WRONG} marks a wrong row")
+
+
+def _vote(given: Given, reply: Json) -> Table:
+    stages, classes = reply["stages"], shortened(given.classes, 12)
+    scores = reply["scores"] or [None] * len(given.points)
+    alphas = ["∞" if stage["alpha"] is None else number(stage["alpha"]) for stage in stages]
+    rows: list[Row] = [
+        [
+            point.id,
+            classes[int(point.y)],
+            *("-+"[stage["fitted"][row]] + alpha for stage, alpha in zip(stages, alphas)),
+            "-+"[said] + "∞" if score is None else number(score),
+            Cell(classes[said], _WRONG * (said != point.y)),
+        ]
+        for row, (point, score, said) in enumerate(zip(given.points, scores, reply["predictions"]))
+    ]
+    head = ["row", clipped(given.target, 12), *(f"stage {s['stage']}" for s in stages)]
+    caption = f'Each tree adds or subtracts its alpha, and a sum above 0 says "{classes[1]}"'
+    return Table([*head, "sum", "vote"], rows, caption=caption, from_end=True)
