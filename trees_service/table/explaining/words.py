@@ -14,12 +14,17 @@ def spelled_levels(feature: Feature, words: Words) -> list[str]:
     return [written.get(level, level) for level in feature.levels]
 
 
-def as_date(days: float, feature: Feature) -> str:
-    """Rounded up, so that what lay before it still does."""
+def date_steps(feature: Feature) -> int:
+    """In a day: its seconds, if the column has times of day, and else 1."""
     has_times = bool((feature.thresholds * 2 % 1).any()) or any(
         end % 1 for end in feature.range or ()
     )
+    return _SECONDS if has_times else 1
+
+
+def as_date(days: float, feature: Feature) -> str:
+    """Rounded up, so that what lay before it still does."""
     days = min(max(days, -1e6), 3e6)
-    if has_times:
+    if date_steps(feature) > 1:
         return str(np.datetime64(int(np.ceil(days * _SECONDS - 1e-3)), "s")).replace("T", " ")
     return str(np.datetime64(int(np.ceil(days)), "D"))

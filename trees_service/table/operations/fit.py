@@ -16,6 +16,7 @@ from trees_service.table.data.binned import BinnedSplit
 from trees_service.table.data.dataset import Dataset
 from trees_service.table.data.encoder import Encoder
 from trees_service.table.data.leaks import leak_warnings
+from trees_service.table.explaining.thresholds import printable_thresholds
 from trees_service.table.explaining.tree import TreeShower
 from trees_service.table.explaining.words import spelled_levels
 from trees_service.table.learners import sizing, training
@@ -49,6 +50,9 @@ def fit(call: Call) -> FitReply:
             for feature, cells in zip(binned.encoder.features, (c.cells for c in data.columns))
             if isinstance(request.model, TreeSpec)
         ]
+        for feature, column in zip(binned.encoder.features, shown):
+            if not isinstance(column, list):
+                feature.thresholds = printable_thresholds(feature, column)
         data.columns.clear()  # a large table's numbers take more memory than its bins
         give_back_memory(request)
         problem = Problem.of(binned, workers)
