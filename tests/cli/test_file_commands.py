@@ -152,24 +152,27 @@ def test_a_kept_cell_is_copied_even_if_it_would_count_as_missing(command, tmp_pa
     [
         (["compare", "data.csv", "--target", "sould"], 'Did you mean "sold"?'),
         (["compare", "data.csv", "--target", "\x1b[2J"], "\\x1b[2J"),
-        (["bagging", EXAM, "--target", "sleep", "--task", "classification"], "Set --positive"),
+        (["adaboost", EXAM, "--target", "sleep"], "Set --positive"),
         (["compare", "absent.csv", "--target", "y"], "absent.csv"),
         (["fit", "data.csv", "--target", "sould", "-o", "old.json"], "sould"),
         (["fit", "data.csv", "--target", "sold", "-o", "data.csv"], "would overwrite"),
         (["fit", "data.csv", "--target", "sold", "-o", "nowhere/m.json"], "nowhere"),
         (["predict", "data.csv", "data.csv", "-o", "old.json"], "not a model file"),
         (["predict", "old.json", "data.csv"], "not a fitted model"),
-        (["bagging", "data.csv", "--target", "sold"], "trees-service compare"),
-        (["bagging", "data.csv", "--target", "sold", "--features", "picked"], "at most 32"),
-        (["bagging", *TREE[1:], "--max-depth", "9"], "[0,5]"),
+        (["bagging", "long.csv", "--target", "y"], "trees-service compare"),
+        (["tree", "long.csv", "--target", "y", "--splits", "multiway"], "at most 500"),
+        (["bagging", "data.csv", "--target", "sold", "--features", "picked"], "holds dates"),
+        (["bagging", "data.csv", "--target", "sold", "--features", "weight"], "is a gap"),
+        (["bagging", *TREE[1:], "--max-depth", "17"], "16"),
         (["--format", "html", *TREE], "--html FILE"),
         ([*TREE, "--request", "--html", "page.html"], "no page"),
         ([*TREE, "\x1b[2J"], "\\x1b[2J"),
         ([*TREE, "--alpha", "inf", "--request"], "not a finite number"),
-        ([*TREE, "--seed", "9" * 30, "--request"], "cannot be written as JSON"),
-        ([*TREE, "--features", "hours", "--id", "sleep"], "row 4 (line 5)"),
+        ([*TREE, "--seed", "9" * 30, "--request"], "4294967295"),
+        (["bagging", *TREE[1:], "--seed", "9" * 30, "--request"], "cannot be written as JSON"),
+        ([*TREE, "--features", "hours", "--id", "sleep"], 'row 4, repeats "8"'),
         ([*TREE, "--html", "old.json/page.html"], "page.html"),
-        (["boosting", *TREE[1:]], "regression needs numbers"),
+        (["boosting", *TREE[1:]], 'For two classes, set --loss to "log"'),
         (["tune", "data.csv", "--target", "sold", "--grid", "trees=1", "trees=2"], "twice"),
         (["compare", "data.csv", "--target", "sold", "--models", "{kind:tree}"], "needs no JSON"),
         (["compare", "data.csv", "--target", "sold", "--models", "tree:3"], "has no value"),
@@ -179,6 +182,7 @@ def test_a_kept_cell_is_copied_even_if_it_would_count_as_missing(command, tmp_pa
 )
 def test_a_failure_is_one_line_and_harms_no_file(command, tmp_path, arguments, words):
     (tmp_path / "old.json").write_text("{}")
+    (tmp_path / "long.csv").write_text(as_csv({"x": [1, 2, 3] * 167, "y": [0, 1, 1] * 167}))
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     result = command(*arguments)
     (line,) = result.stderr.decode().splitlines()
@@ -273,22 +277,44 @@ def test_an_endless_input_meets_the_limit(monkeypatch):
         read_bytes("/dev/zero")
 
 
-def test_text_and_page_say_how_a_small_table_was_read(command, tmp_path):
+@pytest.mark.parametrize(
+    ("method", "classes"),
+    [
+        (["tree"], '1 "<no>" + 1 "yes"'),
+        (["boosting", "--loss", "log"], 'Class 0 is "<no>" and class 1 is "yes".'),
+        (["adaboost"], 'A vote for "yes" counts as +1, and a vote for "<no>" as −1.'),
+    ],
+)
+def test_text_and_page_say_how_a_small_table_was_read(command, tmp_path, method, classes):
     (tmp_path / "small.csv").write_text("heat index,x,y\n31,1,<no>\n35,2,yes\n")
-    text = command("tree", "small.csv", "--target", "y", "--html", "page.html").stdout.decode()
+    text = command(*method, "small.csv", "--target", "y", "--html", "page.html").stdout.decode()
     page = (tmp_path / "page.html").read_text("utf-8")
     assert "<no>" not in page
     for shown in (text, html.unescape(page)):
-        assert 'Class 0 is "<no>" and class 1 is "yes".' in shown
+        assert classes in shown
         assert 'Column "heat index" names the rows' in shown
 
 
-def test_small_tables_become_rows(command):
+def test_a_column_headed_name_needs_no_remark(command):
+    assert b"names the rows" not in command(*TREE).stdout
+
+
+def test_a_node_that_drew_its_features_says_which(command, tmp_path):
+    flags = "--mtry", "1", "--count", "3", "--html", "page.html"
+    text = command("bagging", *TREE[1:], *flags).stdout.decode()
+    for shown in (text, (tmp_path / "page.html").read_text("utf-8")):
+        assert "It drew sleep" in shown and "no drawn feature gains" in shown
+        assert "no split gains" not in shown
+
+
+def test_small_tables_become_named_columns(command):
     (request,) = replies_of(
         command("tree", EXAM, "--target", "passed", "--alpha", "0.1", "--request")
     )
-    assert request["rows"][2] == {"id": "C", "x": [2.5, 8], "y": 0}
-    assert (request["featureNames"], request["alpha"]) == (["hours", "sleep"], 0.1)
+    third = {name: cells[2] for name, cells in request["table"]["columns"].items()}
+    assert third == {"name": "C", "hours": 2.5, "sleep": 8, "passed": "no"}
+    assert (request["id"], request["positive"]) == ("name", "yes")
+    assert (request["features"], request["alpha"]) == (["hours", "sleep"], 0.1)
     assert replies_of(command("tree", EXAM, "--target", "passed", "--alpha", "0.1", "--json")) == [
         dispatch(request)
     ]
