@@ -43,6 +43,9 @@ def marking(kind):
         total = "loss" if numeric else "oobMetric"
         members = reply["stages" if numeric else "trees"]
         answer = {"trees": [short(one["tree"]) for one in members], total: reply[total]["value"]}
+        answer |= (
+            {"predictions": [round(one, 3) for one in reply["predictions"]]} if numeric else {}
+        )
     return {"operation": "grade", "question": question, "answer": answer}
 
 

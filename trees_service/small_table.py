@@ -75,8 +75,9 @@ def request_for(operation: str, keys: Json, may_fit: bool = True) -> Asked:
         asked = _by_columns(operation, keys, reading, cells)
         question_in(asked.request)  # which checks its limits, and grows nothing
     except (_Unsuitable, LimitExceeded) as beyond:
-        if _only_exact(keys):
-            raise
+        for key in _only_exact(keys):
+            advice = f'Only "fit" takes such a table, and it cannot use {{{key}}} as given.'
+            raise beyond.advising(advice) from None
         return _by_fit(keys, cells, beyond.problem)
     return asked
 

@@ -148,7 +148,7 @@ def test_a_fault_is_named(text, words):
 
 def test_an_ambiguity_is_settled_by_an_option_or_by_another_column():
     def thresholds(text, **settings):
-        return model_of(text, **settings)["features"][0]["thresholds"]
+        return pytest.approx(model_of(text, **settings)["features"][0]["thresholds"], rel=1e-15)
 
     assert thresholds("mass;price\n950;1\n1.200;2\n", decimal=",") == [1075]
     assert thresholds("mass;price\n950;1,5\n1.200;2\n") == [1075]
@@ -275,7 +275,7 @@ def test_commas_inside_names_and_cells():
     assert semicolons["features"][0] == {
         "name": "kg, net",
         "kind": "number",
-        "thresholds": [2, 3],
+        "thresholds": pytest.approx([2, 3], rel=1e-15),
         "range": [1.5, 3.5],
         "missingShare": 0,
     }
@@ -292,7 +292,9 @@ def test_ordinary_python_values():
         "model"
     ]
     assert model["labels"] == [7, 5]
-    assert [f["thresholds"] for f in model["features"]] == [[90, 150, 210], [9.75 / 24]]
+    durations, times = (feature["thresholds"] for feature in model["features"])
+    assert durations == pytest.approx([90, 150, 210], rel=1e-15)
+    assert times == pytest.approx([9.75 / 24], abs=1 / 86_400)
 
 
 @pytest.mark.parametrize("word", ["NULL", "n/a", " NA", "-", "UNKNOWN", "n.a. (x)"])

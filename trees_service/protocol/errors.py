@@ -33,6 +33,10 @@ class ServiceError(Exception):
         problem = " ".join([self.problem, *notes])
         return type(self)(problem, self.path, bare=self.bare, advice=self._advice)
 
+    def advising(self, advice: str) -> "ServiceError":
+        """This error, with more advice after its own."""
+        return type(self)(self.problem, self.path, advice=f"{self._advice} {advice}".lstrip())
+
     def worded(self, spell: Callable[[str], str]) -> str:
         """The message, with each setting that it advises spelled by `spell`, such as its flag."""
         advice = re.sub(r"\{(\w+)\}", lambda key: spell(key[1]), self._advice)

@@ -1,4 +1,4 @@
 """The versions of the package and of its wire contract."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 PROTOCOL = 1

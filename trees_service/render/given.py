@@ -18,8 +18,6 @@ from trees_service.render.wording import (
     shortened,
 )
 
-asked_in = unwrapped
-
 
 class Point(NamedTuple):
     id: str

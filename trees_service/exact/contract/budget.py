@@ -18,6 +18,7 @@ _STEPS_PER_RECORD = 40  # for a side that is measured and written
 _PROBES_PER_STEP = 5  # at each depth of each tree
 # The sizes of a reply's parts in bytes, without ids and levels.
 _FIGURE, _STATS, _SPLIT, _NODE, _ROW = 22, 70, 250, 200, 250
+_ENVELOPE = 4096
 
 
 class Offer(NamedTuple):
@@ -110,7 +111,7 @@ def reply_bytes(question: Question) -> float:
     if question.operation == "tree":
         copies += request.alpha is not None or request.prune_to is not None
         tree += candidates[0] * len(levels) / (settings.drawn_features or len(levels))
-    return copies * tree + rows * _ROW + 2 * own_ids + sum(levels) + names
+    return _ENVELOPE + copies * tree + rows * _ROW + 2 * own_ids + sum(levels) + names
 
 
 def _size(value: object) -> int:

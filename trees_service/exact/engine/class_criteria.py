@@ -64,13 +64,12 @@ class ClassCriterion(Criterion):
         ]
 
     def measure(self, sides: Sides) -> Measurements:
-        masks = sides.masks()
+        totals = self._totals(sides)
         if self.weights is None:
-            counts = [map(_COUNT, map(and_, masks, repeat(own))) for own in self._masks]
-            records = list(map(_counted_records(self.impurity, self.as_reference), *counts))
+            records = list(map(_counted_records(self.impurity, self.as_reference), *totals))
         else:
-            totals = zip(*map(sides.sums, self._columns))
-            records = list(map(partial(self._weighed, self.weights.unit), masks, totals))
+            weighed = partial(self._weighed, self.weights.unit)
+            records = list(map(weighed, sides.masks(), zip(*totals)))
         return records, list(map(_RISK, records))
 
     def _weighed(self, unit: int, rows: int, totals: Sequence[int]) -> Stats:
@@ -83,12 +82,16 @@ class ClassCriterion(Criterion):
         least = max(totals) - (sum(totals) >> TIE_BITS if self.is_rounded() else 0)
         return [place for place, total in enumerate(totals) if total >= least]
 
-    def _totals(self, subsets: list[int]) -> list[tuple[int, ...]]:
-        return list(zip(*map(Subsets(subsets).sums, self._columns)))
+    def _totals(self, sides: Sides) -> list[Iterable[int]]:
+        """For each class, its weight on each side."""
+        if self.weights is None:
+            masks = sides.masks()
+            return [map(_COUNT, map(and_, masks, repeat(own))) for own in self._masks]
+        return list(map(sides.sums, self._columns))
 
     def right_classes(self, subsets: list[int]) -> list[list[int]]:
         """For each branch of one split, the classes that a leaf there may predict."""
-        return list(map(self._heaviest, self._totals(subsets)))
+        return list(map(self._heaviest, zip(*self._totals(Subsets(subsets)))))
 
     def empty_stats(self) -> Stats:
         stats: Stats = {
@@ -272,7 +275,7 @@ class OppositeSides(Misclassification):
     def right_classes(self, subsets: list[int]) -> list[list[int]]:
         if len(subsets) != 2 or not all(subsets):
             return super().right_classes(subsets)
-        left, right = self._totals(subsets)
+        left, right = zip(*self._totals(Subsets(subsets)))
         classes = self._heaviest([left[0] + right[1], left[1] + right[0]])
         return [classes, [1 - own for own in classes]]
 

@@ -42,6 +42,7 @@ class Ranking:
             for some in cuts
         ]
         node = [total / scale for total, scale in zip(self._totals, scales)]
+        self._best: list[int] = []
         self._rough: list[float] = []
         for some, sums in zip(cuts, self._sums):
             sides = [[total / scale for total in own] for own, scale in zip(sums, scales)]
@@ -49,7 +50,9 @@ class Ranking:
 
     def best(self, places: Sequence[int] | None = None) -> list[int]:
         """All those that tie for the highest gain, among ascending `places` or among all."""
-        places = range(len(self._rough)) if places is None else places
+        if places is None:
+            self._best = self._best or self.best(range(len(self._rough)))
+            return self._best
         gains = list(map(self._rough.__getitem__, places))
         top = max(gains, default=0.0)
         least = top - self._close * (1 + abs(top))
@@ -72,10 +75,12 @@ class Ranking:
 
     def ties_with(self, place: int) -> list[int]:
         """All the cuts that gain just as much as that one, itself included."""
-        rest = list(range(len(self._rough)))
-        while place not in (best := self.best(rest)):
-            rest = [other for other in rest if other not in best]
-        return best
+        others: Sequence[int] = range(len(self._rough))
+        tied = self.best()
+        while place not in tied:
+            others = [other for other in others if other not in tied]
+            tied = self.best(others)
+        return tied
 
     def leaders(self) -> list[int]:
         """Each feature's first best cut."""

@@ -5,7 +5,6 @@ from itertools import product
 from typing import Any
 
 from trees_service.exact.contract import defaults
-from trees_service.exact.contract.exercise_request import ExerciseRequest
 from trees_service.protocol import lcg
 from trees_service.protocol.call import Json
 
@@ -29,29 +28,29 @@ _WORDS = {
 _MOST_SEEDS = 20  # few bags of many rows may never leave each row out
 
 
-def drafted(request: ExerciseRequest, draw: Draw) -> Json:
-    size, keys = _USUAL[request.kind]
-    keys = keys | request.settings()
+def drafted(kind: str, settings: Json, draw: Draw) -> Json:
+    size, keys = _USUAL[kind]
+    keys = keys | settings
     size = keys.pop("rows", size)
     columns: Json
-    if request.kind == "id3":
+    if kind == "id3":
         columns = _fruit(size, draw)
     else:
         labels = [draw(2) for _ in range(size)]
-        if request.kind == "bagging":
-            keys["seed"] = _covering_seed(size, keys["count"], draw, bool(request.settings()))
-        if keys.get("criterion") == "sse" or keys.get("loss", request.kind) in (
+        if kind == "bagging":
+            keys["seed"] = _covering_seed(size, keys["count"], draw, bool(settings))
+        if keys.get("criterion") == "sse" or keys.get("loss", kind) in (
             "boosting",
             "squared",
         ):
             labels = [1 + draw(12) for _ in range(size)]
             labels[-1] += -sum(labels) % size  # for a whole mean
-        elif len(set(labels)) == 1 and (request.settings() or request.kind == "adaboost"):
+        elif len(set(labels)) == 1 and (settings or kind == "adaboost"):
             labels[0] = 1 - labels[0]
         a, b = zip(*((1 + draw(9), 1 + draw(9)) for _ in labels))
         columns = {"a": list(a), "b": list(b), "y": labels}
     ids = [f"r{number}" for number in range(1, size + 1)]
-    if request.kind in ("tree", "bagging", "boosting") and not request.settings():
+    if kind in ("tree", "bagging", "boosting") and not settings:
         return _with_rows(keys, ids, columns)
     *features, target = columns
     columns = dict(row=ids, **columns)
@@ -67,8 +66,8 @@ def _with_rows(keys: Json, ids: list[str], columns: Json) -> Json:
         options |= {"task": "regression", "criterion": "sse"}
     rows = [{"id": name, "x": x, "y": y} for name, *x, y in zip(ids, *columns.values())]
     own = {key: keys[key] for key in ("seed", "count", "rate", "stages") if key in keys}
-    question = {"operation": keys["operation"], "rows": rows, "options": options, **own}
-    return question | {"featureNames": ["a", "b"], "ties": "exact"}
+    question: Json = {"operation": keys["operation"], "rows": rows, "options": options}
+    return question | own | {"featureNames": ["a", "b"], "ties": "exact"}
 
 
 def _covering_seed(size: int, count: int, draw: Draw, may_give_up: bool) -> int:
@@ -76,8 +75,9 @@ def _covering_seed(size: int, count: int, draw: Draw, may_give_up: bool) -> int:
     tries = 0
     while True:
         seed, tries = int.from_bytes(draw(256) for _ in range(4)), tries + 1
-        bags = [set(lcg.draws(lcg.skip(seed, n * size), size, size)) for n in range(count)]
-        if not set.intersection(*bags) or (may_give_up and tries == _MOST_SEEDS):
+        drawn = lcg.draws(seed, size, size * count)
+        bags = (drawn[start : start + size] for start in range(0, len(drawn), size))
+        if not set(drawn).intersection(*bags) or (may_give_up and tries == _MOST_SEEDS):
             return seed
 
 

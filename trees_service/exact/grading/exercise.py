@@ -66,9 +66,9 @@ def _bags(question: Question) -> list[list[str]]:
 def _best_draft(request: ExerciseRequest) -> Json:
     key = f"{request.kind} {request.seed}"
     stream = _bytes(orjson.dumps([key, request.secret]).decode() if request.secret else key)
-    best, fewest = {}, USELESS
-    for _ in islice(count(), _MOST_DRAFTS if request.settings() else None):
-        draft = drafted(request, lambda bound: next(stream) * bound >> 8)
+    best, fewest, settings = {}, USELESS, request.settings()
+    for _ in islice(count(), _MOST_DRAFTS if settings else None):
+        draft = drafted(request.kind, settings, lambda bound: next(stream) * bound >> 8)
         body = {key: draft[key] for key in draft if key != "operation"}
         views = {"trace": "compact", "explain": True}
         worked = getattr(operations, draft["operation"])(Call(body | views))

@@ -54,14 +54,10 @@ def grade(call: Call) -> GradeReply:
         raise NumericOverflow("The numbers are too large to be marked.", "/answer") from None
     for fault in () if request.reveal else marks.faults:
         del fault["expected"]
-    parts: Any = {
-        name: {key: round(figure, 12) for key, figure in dict[str, Any](part).items()}
-        for name, part in marks.parts().items()
-    }
     return {
         "correct": not marks.faults,
         "score": marks.score(),
-        "parts": parts,
+        "parts": marks.parts(),
         "faults": marks.faults,
         "unanswered": _unanswered(answer, scheme),
         "ignored": call.ignored,
@@ -97,7 +93,7 @@ def _best_reading(question: Question, answer: Answer, scheme: Scheme) -> Marks:
     """The answer as it stands, or by each misread convention that explains some of its faults."""
     marker, taken = _MARKERS[question.operation](question), list[Reading]()
     marks = _marked(marker, question, answer, scheme, ())
-    while marks.faults:
+    while marks.has_slips():
         tried = [
             (_marked(marker, question, one.answer, scheme, [*marks.conventions, one.code]), one)
             for one in readings(question, answer, marks)
@@ -136,7 +132,7 @@ def _marked(
         for way in marker.ways:
             tried.append(own := Marks(scheme, conventions))
             marker.mark(answer, answer.trees, own, way)
-            if not own.faults:
+            if not own.has_slips():
                 break
         marks = min(tried, key=lambda own: len(own.faults))
     for name in _unanswered(answer, scheme):
@@ -163,7 +159,7 @@ def _without_trees(marker: Marker, question: Question, answer: Answer, blank: Ma
         tried.append(marks := Marks(scheme, blank.conventions))
         marker.mark(answer, trees, marks, "true")
         marks.scheme = blank.scheme
-        if not marks.faults:
+        if not marks.has_slips():
             return marks
     if next(candidates, None) is not None:
         raise malformed('This question has too many ties to be marked without "trees"', "/trees")

@@ -36,7 +36,7 @@ class Scheme(NamedTuple):
 
 class Place(NamedTuple):
     path: str  # into the answer
-    where: str  # for a person
+    where: object  # for a person; it is put into words only if there is a fault
 
 
 class Marks:
@@ -69,7 +69,13 @@ class Marks:
     def fault(self, place: Place, code: FaultCode, message: str, expected: Any = None) -> None:
         path, where = place
         self.faults.append(
-            {"path": path, "where": where, "code": code, "message": message, "expected": expected}
+            {
+                "path": path,
+                "where": str(where),
+                "code": code,
+                "message": message,
+                "expected": expected,
+            }
         )
 
     def wrong(
@@ -85,6 +91,10 @@ class Marks:
             self.fault(place, "unanswered", "This was left blank.", expected)
         return counts
 
+    def has_slips(self) -> bool:
+        """Whether something that was given is wrong."""
+        return any(fault["code"] != "unanswered" for fault in self.faults)
+
     def is_close(self, given: float | None, expected: float, noise: float = 0) -> bool:
         slack = self.scheme.tolerance + noise + 1e-9 * abs(expected) + 1e-15
         return given is not None and abs(given - expected) <= slack
@@ -93,7 +103,7 @@ class Marks:
         self,
         part: str,
         given: Figure,
-        where: str,
+        where: object,
         accepted: Sequence[float],
         noise: float,
         complaint: tuple[FaultCode, str],
@@ -149,15 +159,22 @@ class Marks:
         weights = {part: weight * (1 - working) / total for part, weight in weights.items()}
         weights |= {"working": working} if working else {}
         parts: dict[str, PartMarks] = {
-            part: {"earned": weight * (1 - self._share_lost(part)), "possible": weight}
+            part: _rounded(weight * (1 - self._share_lost(part)), weight)
             for part, weight in weights.items()
         }
         costs = {"unasked": _UNASKED * self._share_lost("unasked"), "conventions": self.penalty}
-        return parts | {part: {"earned": -own, "possible": 0} for part, own in costs.items() if own}
+        return parts | {part: _rounded(-own, 0) for part, own in costs.items() if own}
 
     def _share_lost(self, part: str) -> float:
         return self._lost[part] and self._lost[part] / (self._lost[part] + self._right[part])
 
     def score(self) -> float:
+        if not self.faults and not self.penalty:
+            return 1.0
         lost = sum(part["possible"] - part["earned"] for part in self.parts().values())
-        return max(round(1 - lost, 12), 0.0)
+        return max(round(1 - lost, 10), 0.0)
+
+
+def _rounded(earned: float, possible: float) -> PartMarks:
+    """So that 0.1 + 0.2 is shown as 0.3."""
+    return {"earned": round(earned, 12), "possible": round(possible, 12)}

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from math import sqrt
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from trees_service.exact.contract.answers import NODE_FIGURES, Figure
-from trees_service.exact.contract.naming import level_test
+from trees_service.exact.contract.naming import Naming, level_test
 from trees_service.exact.contract.question import Question
 from trees_service.exact.contract.split import Split
 from trees_service.exact.engine.criterion import weight_of
@@ -23,41 +23,56 @@ if TYPE_CHECKING:
 _MOST_TOLD = 50  # of the splits that tie for best
 
 
+_Steps = tuple[tuple[Split, int], ...]  # from the root: each split, and the branch taken
+
+
+class _Where(NamedTuple):
+    """A node in the question's own words, such as "bag 2, leaf under a <= 2.5"."""
+
+    naming: Naming
+    lead: str
+    steps: _Steps
+    is_split: bool
+
+    def __str__(self) -> str:
+        if not self.steps:
+            return self.lead + ("first split" if self.is_split else "root")
+        tests = " and ".join(self._test(split, branch) for split, branch in self.steps)
+        return f"{self.lead}{'split' if self.is_split else 'leaf'} under {tests}"
+
+    def _test(self, split: Split, branch: int) -> str:
+        if split.threshold is not None:
+            return self.naming.condition(split.feature, bool(branch), short(split.threshold, 12))
+        levels = self.naming.level_names(split.feature, split.levels[branch])
+        return f"{self.naming.features[split.feature]} {level_test(levels)}"
+
+
 class TreeMarker:
     """`lead` names the tree in an ensemble, as "bag 2, " does."""
 
     def __init__(self, question: Question, key: TreeKey, marks: Marks, lead: str = "") -> None:
         self._question, self._key, self._marks, self._lead = question, key, marks, lead
         self._noise = NOISE * max(map(abs, question.targets), default=0)
+        self._needs_working = any(name in marks.scheme.asked for name in NODE_FIGURES)
         self._leaf_factor = question.request.rate if "leaves_scaled" in marks.conventions else 1
 
-    def mark(self, visit: Visit, tests: tuple[str, ...] = ()) -> None:
-        """`tests` are the conditions that lead to it."""
+    def mark(self, visit: Visit, steps: _Steps = ()) -> None:
         given, node = visit.given, visit.node
-        under = f" under {' and '.join(tests)}" if tests else ""
-        name = ("split" if given.split else "leaf") + under if tests else "first split"
-        place = Place(given.path, self._lead + (name if tests or given.split else "root"))
+        place = Place(
+            given.path, _Where(self._question.naming, self._lead, steps, bool(given.split))
+        )
         if given.split:
             self._mark_split(visit, given.split, place)
         elif node.subset:
             self._mark_leaf(visit, place)
         elif given.value and visit.values != [None] and not visit.is_surplus:
             self._mark_value(visit, given.value, place.where, earns=False)
-        if node.subset:
+        if node.subset and (self._needs_working or given.impurity or given.gain or given.gains):
             self._mark_working(visit, place)
-        for child, test in zip(visit.children, self._tests(given.split)):
+        for branch, child in enumerate(visit.children):
+            assert given.split
             child.is_surplus |= visit.is_surplus or bool(visit.trimmed_by)
-            self.mark(child, (*tests, test))
-
-    def _tests(self, split: Split | None) -> list[str]:
-        naming = self._question.naming
-        if split is None:
-            return []
-        if split.threshold is not None:
-            shown = short(split.threshold, 12)
-            return [naming.condition(split.feature, above, shown) for above in (False, True)]
-        name = naming.features[split.feature]
-        return [f"{name} {level_test(own)}" for own in levels_of(split, naming)]
+            self.mark(child, (*steps, (given.split, branch)))
 
     def _choice_part(self, visit: Visit) -> str:
         if self._question.operation != "tree":
@@ -103,7 +118,7 @@ class TreeMarker:
     def _value(self, visit: Visit) -> float:
         return visit.values[0] if self._key.classifies else float(visit.values[0])
 
-    def _mark_value(self, visit: Visit, given: Figure, where: str, earns: bool) -> None:
+    def _mark_value(self, visit: Visit, given: Figure, where: object, earns: bool) -> None:
         marks, hint = self._marks, hints.for_leaf(self._question, bool(visit.node.subset))
         if not self._key.classifies:
             accepted = [self._value(visit) * self._leaf_factor]

@@ -44,7 +44,7 @@ class Visit:
 
 
 def visited(key: TreeKey, given: AnswerNode) -> Visit:
-    root = Visit(given, key.root, key.right_values([key.root])[0], key.seed)
+    root = Visit(given, key.root, [] if given.split else key.right_values([key.root])[0], key.seed)
     _descend(key, root)
     if key.rule.settings.max_leaves:
         _apply_leaf_limit(key, root)
@@ -62,7 +62,9 @@ def _descend(key: TreeKey, visit: Visit) -> int:
         subsets = key.rule.rows.parted(node.subset, given.split)
         children = key.children(node, given.split, subsets)
         is_surplus = not visit.may_split or node.subset in subsets
-        for own, child, values in zip(given.children, children, key.right_values(children, node)):
+        has_leaf = not all(own.split for own in given.children)
+        leaf_values = key.right_values(children, node) if has_leaf else [[] for _ in children]
+        for own, child, values in zip(given.children, children, leaf_values):
             visit.children.append(below := Visit(own, child, values, state))
             below.is_surplus = is_surplus
             state = _descend(key, below)

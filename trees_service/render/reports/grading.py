@@ -1,6 +1,7 @@
 """Reports on `grade` and `exercise`."""
 
 import json
+from textwrap import fill
 from typing import Any
 
 from trees_service.exact.contract import prompt
@@ -73,7 +74,9 @@ def _expected(fault: Json, given: Given) -> str:
 @reports
 def exercise(request: Json, reply: Json) -> Report:
     question = question_in(reply["question"])
-    shape = Code(json.dumps(_example(question), ensure_ascii=False))
+    shape = Code(
+        fill(json.dumps(_example(question), ensure_ascii=False), 96, subsequent_indent=" ")
+    )
     blocks = [
         *question_blocks(question, reply.get("bags", [])),
         Section("An answer for `grade` has this shape", [shape], on_page=False),
