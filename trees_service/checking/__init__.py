@@ -1,1 +1,1 @@
-"""Testing another implementation of the reference protocol against this one."""
+"""Testing another program against this one: its whole replies, or its short answers."""

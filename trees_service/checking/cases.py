@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from trees_service.exact.contract import defaults
-from trees_service.protocol import codec, limits
+from trees_service.protocol import limits
 from trees_service.protocol.call import Json
 
 _REGRESSION = {"task": "regression", "criterion": "sse"}
@@ -19,14 +19,14 @@ _GENERATED = 140
 
 
 def cases(to_the_bit: bool) -> list[Json]:
-    """The shortest first. Some are fair only to a program that must compute just as we do."""
+    """Some are fair only to a program that must compute just as we do."""
     found = [*_errors(), *_edges(), *map(_generated, range(_GENERATED))]
     if to_the_bit:
-        found.append(_on([1.6e308, 1.7e308], [0, 1]))
-    return sorted(found, key=lambda request: len(codec.encode(request)))
+        found.append(request_on([1.6e308, 1.7e308], [0, 1]))
+    return found
 
 
-def _on(
+def request_on(
     xs: list[Any], ys: list[Any], operation: str = "tree", options: Any = (), **own: Any
 ) -> Json:
     points = [x if isinstance(x, list) else [x] for x in xs]
@@ -64,7 +64,7 @@ def _generated(seed: int) -> Json:
         "bagging": {"seed": chance.randint(0, limits.SEED), "count": chance.randint(1, 5)},
         "boosting": {"rate": chance.choice([0.1, 0.3, 0.5, 1]), "stages": chance.randint(1, 4)},
     }
-    return _on(xs, ys, operation, options, **own[operation])
+    return request_on(xs, ys, operation, options, **own[operation])
 
 
 def _edges() -> Iterator[Json]:
@@ -75,45 +75,47 @@ def _edges() -> Iterator[Json]:
     )
     most = [[n, n * 7 % 32, n * 11 % 32, n * 13 % 32] for n in range(limits.ROWS)]
     for operation in _OWN:
-        yield _on([], [], operation)
-        yield _on([1], [1], operation)
-        yield _on([1, 2, 3], [0, 1, 0], operation, {"maxDepth": 0}, ignored=True)
-    yield _on([], [], probe=[1], alpha=0)
-    yield _on(
+        yield request_on([], [], operation)
+        yield request_on([1], [1], operation)
+        yield request_on([1, 2, 3], [0, 1, 0], operation, {"maxDepth": 0}, ignored=True)
+    yield request_on([], [], probe=[1], alpha=0)
+    yield request_on(
         most, [n % 2 for n in range(32)], options={"maxDepth": 5, "seed": limits.SEED, "mtry": 4}
     )
-    yield _on(most, [n % 2 for n in range(32)], options={"minLeaf": 32})
-    yield _on(most, [n * n % 11 for n in range(32)], "boosting", {"maxDepth": 1}, rate=1, stages=6)
-    yield _on(
+    yield request_on(most, [n % 2 for n in range(32)], options={"minLeaf": 32})
+    yield request_on(
+        most, [n * n % 11 for n in range(32)], "boosting", {"maxDepth": 1}, rate=1, stages=6
+    )
+    yield request_on(
         most, [n % 3 % 2 for n in range(32)], "bagging", {"maxDepth": 1}, seed=limits.SEED, count=6
     )
-    yield _on([1, 2], [0, 1], "bagging", count=0)
-    yield _on([1, 2], [0, 3], "boosting", stages=0)
+    yield request_on([1, 2], [0, 1], "bagging", count=0)
+    yield request_on([1, 2], [0, 3], "boosting", stages=0)
     for draws in (0, limits.DRAWS, None):
-        yield _on([1, 2], [0, 1], "bootstrap", seed=limits.SEED, draws=draws)
+        yield request_on([1, 2], [0, 1], "bootstrap", seed=limits.SEED, draws=draws)
     for alpha in (0, 0.25, 0.5, limits.ALPHA):  # at 0.5 the split just pays for itself
-        yield _on([1, 2], [0, 1], alpha=alpha, probe=[1.5])
-    yield _on([1, 1], [0, 1])  # a tied leaf
-    yield _on([1, 2], [1, 1], options={"criterion": "entropy", "maxDepth": 0})
-    yield _on([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])  # no gain
-    yield _on([[1, 1], [2, 2]], [0, 1])  # tied features
-    yield _on([1, 2, 3], [0, 1, 0])  # tied thresholds
-    yield _on([1, 2, 3], [0, 1, 0], options={"minLeaf": 2})
-    yield _on([1, 1, 1, 2], [0, 1, 0, 1], options={"minLeaf": 2})
-    yield _on([1, 2], [2.5, 2.5])
-    yield _on([1 / 1024, 18 / 1024], [0, 1])  # a threshold of many digits
-    yield _on([1, 2], [1e-200, 3e-200])  # whose squares vanish
-    yield _on([1 + 2**-52, 1 + 2**-51], [0, 1])  # with no float between them
-    yield _on([1, 2], [0, 1], options={"maxDepth": 2.0, "dimensions": 1.0})
+        yield request_on([1, 2], [0, 1], alpha=alpha, probe=[1.5])
+    yield request_on([1, 1], [0, 1])  # a tied leaf
+    yield request_on([1, 2], [1, 1], options={"criterion": "entropy", "maxDepth": 0})
+    yield request_on([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])  # no gain
+    yield request_on([[1, 1], [2, 2]], [0, 1])  # tied features
+    yield request_on([1, 2, 3], [0, 1, 0])  # tied thresholds
+    yield request_on([1, 2, 3], [0, 1, 0], options={"minLeaf": 2})
+    yield request_on([1, 1, 1, 2], [0, 1, 0, 1], options={"minLeaf": 2})
+    yield request_on([1, 2], [2.5, 2.5])
+    yield request_on([1 / 1024, 18 / 1024], [0, 1])  # a threshold of many digits
+    yield request_on([1, 2], [1e-200, 3e-200])  # whose squares vanish
+    yield request_on([1 + 2**-52, 1 + 2**-51], [0, 1])  # with no float between them
+    yield request_on([1, 2], [0, 1], options={"maxDepth": 2.0, "dimensions": 1.0})
     for operation in ("tree", "bootstrap", "bagging"):
-        copied = _on([1, 2], [0, 1], operation)
+        copied = request_on([1, 2], [0, 1], operation)
         copied["rows"][0] |= {"id": "ü 1", "sourceId": "first", "note": [1, None]}
         yield copied
 
 
 def _errors() -> Iterator[Json]:
     def small(operation: str = "tree", options: Any = (), **own: Any) -> Json:
-        return _on([1, 2], [0, 1], operation, options, **own)
+        return request_on([1, 2], [0, 1], operation, options, **own)
 
     yield from ({"operation": "forest"}, {"operation": None}, {"options": None}, {"rows": {}})
     yield from (
@@ -121,7 +123,7 @@ def _errors() -> Iterator[Json]:
         {"rows": [None]},
         {"operation": "boosting", **_OWN["boosting"]},
     )
-    yield _on(list(range(limits.ROWS + 1)), [0] * (limits.ROWS + 1))
+    yield request_on(list(range(limits.ROWS + 1)), [0] * (limits.ROWS + 1))
     bad_options: dict[str, list[Any]] = {
         "task": ["regression", "ranking"],
         "criterion": ["sse", "twoing"],
@@ -155,7 +157,7 @@ def _errors() -> Iterator[Json]:
     }
     for (operation, key), values in bad_keys.items():
         yield from (small(operation) | {key: bad} for bad in values)
-    yield from (small("boosting", {"mtry": 1}), _on([], [], "bootstrap", draws=1))
+    yield from (small("boosting", {"mtry": 1}), request_on([], [], "bootstrap", draws=1))
     # Of two faults, the first in the reference's order is named.
     yield small(options={"maxDepth": 9, "minLeaf": 0}) | {"rows": None}
     yield from (small("bagging", seed=-1, count=9), small("boosting", rate=0, stages=9))
@@ -165,6 +167,6 @@ def _errors() -> Iterator[Json]:
         ("tree", [1e200, -1e200]),
         ("boosting", [1e200, -1e200]),
     ):
-        yield _on([1, 2], ys, operation)
-    yield _on([1, 2], [1e200, -1e200], "bagging", seed=0, count=1)
-    yield _on([1, 2], [1.7e308, 1.6e308], "bagging", seed=3, count=2)
+        yield request_on([1, 2], ys, operation)
+    yield request_on([1, 2], [1e200, -1e200], "bagging", seed=0, count=1)
+    yield request_on([1, 2], [1.7e308, 1.6e308], "bagging", seed=3, count=2)

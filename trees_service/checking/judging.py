@@ -1,80 +1,54 @@
-"""Whether a program's run on one request agrees with our reply."""
+"""Whether a program's whole reply to a request of the reference protocol agrees with ours."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
+from trees_service.checking import shrinking
+from trees_service.checking.cases import cases
 from trees_service.checking.following import Follower
-from trees_service.checking.programs import Program, Run
+from trees_service.checking.programs import Run
+from trees_service.checking.verdicts import Agreement, Failure, wrong_status
 from trees_service.exact import operations
 from trees_service.protocol import codec
 from trees_service.protocol.call import Call, Json
-from trees_service.protocol.errors import InvalidJson, NumericOverflow, ServiceError, pointer
+from trees_service.protocol.errors import ServiceError, pointer
 from trees_service.service import dispatch
 
 ABSENT = "(absent)"
 _ERROR_STATUS = 2
 
 
-class Failure(NamedTuple):
-    kind: Literal["difference", "status", "crash", "junk", "hang"]
-    request: Json
-    message: str
-    path: str = ""
-    expected: Any = None
-    got: Any = None
-    output: str = ""  # the end of stderr, or the start of junk
+class ReplyJudge:
+    def __init__(self, tolerance: float, exact: bool) -> None:
+        self._tolerance, self._exact = tolerance, exact
 
+    def requests(self) -> list[Json]:
+        return cases(self._exact)
 
-class Judge:
-    def __init__(self, program: Program, tolerance: float, exact: bool) -> None:
-        self._program, self._tolerance, self._exact = program, tolerance, exact
+    def simpler(self, request: Json) -> Iterator[Json]:
+        return shrinking.simpler(request)
 
-    def warm_up(self) -> None:
-        """Request models are built on first use, which threads should not race to do."""
-        for name in ("tree", "bootstrap", "bagging", "boosting"):
-            self._expected({"operation": name}, {})
+    def verdict(self, request: Json, reply: Json, run: Run) -> Failure | Agreement:
+        expected, is_followed = self._expected(request, reply)
+        for path, ours, got in self._differences(expected, reply, ""):
+            return Failure("difference", request, f"It differs at {path}.", path, ours, got)
+        status = _ERROR_STATUS * ("error" in reply)
+        return wrong_status(run, request, status) or Agreement(is_followed)
 
-    def failure(self, request: Json) -> Failure | None:
-        run = self._program.run(codec.encode(request) + b"\n")
-        errors = run.stderr.decode(errors="replace")
-        if run.is_endless:
-            return Failure("junk", request, "It prints without end.", output=_start(run))
-        if run.status is None:
-            message = f"It hangs: it had not ended after {self._program.seconds:g} s."
-            return Failure("hang", request, message, output=errors)
-        try:
-            theirs = codec.decode(run.stdout)
-        except InvalidJson:
-            theirs = None
-        if not isinstance(theirs, dict):
-            if run.status:
-                how = f"exit status {run.status}" if run.status > 0 else f"signal {-run.status}"
-                return Failure("crash", request, f"It crashes, with {how}.", output=errors)
-            message = (
-                "It prints something other than one JSON object."
-                if run.stdout
-                else "It prints nothing."
-            )
-            return Failure("junk", request, message, output=_start(run))
-        for path, expected, got in self._differences(self._expected(request, theirs), theirs, ""):
-            return Failure("difference", request, f"It differs at {path}.", path, expected, got)
-        if run.status != (status := _ERROR_STATUS * ("error" in theirs)):
-            message = "Its reply is right, but not its exit status."
-            return Failure("status", request, message, "", status, run.status, errors)
-        return None
-
-    def _expected(self, request: Json, theirs: Json) -> Json:
+    def _expected(self, request: Json, theirs: Json) -> tuple[Json, bool]:
+        """Our reply, and whether it had to be grown along the program's choices."""
         try:
             reply = dispatch(request)
             if self._exact or next(self._differences(reply, theirs, ""), None) is None:
-                return reply
+                return reply, False
             call = Call({key: request[key] for key in request if key != "operation"})
             call.choice_rule = Follower(theirs)
-            return codec.plain_copy(getattr(operations, request.get("operation", "tree"))(call))
+            operation = getattr(operations, request.get("operation", "tree"))
+            return codec.plain_copy(operation(call)), True
         except ServiceError as error:
-            # Which sum overflows first depends on the order of adding.
-            is_free = isinstance(error, NumericOverflow) and not self._exact and "error" in theirs
-            return {"error": theirs["error"] if is_free else error.message}
+            wording = theirs.get("error")
+            is_free = not self._exact and isinstance(wording, str) and wording
+            return {"error": wording if is_free else error.message}, False
 
     def _differences(self, ours: Any, theirs: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
         if isinstance(ours, dict) and isinstance(theirs, dict):
@@ -96,7 +70,3 @@ class Judge:
             return bool(ours == theirs)
         slack = self._tolerance * max(abs(ours), 1)
         return bool(ours - slack <= theirs <= ours + slack)
-
-
-def _start(run: Run) -> str:
-    return run.stdout[:300].decode(errors="replace")
