@@ -1,11 +1,13 @@
 """`check --answers`, on a student's program that shares no code with the service."""
 
+import re
+import sys
 from statistics import fmean
 
 import pytest
 
 from tests.cli.stand_ins import StandIn
-from tests.support import ROOT, answer, request_for
+from tests.support import ROOT, answer, request_for, run
 from trees_service.checking.check import check
 from trees_service.checking.homework import homework
 from trees_service.checking.marking import AnswerJudge
@@ -158,3 +160,17 @@ def test_a_truly_zero_gain_is_left_to_rounding():
     xs = [1, 1, 1, 2, 2, 2]
     assert rounding_may_decide(request_for(xs, [0, 0, 1, 0, 0, 1], operation="tree"))
     assert not rounding_may_decide(request_for(xs, [0, 0, 1, 0, 1, 1], operation="tree"))
+
+
+def test_homework_may_cover_one_criterion(tmp_path):
+    guard = 'assert options["criterion"] == "gini"'
+    source = re.sub(r"(def grow\(.*\n)", rf"\1    {guard}\n", EXAMPLE)
+    (program := tmp_path / "gini_only.py").write_text(source, "utf-8")
+    assert guard in source
+
+    def status(*flags):
+        return run(b"", "check", "--answers", *flags, "--", sys.executable, program).returncode
+
+    assert status("--only", "tree", "--criterion", "gini") == 0
+    assert status("--only", "tree", "--criterion", "gini", "entropy") == 1
+    assert status("--only", "boosting", "--criterion", "gini") == 2

@@ -7,8 +7,10 @@ from time import monotonic
 
 from trees_service.checking.programs import Program, Run
 from trees_service.checking.verdicts import Agreement, Failure, Judge, reply_in
+from trees_service.exact.contract import defaults
 from trees_service.protocol import codec
 from trees_service.protocol.call import Json
+from trees_service.protocol.errors import InvalidRequest
 
 # The last holds the requests that name no real operation, and must be refused.
 _GROUPS = ("tree", "bootstrap", "bagging", "boosting", "unknown")
@@ -36,15 +38,20 @@ class Tally:
         }
 
 
-def check(program: Program, judge: Judge, only: Collection[str] = ()) -> Json:
+def check(
+    program: Program, judge: Judge, only: Collection[str] = (), criteria: Collection[str] = ()
+) -> Json:
     """The totals with the smallest failure of all, and the same for each of `operations`."""
-    requests = sorted(judge.requests(), key=_size)
+    wanted = (one for one in judge.requests() if not criteria or _criterion(one) in criteria)
+    requests = sorted(wanted, key=_size)
     groups = {name: [one for one in requests if _group(one) == name] for name in _GROUPS}
     tallies = {
         name: _tally(program, judge, own)
         for name, own in groups.items()
         if own and (name in only or not only)
     }
+    if not tallies:
+        raise InvalidRequest("No request has one of those operations and one of those criteria.")
     failures = {name: one.failure for name, one in tallies.items() if one.failure}
     for name, failure in failures.items():
         smallest = _shrunk(program, judge, failure, _SHRINKING_SECONDS / len(failures))
@@ -61,6 +68,11 @@ def check(program: Program, judge: Judge, only: Collection[str] = ()) -> Json:
 
 def _size(request: Json) -> int:
     return len(codec.encode(request))
+
+
+def _criterion(request: Json) -> str:
+    options = request.get("options", defaults.OPTIONS)
+    return str(options.get("criterion")) if isinstance(options, dict) else ""
 
 
 def _group(request: Json) -> str:

@@ -33,6 +33,9 @@ def add(commands: Commands) -> None:
     several: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "OPERATION"}
     summary = f"one or more of {', '.join(_OPERATIONS)}"
     command.add_argument("--only", choices=_OPERATIONS, default=[], help=summary, **several)
+    summary, several["metavar"] = "send only requests with these: gini, entropy, sse", "NAME"
+    criteria = ["gini", "entropy", "sse"]
+    command.add_argument("--criterion", choices=criteria, default=[], help=summary, **several)
     number: dict[str, Any] = {"type": values.number, "metavar": "X"}
     summary = f"for floats (1e-9, or {_ANSWER_TOLERANCE} with --answers)"
     command.add_argument("--tolerance", help=summary, **number)
@@ -55,7 +58,7 @@ def run(options: Namespace) -> int:
     program = Program(options.program, options.timeout)
     _before_ending(program.stop)
     gc.enable()
-    outcome = check(program, _judge(options), options.only)
+    outcome = check(program, _judge(options), options.only, options.criterion)
     report = checking.check(outcome)
     if options.html:
         from trees_service.render.html import page_of

@@ -94,18 +94,7 @@ class ClassCriterion(Criterion):
         return list(map(self._heaviest, zip(*self._totals(Subsets(subsets)))))
 
     def empty_stats(self) -> Stats:
-        stats: Stats = {
-            "n": 0,
-            "counts": [0] * len(self._masks),
-            "mean": None,
-            "value": None,
-            "probability": None,
-            "impurity": 0,
-            "risk": 0,
-        }
-        if self.weights:
-            stats["weight"] = 0
-        return stats
+        return super().empty_stats() | {"counts": [0] * len(self._masks)}
 
     def why_pure(self, subset: int, stats: Stats, exact: bool) -> str:
         first = self._masks[int(self.labels[subset.bit_length() - 1])]

@@ -16,6 +16,7 @@ from trees_service.exact.engine.splits import Sides, Subsets, by_cut
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.replies import Stats
+    from trees_service.exact.engine.rationals import Rationals
     from trees_service.exact.engine.rows import Rows
 
 # For each set of rows: whatever the criterion needs to write its record, and its risk.
@@ -49,6 +50,7 @@ class Statistic(NamedTuple):
 class Criterion(ABC):
     as_reference = False  # whether figures must have the reference script's last bits
     takes_logs = False
+    weights: Rationals | None  # None if every row counts once
 
     @abstractmethod
     def measure(self, sides: Sides) -> Measurements:
@@ -63,8 +65,17 @@ class Criterion(ABC):
         """The records of these measurements."""
         return summaries
 
-    @abstractmethod
-    def empty_stats(self) -> Stats: ...
+    def empty_stats(self) -> Stats:
+        stats: Stats = {
+            "n": 0,
+            "counts": None,
+            "mean": None,
+            "value": None,
+            "probability": None,
+            "impurity": 0,
+            "risk": 0,
+        }
+        return stats | {"weight": 0} if self.weights else stats
 
     def stats_of(self, subset: int) -> Stats:
         if not subset:

@@ -104,20 +104,8 @@ class SquaredError(Criterion):
         return Fraction(total * unit, curvature * self._gradients.unit)
 
     def empty_stats(self) -> Stats:
-        stats: Stats = {
-            "n": 0,
-            "counts": None,
-            "mean": None,
-            "value": None,
-            "probability": None,
-            "impurity": 0,
-            "risk": 0,
-        }
-        if self.weights:
-            stats["weight"] = 0
-        if self._step:
-            stats["residualSum"] = stats["hessianSum"] = 0
-        return stats
+        stats = super().empty_stats()
+        return stats | {"residualSum": 0, "hessianSum": 0} if self._step else stats
 
     def exact_risks(self, subsets: list[int], stats: list[Stats]) -> list[float]:
         columns = self._weights, self._gradients, self._squares
