@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from trees_service.cli.commands import (
     check,
+    classroom,
     compare,
     evaluate,
     explain,
@@ -130,6 +131,6 @@ def _parser() -> argparse.ArgumentParser:
     parser.set_defaults(handler=_loop)
     commands = parser.add_subparsers(dest="command", title="commands", metavar="[COMMAND]")
     learners = compare, stability, tune, fit, predict, evaluate, explain
-    for command in (playground, small_models, grading, check, *learners, host):
+    for command in (playground, small_models, grading, classroom, check, *learners, host):
         command.add(commands)
     return parser

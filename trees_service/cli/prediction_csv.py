@@ -1,15 +1,17 @@
-"""Predictions as CSV, in which no cell acts on a spreadsheet or a terminal."""
+"""Predictions and other columns as CSV, in which no cell acts on a spreadsheet or a terminal."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from typing import Any, Literal
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Literal
 
 from trees_service.protocol.validation import parse
 from trees_service.render.escaping import printable
-from trees_service.table.contract.requests import TableRequest
-from trees_service.table.reading.cells import Cells
-from trees_service.table.reading.source import open_cells
-from trees_service.table.reading.table import Column
+
+if TYPE_CHECKING:
+    from trees_service.table.reading.cells import Cells
+    from trees_service.table.reading.table import Column
 
 Columns = list[tuple[str, list[Any]]]  # each one's heading and cells
 Sink = Literal["file", "pipe", "screen"]
@@ -28,10 +30,15 @@ def as_csv(kept: Columns, reply: dict[str, Any], sink: Sink) -> bytes:
             columns.append((f"probability of {label}", [p[place] for p in reply["probabilities"]]))
     elif reply["probabilities"] is not None:
         columns.append((f"probability of {reply['positive']}", reply["probabilities"]))
+    return columns_as_csv(columns, sink, reply.get("emptyRows", ()))
+
+
+def columns_as_csv(columns: Columns, sink: Sink, empty_rows: Iterable[int] = ()) -> bytes:
+    """`empty_rows` are the places, among all rows, of those that `columns` leave out."""
     shown = printable if sink == "screen" else str
     filled = map(",".join, zip(*(_written([name, *cells], shown) for name, cells in columns)))
-    empty, blank = set(reply.get("emptyRows", ())), "," * (len(columns) - 1) or '""'
-    rows = range(-1, len(reply["predictions"]) + len(empty))
+    empty, blank = set(empty_rows), "," * (len(columns) - 1) or '""'
+    rows = range(-1, len(columns[-1][1]) + len(empty))
     text = "".join([(blank if row in empty else next(filled)) + "\n" for row in rows])
     # Excel takes a file for UTF-8 only by its byte-order mark.
     return text.encode("utf-8-sig" if sink == "file" and not text.isascii() else "utf-8")
@@ -40,6 +47,10 @@ def as_csv(kept: Columns, reply: dict[str, Any], sink: Sink) -> bytes:
 def kept_columns(reading: dict[str, Any], names: list[str]) -> Columns:
     if not names:
         return []
+    # Writing CSV needs no tables extra, but this does.
+    from trees_service.table.contract.requests import TableRequest
+    from trees_service.table.reading.source import open_cells
+
     keys = {key: reading[key] for key in ("table", "missing") if key in reading}
     cells = open_cells(parse(TableRequest, keys))
     columns = [cells.table.column(name, "") for name in names]

@@ -33,6 +33,7 @@ _UNUSED_FOLDERS = {
     "f2py",
     "random",
     "include",
+    "classroom",
     "cli",
     "playground",
     "render",
