@@ -1,6 +1,7 @@
 """An autograder: python grader.py KIND FOLDER marks each STUDENT.json in the folder.
 
 Each student's question is `trees-service exercise KIND STUDENT`, so none need be stored.
+It is kept for courses that already run it. New ones should use `assign` and `mark`.
 """
 
 import json

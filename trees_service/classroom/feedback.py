@@ -45,29 +45,39 @@ class Part(NamedTuple):
 def feedback(assignment: Assignment, result: Result, points: float) -> str:
     request = assignment.question_of(result.student)
     question = gradable(request, [])
-    reports = [
-        Report(f"{assignment.title}: marks for {result.student}", _marks(result, request, points)),
-        Report("Your question", pages.asked(request, question)),
-    ]
+    blocks: list[Block] = [Paragraph(_verdict(result, points), "lead")]
+    blocks += [Paragraph(note, "warning") for note in result.notes]
     parts = []
     if result.answer and result.marks:
-        parts = _Drawing(question, result.marks["faults"]).parts(result.answer)
+        try:
+            blocks += _tables(request, result.marks, points)
+            parts = _Drawing(question, result.marks["faults"]).parts(result.answer)
+        except Exception as bug:  # one odd answer must not cost the others their pages
+            blocks.append(
+                Paragraph(f"The answer cannot be shown. Please report {bug!r}.", "warning")
+            )
+    reports = [
+        Report(f"{assignment.title}: marks for {result.student}", blocks),
+        Report("Your question", pages.asked(request, question)),
+    ]
     return pages.page("feedback.html", reports, parts=parts, has_faults=result.score < 1)
 
 
-def _marks(result: Result, request: Json, points: float) -> list[Block]:
-    notes = [Paragraph(note, "warning") for note in result.notes]
+def _verdict(result: Result, points: float) -> str:
     if not result.marks:
-        return [Paragraph(_UNMARKED[result.status], "lead"), *notes]
-    faults, score = result.marks["faults"], written(result.score, points)
+        return _UNMARKED[result.status]
+    faults = result.marks["faults"]
     found = counted(len(faults), "fault") if faults else "no fault"
-    lead = Paragraph(f"You scored {score} out of {written(1, points)}, with {found}.", "lead")
+    return f"You scored {written(result.score, points)} out of {written(1, points)}, with {found}."
+
+
+def _tables(request: Json, marks: Json, points: float) -> list[Block]:
     parts = {
         name: {key: figure * points for key, figure in part.items()}
-        for name, part in result.marks["parts"].items()
+        for name, part in marks["parts"].items()
     }
-    tables = [faults_table(request, faults[:MOST_ROWS])] if faults else []
-    return [lead, *notes, *tables, parts_table(parts)]
+    faults = [faults_table(request, marks["faults"][:MOST_ROWS])] if marks["faults"] else []
+    return [*faults, parts_table(parts)]
 
 
 class _Drawing:

@@ -41,7 +41,6 @@ def _form(question: Question) -> Json:
             {"name": name, "levels": naming.level_names(feature, range(levels))}
             for feature, (name, levels) in enumerate(zip(naming.features, question.level_counts))
         ],
-        "target": naming.target or "y",
         "classes": [naming.label(str(place)) for place in range(classes)],
         "rows": question.ids,
         "multiway": question.settings.multiway,

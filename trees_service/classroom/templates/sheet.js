@@ -17,7 +17,7 @@ function memberEditor(title, index) {
     { className: `part ${title ? "" : "only"} ${sheet.maxDepth > 1 ? "deep" : ""}` },
     ...(title ? [element("h2", {}, title)] : []),
     tree.view,
-    element("div", { className: "room note" }, "Draw the tree here, with your working."),
+    element("div", { className: "room note" }, `${sheet.student}: draw the tree here, with your working.`),
     ...fields.map((field) => field.view),
   );
   if (sheet.mayStop && index + 1 < sheet.trees.length) {
