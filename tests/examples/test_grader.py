@@ -16,7 +16,7 @@ def test_a_class_goes_from_exercise_to_marks(tmp_path):
     (tmp_path / "s3.json").write_text("{")
     script = [sys.executable, ROOT / "examples" / "grader.py", "boosting", tmp_path]
     lines = subprocess.run(script, capture_output=True, text=True, check=True).stdout.splitlines()
-    assert lines[:2] == ["'s1': 1.00", "'s2': 0.88"]
+    assert lines[:2] == ["'s1': 1.00", "'s2': 0.95"]
     assert lines[2].startswith("  /loss: ")
     assert lines[3].startswith("'s3': 0.00, as it cannot be read")
 
