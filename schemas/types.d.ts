@@ -102,7 +102,7 @@ export interface AdaboostReply {
   /**
    * The rounds, in order.
    */
-  stages: AdaboostStage[];
+  stages: AdaboostStageRecord[];
   /**
    * For each row, the alphas of the trees that say 1 minus those of the others. Null if an alpha
    * is infinite, when the last tree decides alone.
@@ -195,7 +195,7 @@ export interface AdaboostRequest {
 /**
  * One round of AdaBoost. Its lists of numbers have one entry for each training row.
  */
-export interface AdaboostStage {
+export interface AdaboostStageRecord {
   /**
    * Its number, from 1.
    */
@@ -1349,7 +1349,7 @@ export interface ColumnsBaggingRequest {
   /**
    * For classes gini (the default), entropy, gainRatio or error; for numbers sse.
    */
-  criterion?: ("gini" | "entropy" | "gainRatio" | "error") | "sse";
+  criterion?: "gini" | "entropy" | "gainRatio" | "error" | "sse";
   /**
    * Part a feature's levels in two sets, or give each a branch.
    */
@@ -1467,7 +1467,7 @@ export interface ColumnsBoostingRequest {
   /**
    * For classes gini (the default), entropy, gainRatio or error; for numbers sse.
    */
-  criterion?: ("gini" | "entropy" | "gainRatio" | "error") | "sse";
+  criterion?: "gini" | "entropy" | "gainRatio" | "error" | "sse";
   /**
    * Part a feature's levels in two sets, or give each a branch.
    */
@@ -1609,7 +1609,7 @@ export interface ColumnsSplitRequest {
   /**
    * For classes gini (the default), entropy, gainRatio or error; for numbers sse.
    */
-  criterion?: ("gini" | "entropy" | "gainRatio" | "error") | "sse";
+  criterion?: "gini" | "entropy" | "gainRatio" | "error" | "sse";
   /**
    * Part a feature's levels in two sets, or give each a branch.
    */
@@ -1787,7 +1787,7 @@ export interface ColumnsTreeRequest {
   /**
    * For classes gini (the default), entropy, gainRatio or error; for numbers sse.
    */
-  criterion?: ("gini" | "entropy" | "gainRatio" | "error") | "sse";
+  criterion?: "gini" | "entropy" | "gainRatio" | "error" | "sse";
   /**
    * Part a feature's levels in two sets, or give each a branch.
    */
@@ -2606,7 +2606,7 @@ export interface ExerciseRequest {
   /**
    * sse makes the target a number.
    */
-  criterion?: ("gini" | "entropy" | "gainRatio" | "error") | "sse";
+  criterion?: "gini" | "entropy" | "gainRatio" | "error" | "sse";
   /**
    * For id3; multiway by default.
    */
@@ -2796,6 +2796,7 @@ export interface Fault {
     | "error_as_accuracy"
     | "accuracy_as_error"
     | "probabilities_given"
+    | "miscopied_threshold"
     | "other_alpha"
     | "weights_not_scaled"
     | "unanswered";

@@ -24,7 +24,7 @@ class Result(dict[str, Any]):
         from trees_service.render.escaping import printable
         from trees_service.render.text import as_text
 
-        return "\n".join([as_text(self._request, self), *map(printable, self._notes)])
+        return "\n".join([*map(printable, self._notes), as_text(self._request, self)])
 
     def _repr_html_(self) -> str:
         from trees_service.render.asking import for_pictures

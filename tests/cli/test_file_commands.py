@@ -402,3 +402,24 @@ def test_the_printed_commands_leave_out_the_split_and_a_leak(command, tmp_path):
     shown = command("compare", "t.csv", "--target", "y", "--split-column", "part").stdout.decode()
     assert "compare t.csv --target y --ignore part answer\n" in shown
     assert "fit t.csv --target y --ignore part --model" in shown
+
+
+def test_a_typo_among_a_few_numbers_is_refused_and_a_unit_is_read():
+    def tree(*cells, flags=()):
+        rows = (f"{cell},{row % 3},{row > 2}" for row, cell in enumerate(cells))
+        return run("\n".join(["x,z,y", *rows]), "tree", "-", "--target", "y", "--json", *flags)
+
+    for cells in ["1x", 2, 3, 4, 5, 6], [1, 2, 2, "3O", 5, 5]:
+        assert b'Column "x", row' in tree(*cells).stderr
+    assert tree(1, 2, 2, "3O", 5, 5, flags=["--types", "x=text"]).returncode == 0
+    (doors,) = replies_of(tree(2, 3, 4, 4, "5more", "5more"))
+    assert doors["levelNames"][0] == ["2", "3", "4", "5more"]
+    (incomes,) = replies_of(tree("60K", "70K", "75K", "85K", "90K", "125K"))
+    assert incomes["tree"]["split"]["threshold"] == 80
+
+
+def test_what_was_left_out_comes_first_or_goes_to_stderr():
+    table = "n,same,x,y\n1,0,5,a\n2,0,3,b\n3,0,4,b\n"
+    text = run(table, "tree", "-", "--target", "y").stdout.decode()
+    assert text.startswith('Column "same" is left out') and 'Column "n" counts the rows' in text
+    assert b'"same" is left out' in run(table, "tree", "-", "--target", "y", "--json").stderr

@@ -5,7 +5,7 @@ from copy import deepcopy
 import pytest
 
 from tests.exact.tables import METHODS, question_for, walk
-from tests.support import bits, serve, validator
+from tests.support import answer, bits, serve, validator
 from trees_service import ServiceError, dispatch
 
 OPERATIONS = [*METHODS, "split"]
@@ -296,3 +296,19 @@ def test_the_loop_names_a_gap_and_goes_on():
     validator("error.reply").validate(error)
     assert (error["code"], error["path"]) == ("invalid_table", "/table/columns/heat/1")
     assert bits(reply) == bits(ask())
+
+
+def test_yes_is_the_second_of_two_levels_and_a_probe_may_differ_in_case():
+    request = question_for({"w": ["true", "unsure"] * 2, "y": [1, 0] * 2})
+    for probe in 1, True, "TRUE":
+        assert answer(request | {"probe": [probe]})["probe"]["value"] == 1
+
+
+def test_a_mistyped_criterion_is_told_all_the_choices():
+    refusal = answer(question_for({"x": [1, 2], "y": [0, 1]}, criterion="gain_ratio"))
+    assert refusal["path"] == "/criterion" and "'error' or 'sse'" in refusal["error"]
+
+
+def test_a_measurement_is_no_id_whatever_its_name():
+    reply = answer(question_for({"humid": [0.5, 0.7], "x": [1, 1], "y": [0, 1]}))
+    assert reply["featureNames"] == ["humid", "x"]

@@ -70,7 +70,9 @@ def test_a_secret_changes_the_question_and_is_not_in_the_reply(kind):
         ("boosting", {"loss": "log", "rate": 0.8}, "log-odds"),
         ("boosting", {"method": "newton", "l2": 1, "minGain": 2, "start": 0.5}, "γ = 2"),
         ("adaboost", {"halfAlpha": False, "stages": 2}, "no factor of ½"),
-        ("adaboost", {"criterion": "gini"}, "Gini"),
+        ("adaboost", {"criterion": "gini"}, "counts by its weight"),
+        ("adaboost", {"minLeaf": 2}, "at least 2"),
+        ("adaboost", {"ask": ["gain"]}, "may be negative"),
     ],
 )
 def test_a_teachers_settings_reach_the_question_and_its_prompt(kind, settings, said):
@@ -83,7 +85,7 @@ def test_a_teachers_settings_reach_the_question_and_its_prompt(kind, settings, s
     assert said in reply["prompt"]
     assert all(tree["split"] for tree in trees_of(dispatch(question)))
     marks = dispatch(
-        {"operation": "grade", "question": reply, "answer": Student(question).answer()}
+        {"operation": "grade", "question": reply, "answer": Student(question).answer(working=True)}
     )
     assert marks["correct"]
 

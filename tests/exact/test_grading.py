@@ -333,3 +333,83 @@ def test_adaboost_goes_on_from_the_students_own_figures():
     later = Student(question_for(columns, "adaboost", stages=1, weights="w")).answer()
     given = {key: [given[key][0], *later[key]] for key in given}
     assert faults(question, given) == [("/alphas/0", "wrong_alpha")]
+
+
+@pytest.mark.parametrize("leaves", [(0, 0), (1000, -1000)])
+def test_wrong_figures_do_not_make_a_repeated_split_right(leaves):
+    for seed in range(20):
+        question = exercise("boosting", seed)
+        tree = Student(question).answer()["trees"][0]
+        tree["left"], tree["right"] = leaves
+        assert ("/trees/1", "not_best") in faults(question, {"trees": [tree, tree]})
+
+
+def test_adaboost_cannot_be_cut_short():
+    for seed in range(20):
+        question = exercise("adaboost", seed)
+        right = Student(question).answer()
+        first = {key: entries[:1] for key, entries in right.items()}
+        copied = {key: entries * 3 for key, entries in first.items()} | {
+            "weights": [[0.125] * 8] * 3
+        }
+        assert grade(question, copied)["score"] < 0.55
+    halves = question_for({"x": list(range(8)), "y": [0, 0, 1, 0, 1, 1, 0, 1]}, "adaboost")
+    coin = {
+        "trees": [split("x", 1.5, 0, 0)],
+        "errors": [0.5],
+        "alphas": [0],
+        "weights": [[0.125] * 8],
+    }
+    assert grade(halves, coin)["score"] < 0.4
+
+
+def test_adaboost_that_ends_at_no_error_needs_no_alpha():
+    question, stump = (
+        question_for({"x": [1, 2], "y": [0, 1]}, "adaboost"),
+        split("x", 1.5, -1, "+1"),
+    )
+    assert is_right(question, {"trees": [stump], "errors": [0]})
+    assert is_right(question, {"trees": [stump, None, {}], "errors": [0, None], "alphas": ["∞"]})
+
+
+@pytest.mark.parametrize("kind", ["bagging", "adaboost"])
+def test_a_miscopied_class_is_one_fault(kind):
+    for seed in range(20):
+        given = Student(question := exercise(kind, seed)).answer()
+        leaf = given["trees"][0]["left"]
+        leaf["value"] = 1 - int(leaf["value"])
+        assert faults(question, given) == [("/trees/0/left/value", "wrong_value")]
+
+
+def test_a_miscopied_threshold_is_one_fault_and_two_conventions_are_two():
+    question = exercise("boosting", "s1042")
+    given = Student(question).answer()
+    given["trees"][0]["threshold"] += 20
+    assert faults(question, given) == [("/trees/0", "miscopied_threshold")]
+    given = Student(question).answer()
+    for tree in given["trees"]:
+        tree["left"], tree["right"] = (tree[side]["value"] / 2 for side in ("right", "left"))
+    assert [code for _, code in faults(question, given)] == ["sides_swapped", "leaves_scaled"]
+
+
+def test_a_lone_leaf_is_marked_however_many_splits_tie():
+    columns = {f"x{n}": [n * row for row in range(60)] for n in range(1, 9)}
+    columns["y"] = [int(row in (3, 9, 16, 24, 33, 43, 52)) for row in range(60)]
+    assert faults(question_for(columns, maxDepth=16), {"tree": 0}) == [("/tree", "stopped_early")]
+
+
+def test_a_number_that_names_no_class_is_not_taken_for_its_place():
+    question = question_for({"x": [1, 2], "y": ["1.0", "2.0"]})
+    assert is_right(question, {"tree": split("x", 1.5, 1, 2.0)})
+    assert faults(question, {"tree": split("x", 1.5, 0, 2)}) == [
+        ("/tree/left/value", "wrong_value")
+    ]
+
+
+def test_practice_marking_still_needs_every_tree():
+    question = exercise("boosting", 1)
+    given = {"trees": Student(question).answer()["trees"][:1]}
+    assert [one["code"] for one in grade(question, given, complete=False)["faults"]] == [
+        "wrong_count"
+    ]
+    assert not grade(EXAM, {"tree": {}}, complete=False)["correct"]

@@ -1,9 +1,7 @@
 """What a sheet and a feedback page share: their frame, and the names of an answer's parts."""
 
-from functools import cache
 from typing import Any, NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from trees_service.exact.contract.answers import TOTALS, asked_figures
@@ -12,7 +10,7 @@ from trees_service.exact.grading.exercise import with_prompt
 from trees_service.protocol.call import Json
 from trees_service.render.blocks import Block, Report
 from trees_service.render.escaping import printable
-from trees_service.render.html import page_of
+from trees_service.render.html import page_of, templates_of
 from trees_service.render.reports.grading import question_blocks
 
 _MEMBERS = {"bagging": "bag", "boosting": "stage", "adaboost": "stage"}
@@ -54,21 +52,12 @@ def page(template: str, reports: list[Report], **values: Any) -> str:
     """The reports, and below them what the template adds."""
     above = Markup(page_of(reports, embedded=True))
     title = printable(reports[0].title)
-    return _environment().get_template(template).render(title=title, reports=above, **values)
+    return (
+        templates_of("trees_service.classroom")
+        .get_template(template)
+        .render(title=title, reports=above, **values)
+    )
 
 
 def source_of(name: str) -> str:
-    return _environment().get_template(name).render()
-
-
-@cache
-def _environment() -> Environment:
-    return Environment(
-        loader=PackageLoader("trees_service.classroom"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-    )
+    return templates_of("trees_service.classroom").get_template(name).render()

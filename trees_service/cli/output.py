@@ -12,6 +12,7 @@ from trees_service import service
 from trees_service.api import add_warnings
 from trees_service.cli.next_step import next_steps
 from trees_service.cli.streams import STDERR
+from trees_service.cli.terminal import complain
 from trees_service.cli.writing import check_destinations, write_file, write_stdout
 from trees_service.protocol import codec
 from trees_service.protocol.errors import InvalidRequest
@@ -39,6 +40,7 @@ def answer_and_show(
     check_destinations([into] if options.request else [options.html, model_file, into], inputs)
     if options.request:
         write(_encoded(request) + b"\n")
+        _remark(notes)
         return 0
     reply = _answer(request, cells)
     if service.OPERATIONS[request["operation"]].on_tables:
@@ -57,6 +59,7 @@ def answer_and_show(
         write_file(options.html, as_html([pair], notes).encode())
     if options.json:
         write(codec.encode(reply) + b"\n")
+        _remark(notes)
         return status
     from trees_service.render.text import as_text
 
@@ -64,10 +67,16 @@ def answer_and_show(
     if options.command == "fit" and not model_file:
         written.append("The model was not saved. To keep it, give -o FILE.")
     following = next_steps(options, reply) if "chosen" in reply else []
-    extras = ["\n".join(map(printable, lines)) for lines in (notes, following, written) if lines]
-    text = "\n\n".join([as_text(request, reply), *extras])
+    guesses, *extras = ("\n".join(map(printable, lines)) for lines in (notes, following, written))
+    text = "\n\n".join(filter(None, [guesses, as_text(request, reply), *extras]))
     write(text.encode() + b"\n")
     return status
+
+
+def _remark(notes: Sequence[str]) -> None:
+    """JSON has no place for them."""
+    for note in notes:
+        complain(note)
 
 
 def _encoded(request: dict[str, Any]) -> bytes:

@@ -80,7 +80,7 @@ class Given:
         return [point[feature] for point in self.question.points]
 
     def levels(self, feature: int) -> list[str]:
-        """None if the feature holds numbers."""
+        """Empty if the feature holds numbers."""
         return self.naming.level_names(feature, range(self.question.level_counts[feature]))
 
     def cells(self, point: Sequence[float]) -> list[str]:

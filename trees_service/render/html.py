@@ -36,16 +36,23 @@ def _noted(report: Report, notes: Sequence[str]) -> Report:
 
 
 @cache
-def _page() -> Template:
-    environment = Environment(
-        loader=PackageLoader("trees_service.render"),
+def templates_of(package: str) -> Environment:
+    return Environment(
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        # A bidirectional override would reorder a page as it does a terminal. Markup is our own.
-        finalize=lambda value: in_order(printable(value)) if type(value) is str else value,
+        auto_reload=False,
+    )
+
+
+@cache
+def _page() -> Template:
+    # A bidirectional override would reorder a page as it does a terminal. Markup is our own.
+    environment = templates_of("trees_service.render").overlay(
+        finalize=lambda value: in_order(printable(value)) if type(value) is str else value
     )
     environment.globals.update(
         kind=lambda block: type(block).__name__,

@@ -28,6 +28,7 @@ def add(commands: flags.Commands) -> None:
             flag(group, "--explain", "/explain", "add rules, ties and importance", **ON)
             summary = "compact leaves out the candidate splits"
             flag(group, "--trace", "/trace", summary, choices=["full", "compact"])
+    groups["tree"].description = 'These defaults hold unless a large table goes to "fit".'
     tree, split = groups["tree"], groups["split"]
     flag(tree, "--alpha", "/alpha", "prune at this cost per leaf", type=values.number)
     flag(tree, "--prune-to", "/pruneTo", "or to at most this many leaves", type=int)

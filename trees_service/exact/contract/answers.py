@@ -27,6 +27,14 @@ _REPLY_KEYS = {
     *("featureNames", "levelNames", "classNames", "targetName", "idName"),
 }
 _IN_A_STAGE = {"errors": "error", "alphas": "alpha", "weights": "nextWeights"}
+_PARTS_IN_WORDS = {
+    "firstSplit": "the first split",
+    "laterSplits": "the later splits",
+    "oobMetric": "the out-of-bag score",
+    "unasked": "figures not asked for",
+    "conventions": "misread conventions",
+}
+_INFINITY = ("inf", "infinity", "∞")  # the alpha of a tree with no error, which is not marked
 _DEEPEST = 40
 
 
@@ -59,6 +67,10 @@ class Answer(NamedTuple):
     trees_path: str
     totals: dict[str, Any]  # of those given: a figure, a list of them, or a list of such lists
     ignored: list[str]  # the paths of keys that are not known
+
+
+def part_in_words(part: str) -> str:
+    return _PARTS_IN_WORDS.get(part, f"the {part}")
 
 
 def trees_key(operation: str) -> str:
@@ -129,6 +141,8 @@ class AnswerReader:
         }
 
     def _of_stage(self, name: str, entry: Any, path: str) -> Any:
+        if name == "alphas" and str(entry).strip(" +").lower() in _INFINITY:
+            entry = None
         if name != "weights":
             return _figure(entry, path)
         return self._by_row([None] * len(self._question.ids) if entry is None else entry, path)
@@ -222,20 +236,34 @@ class AnswerReader:
 
     def _value(self, value: Any, path: str, is_reply: bool) -> Figure | None:
         """A reply gives a class by its place, and a person by its name."""
-        question, names = self._question, self._question.naming.classes
-        if value is None or value == "":
+        question = self._question
+        if _is_blank(value):
             return None
-        if names and question.operation != "boosting" and not is_reply:
-            is_word = isinstance(value, str | bool)
-            if (is_word or question.by_columns) and spelled(value) in names:
-                return Figure(names.index(spelled(value)), path)
-            try:
-                number = figure_of(value, path)
-            except InvalidRequest:
-                return Figure(place_of_name(spelled(value), names, "class", "/answer" + path), path)
-            if question.by_columns and spelled(number) in names:
-                return Figure(names.index(spelled(number)), path)
-        return _figure(value, path)
+        if is_reply or not question.classes or question.operation == "boosting":
+            return _figure(value, path)
+        return Figure(self._class_of(value, "/answer" + path), path)
+
+    def _class_of(self, value: Any, path: str) -> float:
+        """Its place. A number that names no class gives one that is no class's."""
+        question, names = self._question, self._question.naming.classes or []
+        if isinstance(value, str | bool) and spelled(value) in names:
+            return names.index(spelled(value))
+        if (number := _number_in(value)) is None:
+            return (
+                place_of_name(spelled(value), names, "class", path)
+                if names
+                else figure_of(value, path)
+            )
+        numbers = list(map(_number_in, names)) if question.by_columns else []
+        if number in numbers:
+            return numbers.index(number)
+        if (
+            number == -1
+            and question.operation == "adaboost"
+            and numbers in ([], [0, 1], [None] * 2)
+        ):
+            return 0  # as the books write the first class
+        return number if all(one is None for one in numbers) else -1
 
 
 def malformed(problem: str, path: str) -> InvalidRequest:
@@ -249,8 +277,19 @@ def _listed(value: Any, path: str, what: str) -> list[Any]:
 
 
 def _figure(value: Any, path: str) -> Figure:
-    return Figure(None if value in (None, "") else figure_of(value, "/answer" + path), path)
+    return Figure(None if _is_blank(value) else figure_of(value, "/answer" + path), path)
 
 
 def _optional(holder: dict[str, Any], key: str, path: str) -> Figure | None:
-    return None if holder.get(key) in (None, "") else _figure(holder[key], f"{path}/{key}")
+    return None if _is_blank(holder.get(key)) else _figure(holder[key], f"{path}/{key}")
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def _number_in(value: Any) -> float | None:
+    try:
+        return figure_of(value, "")
+    except InvalidRequest:
+        return None

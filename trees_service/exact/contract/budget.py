@@ -67,7 +67,8 @@ def reply_bytes(question: Question) -> float:
     request, settings, rows = question.request, question.settings, len(question.ids)
     own_ids = _size(question.ids)
     ids = _size([f"draw{rows}"] * rows) if question.operation == "bagging" else own_ids
-    figures = 4 + 5 * (question.operation == "boosting")
+    # A record has four long figures. Boosting adds G, H and the similarity, with their long keys.
+    figures = 9 if question.operation == "boosting" else 4
     figures += (1 + question.classes) * (
         question.operation == "adaboost" or question.weights is not None
     )

@@ -33,23 +33,23 @@ def question_by_columns(operation: str, body: Json) -> Question:
     question = Question(
         operation,
         request,
-        True,
-        columns.ids,
-        columns.ids,
-        list(zip(*(feature.values for feature in columns.features))),
-        [len(own or ()) for own in levels],
-        columns.target.values,
-        len(classes or ()),
-        columns.weights,
-        Naming(
+        by_columns=True,
+        ids=columns.ids,
+        source_ids=columns.ids,
+        points=list(zip(*(feature.values for feature in columns.features))),
+        level_counts=[len(own or ()) for own in levels],
+        targets=columns.target.values,
+        classes=len(classes or ()),
+        weights=columns.weights,
+        naming=Naming(
             request.feature_names or [feature.name for feature in columns.features],
             named_levels,
             request.target_name or columns.target.name,
             request.class_names or classes,
         ),
-        _settings(operation, request, columns),
-        request.seed,
-        columns.id_name,
+        settings=_settings(operation, request, columns),
+        seed=request.seed,
+        id_column=columns.id_name,
     )
     check_budget(question)
     return question
@@ -80,7 +80,11 @@ def _check_method(operation: str, request: Any, columns: Columns) -> None:
     if operation == "boosting" and request.criterion not in (None, "sse"):
         problem = "boosting fits its trees to residuals, which are numbers."
         raise InvalidRequest(problem, "/criterion", advice="Leave out {criterion}.")
-    if operation in ("boosting", "adaboost") and (count := len(target.levels or "12")) != 2:
+    if (
+        operation in ("boosting", "adaboost")
+        and target.levels
+        and (count := len(target.levels)) != 2
+    ):
         method = "Log loss" if operation == "boosting" else "AdaBoost"
         advice = "Set {positive} to one of them, to tell it from the rest." * (count > 2)
         problem = f"{method} needs two classes, and {quoted(target.name)} has {count}."
@@ -113,7 +117,7 @@ def _settings(operation: str, request: Any, columns: Columns) -> Settings:
         criterion,
         depth,
         request.min_leaf,
-        request.mtry % len(columns.features),
+        request.mtry if request.mtry < len(columns.features) else 0,
         exact,
         as_reference=is_plain and not exact,
         keeps_every_cut=is_short and (request.trace == "full" or request.explain or not exact),

@@ -13,7 +13,8 @@ from trees_service.protocol.closed import ClosedModel
 from trees_service.protocol.digits import whole
 from trees_service.protocol.validation import Refusal, optional
 
-ClassCriterion = Literal["gini", "entropy", "gainRatio", "error"]
+ClassCriterionName = Literal["gini", "entropy", "gainRatio", "error"]
+CriterionName = Literal[ClassCriterionName, "sse"]
 Whole = BeforeValidator(whole)
 TreeCount = Annotated[int, Field(ge=0, le=limits.NAMED_TREES), Whole]
 
@@ -68,7 +69,7 @@ class TableKeys(ClosedModel):
 class ColumnsRequest(OptIns, TableKeys):
     """What the operations that grow trees on named columns start from."""
 
-    criterion: ClassCriterion | Literal["sse"] = optional(
+    criterion: CriterionName = optional(
         "For classes gini (the default), entropy, gainRatio or error; for numbers sse."
     )
     splits: Literal["binary", "multiway"] = Field(
@@ -115,7 +116,9 @@ class ColumnsBoostingRequest(BoostingKeys, ColumnsRequest):
 class ColumnsAdaboostRequest(AdaboostKeys, ColumnsRequest):
     """AdaBoost on named columns, for two classes."""
 
-    criterion: ClassCriterion = Field("error", description="What each stage's tree is grown by.")
+    criterion: ClassCriterionName = Field(
+        "error", description="What each stage's tree is grown by."
+    )
     stages: TreeCount = Field(3, description="The most trees.")
 
 

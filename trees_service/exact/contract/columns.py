@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from trees_service.exact.contract.fields import is_finite_number, spelled
+from trees_service.exact.contract.fields import is_finite_number, place_among, spelled
 from trees_service.protocol import limits
 from trees_service.protocol.columns import ID_NAME, affirmative, are_class_codes
 from trees_service.protocol.errors import (
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _LARGER = 'For a larger table, use "fit" or "compare".'
 
 
-class Column(NamedTuple):
+class NamedColumn(NamedTuple):
     name: str
     values: list[float]  # its numbers, or each cell's place among `levels`
     levels: list[str] | None
@@ -33,8 +33,8 @@ class Column(NamedTuple):
 class Columns(NamedTuple):
     ids: list[str]
     id_name: str | None
-    features: list[Column]
-    target: Column  # its levels are the classes
+    features: list[NamedColumn]
+    target: NamedColumn  # its levels are the classes
     weights: list[float] | None
 
 
@@ -78,9 +78,11 @@ def read_columns(keys: TableKeys, task: str | None, advice: str) -> Columns:
 
 
 def names_rows(name: str, cells: Sequence[Any]) -> bool:
-    """Whether the cells all differ, and are text or have a heading like an id's."""
+    """Whether the cells all differ, and are text, or whole numbers under a heading like an id's."""
     is_text = all(isinstance(cell, str) and cell.strip() for cell in cells)
-    is_numbering = bool(ID_NAME.search(name)) and all(map(is_finite_number, cells))
+    is_numbering = bool(ID_NAME.search(name)) and all(
+        is_finite_number(c) and c % 1 == 0 for c in cells
+    )
     return (is_text or is_numbering) and len(set(cells)) == len(cells)
 
 
@@ -102,10 +104,8 @@ def _row_count(table: Mapping[str, Any]) -> int:
 
 
 def _named(table: Mapping[str, Any], name: str, path: str) -> str:
-    """The column of that name, or the only one that differs from it in letter case alone."""
-    alike = [known for known in table if known.casefold() == name.casefold()]
-    if name in table or len(alike) == 1:
-        return name if name in table else alike[0]
+    if (place := place_among(name, names := list(table))) is not None:
+        return names[place]
     hint = suggestion(name, table) or f" It has {', '.join(map(quoted, list(table)[:12]))}."
     raise InvalidTable(f"The table has no column {quoted(name)}.{hint}", path)
 
@@ -132,23 +132,26 @@ def _checked(table: Mapping[str, Any], name: str) -> list[Any]:
     return cells
 
 
-def _column(table: Mapping[str, Any], name: str) -> Column:
+def _column(table: Mapping[str, Any], name: str) -> NamedColumn:
     cells = _checked(table, name)
     are_words = [isinstance(cell, str | bool) for cell in cells]
     if not any(are_words):
-        return Column(name, list(map(float, cells)), None)
+        return NamedColumn(name, list(map(float, cells)), None)
     if not all(are_words):
         rarer = are_words.index(2 * sum(are_words) <= len(cells))
         own, others = ("text", "numbers") if are_words[rarer] else ("number", "text")
         problem = f"holds the {own} {quoted(cells[rarer])} among {others}. Use one kind throughout"
         raise _fault(name, rarer, problem)
     words = list(map(spelled, cells))
-    return _with_levels(name, words, sorted(set(words), key=lambda word: (word.casefold(), word)))
+    levels = sorted(set(words), key=lambda word: (word.casefold(), word))
+    if len(levels) == 2 and affirmative([level.casefold() for level in levels]) == 0:
+        levels.reverse()  # yes counts as 1
+    return _with_levels(name, words, levels)
 
 
-def _with_levels(name: str, cells: Sequence[Any], levels: Sequence[Any]) -> Column:
+def _with_levels(name: str, cells: Sequence[Any], levels: Sequence[Any]) -> NamedColumn:
     places = {level: place for place, level in enumerate(levels)}
-    return Column(name, [places[cell] for cell in cells], list(map(spelled, levels)))
+    return NamedColumn(name, [places[cell] for cell in cells], list(map(spelled, levels)))
 
 
 def _ids(table: Mapping[str, Any], name: str) -> list[str]:
@@ -159,7 +162,7 @@ def _ids(table: Mapping[str, Any], name: str) -> list[str]:
     return ids
 
 
-def _weights(column: Column) -> list[float]:
+def _weights(column: NamedColumn) -> list[float]:
     most = limits.NAMED_WEIGHT
     for row, weight in enumerate(column.values):
         if column.levels or not 1 / most <= weight <= most:
@@ -168,7 +171,7 @@ def _weights(column: Column) -> list[float]:
     return column.values
 
 
-def _target(column: Column, task: str | None, positive: Any, advice: str) -> Column:
+def _target(column: NamedColumn, task: str | None, positive: Any, advice: str) -> NamedColumn:
     name, values, levels = column
     if task == "regression" and positive is not None:
         problem = '"positive" picks a class, so it cannot go with regression.'
@@ -186,24 +189,24 @@ def _target(column: Column, task: str | None, positive: Any, advice: str) -> Col
     return _with_positive_class(column, positive)
 
 
-def _in_range(column: Column) -> Column:
+def _in_range(column: NamedColumn) -> NamedColumn:
     for row, value in enumerate(column.values):
         if abs(value) > limits.TABLE_TARGET:
             raise _fault(column.name, row, f"is beyond {limits.TABLE_TARGET}, the largest target")
     return column
 
 
-def _with_positive_class(column: Column, positive: Any) -> Column:
+def _with_positive_class(column: NamedColumn, positive: Any) -> NamedColumn:
     """Of two classes the positive one comes second. One of more is told from the rest."""
     classes = column.levels or []
     folded = [label.casefold() for label in classes]
     chosen = affirmative(folded) if len(classes) == 2 else None
     if positive is not None:
-        chosen = _class_named(spelled(positive), classes, folded)
+        chosen = _class_named(spelled(positive), classes)
     if chosen is not None and len(classes) > 1:
         other = classes[1 - chosen] if len(classes) == 2 else f"not {classes[chosen]}"
         values: list[float] = [int(value == chosen) for value in column.values]
-        return Column(column.name, values, [other, classes[chosen]])
+        return NamedColumn(column.name, values, [other, classes[chosen]])
     if len(classes) > limits.NAMED_CLASSES:
         raise LimitExceeded(
             f"The target {quoted(column.name)} has {len(classes)} classes, and the limit is "
@@ -214,9 +217,9 @@ def _with_positive_class(column: Column, positive: Any) -> Column:
     return column
 
 
-def _class_named(text: str, classes: list[str], folded: list[str]) -> int:
-    if text in classes or folded.count(text.casefold()) == 1:
-        return classes.index(text) if text in classes else folded.index(text.casefold())
+def _class_named(text: str, classes: list[str]) -> int:
+    if (place := place_among(text, classes)) is not None:
+        return place
     with suppress(ValueError):
         return classes.index(spelled(float(text)))
     known = ", ".join(map(quoted, classes[:12]))

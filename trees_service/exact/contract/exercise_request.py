@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PlainValidator, model_validator
 
 from trees_service.exact.contract.boosting_keys import AdaboostKeys, BoostingKeys
-from trees_service.exact.contract.column_requests import ClassCriterion, Whole
+from trees_service.exact.contract.column_requests import CriterionName, Whole
 from trees_service.exact.contract.opt_ins import FigureName
 from trees_service.protocol import limits
 from trees_service.protocol.call import Json
@@ -50,7 +50,7 @@ class ExerciseRequest(AdaboostKeys, BoostingKeys, ClosedModel):
     rows: Annotated[int, Field(ge=4, le=limits.EXERCISE_ROWS), Whole] = optional(
         "How many rows the table has: by default 6 to 12, by the kind."
     )
-    criterion: ClassCriterion | Literal["sse"] = optional("sse makes the target a number.")
+    criterion: CriterionName = optional("sse makes the target a number.")
     splits: Literal["binary", "multiway"] = optional("For id3; multiway by default.")
     max_depth: Annotated[int, Field(ge=1, le=limits.DEPTH), Whole] = optional(
         "By default 2 for a tree, no limit for id3, and 1 for an ensemble."

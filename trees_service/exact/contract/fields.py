@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +42,14 @@ class Context:
         context = cls({})
         context.dimensions, context.levels, context.classes = len(levels), levels, classes
         return context
+
+
+def place_among(name: str, names: Sequence[str]) -> int | None:
+    """Of that very name, or of the only one that differs from it in letter case alone."""
+    if name in names:
+        return names.index(name)
+    alike = [n for n, known in enumerate(names) if known.casefold() == name.strip().casefold()]
+    return alike[0] if len(alike) == 1 else None
 
 
 def spelled(cell: Any) -> str:

@@ -4,7 +4,7 @@ import re
 from math import isfinite
 from typing import Any
 
-from trees_service.exact.contract.fields import is_finite_number, spelled
+from trees_service.exact.contract.fields import is_finite_number, place_among, spelled
 from trees_service.exact.contract.question import Question
 from trees_service.exact.contract.split import Split
 from trees_service.protocol.errors import InvalidRequest, quoted
@@ -67,8 +67,7 @@ def feature_index(feature: Any, names: list[str], path: str) -> int:
 
 
 def place_of_name(name: str, names: list[str], what: str, path: str) -> int:
-    alike = [n for n, known in enumerate(names) if known.casefold() == name.strip().casefold()]
-    if name in names or len(alike) == 1:
-        return names.index(name) if name in names else alike[0]
+    if (place := place_among(name, names)) is not None:
+        return place
     known = ", ".join(map(quoted, names))
     raise InvalidRequest(f"No {what} is named {quoted(name)}. There are {known}.", path)

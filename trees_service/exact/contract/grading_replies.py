@@ -30,6 +30,7 @@ FaultCode = Literal[
     "error_as_accuracy",
     "accuracy_as_error",
     "probabilities_given",
+    "miscopied_threshold",
     "other_alpha",
     "weights_not_scaled",
     "unanswered",

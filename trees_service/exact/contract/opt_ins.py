@@ -4,7 +4,14 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import ConfigDict, Field
 
-from trees_service.exact.contract.fields import Cell, Context, Vetted, is_finite_number, spelled
+from trees_service.exact.contract.fields import (
+    Cell,
+    Context,
+    Vetted,
+    is_finite_number,
+    place_among,
+    spelled,
+)
 from trees_service.protocol import limits
 from trees_service.protocol.errors import LimitExceeded, quoted
 from trees_service.protocol.validation import (
@@ -31,8 +38,8 @@ def checked_point(point: Any, context: Context, *within: object) -> Any:
 
 
 def _level(value: Any, levels: list[str], *within: object) -> int:
-    if isinstance(value, str | int | float) and spelled(value) in levels:
-        return levels.index(spelled(value))
+    if (place := place_among(spelled(value), levels)) is not None:
+        return place
     if len(levels) == 2 and is_finite_number(value) and value in (0, 1):
         return int(value)
     known = ", ".join(map(quoted, levels))

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
-from trees_service.exact.contract.answers import asked_figures
+from trees_service.exact.contract.answers import NODE_FIGURES, asked_figures
 from trees_service.exact.contract.question import Question
 from trees_service.protocol import limits
 from trees_service.protocol.digits import short
+
+FALL = "the node's impurity less its children's, each weighted by its share of the node"
+NEWTON_GAIN = "GL²/(HL + λ) + GR²/(HR + λ) − G²/(H + λ)"
 
 _CRITERIA = {
     "gini": ("Gini impurity", "Gini impurity is 1 − Σ p², where p is a class's share of a node."),
@@ -90,8 +93,12 @@ def conventions(question: Question) -> list[str]:
         *(own[question.operation](question) if question.operation in own else ()),
         *_of_splits(question),
         *_of_leaves(question),
-        "Give numbers to three decimals, or as fractions such as 2/3.",
+        "Keep four decimals as you work, and give at least three. Fractions such as 2/3 will do.",
     ]
+
+
+def impurity_rule(question: Question) -> str:
+    return _CRITERIA[question.settings.criterion][1]
 
 
 def _of_splits(question: Question) -> Iterator[str]:
@@ -102,25 +109,27 @@ def _of_splits(question: Question) -> Iterator[str]:
         yield "A split on words gives each level a branch of its own."
     elif any(levels):
         yield "A split on words parts the levels into two sets. Name those that go left."
-    if question.weights:
+    if question.weights or question.operation == "adaboost":
         yield "Each row counts by its weight, in every share, sum and mean."
-    fall = "the node's impurity less its children's, each weighted by its share of the node"
-    if settings.has_opposite_sides:
-        yield "Take the split with the least weighted error. Of splits that tie, any is right."
-        if not {"impurity", "gain", "gains"}.intersection(asked_figures(question)):
-            return
-    if question.operation == "boosting" and question.request.method == "newton":
-        yield "A split's gain is GL²/(HL + λ) + GR²/(HR + λ) − G²/(H + λ), with no factor of ½."
-        yield from [_CRITERIA["sse"][1]] * ("impurity" in asked_figures(question))
-    else:
-        yield _CRITERIA[settings.criterion][1]
-        ratio = ", divided by the entropy of those shares" * (settings.criterion == "gainRatio")
-        yield f"A split's gain is {fall}{ratio}."
-    if settings.has_opposite_sides:
-        return
-    yield "Take the split that gains most. Of splits that tie, any is right."
     if settings.min_leaf > 1:
         yield f"A branch that has rows must have at least {settings.min_leaf}."
+    if settings.drawn_features:
+        yield f"Each node may use only the {settings.drawn_features} features drawn for it."
+    if settings.has_opposite_sides:
+        yield "Take the split with the least weighted error. Of splits that tie, any is right."
+        if set(NODE_FIGURES).intersection(asked_figures(question)):
+            yield impurity_rule(question)
+            yield "A split's gain is the node's impurity less its error, and may be negative."
+        return
+    if question.operation == "boosting" and question.request.method == "newton":
+        yield f"A split's gain is {NEWTON_GAIN}, with no factor of ½."
+        if "impurity" in asked_figures(question):
+            yield impurity_rule(question)
+    else:
+        yield impurity_rule(question)
+        ratio = ", divided by the entropy of those shares" * (settings.criterion == "gainRatio")
+        yield f"A split's gain is {FALL}{ratio}."
+    yield "Take the split that gains most. Of splits that tie, any is right."
     if settings.max_depth != 1:
         depth = f", or if it lies {settings.max_depth} splits below the root"
         depth *= settings.max_depth < limits.NAMED_DEPTH
@@ -200,4 +209,4 @@ def _of_adaboost(question: Question) -> Iterator[str]:
         yield "Its alpha is ln((1 − error) / error), with no factor of ½."
         update = "of the wrong rows by exp(alpha)"
     yield f"After each stage, multiply the weights {update}. Then scale them to add up to 1."
-    yield "A stage whose error is 0 or ½ is the last."
+    yield "A stage whose error is 0 or ½ is the last. At 0, leave its alpha and weights blank."

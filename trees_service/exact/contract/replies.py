@@ -496,7 +496,7 @@ class BoostingReply(Views, Names):
     """For log loss: the final predictions as probabilities of class 1."""
 
 
-class AdaboostStage(TypedDict):
+class AdaboostStageRecord(TypedDict):
     """One round of AdaBoost. Its lists of numbers have one entry for each training row."""
 
     stage: int
@@ -522,7 +522,7 @@ class AdaboostStage(TypedDict):
 class AdaboostReply(Views, Names):
     """An AdaBoost model and its working."""
 
-    stages: list[AdaboostStage]
+    stages: list[AdaboostStageRecord]
     """The rounds, in order."""
     scores: list[float] | None
     """For each row, the alphas of the trees that say 1 minus those of the others. Null if an alpha

@@ -79,7 +79,10 @@ class ChoiceRule:
         return search
 
     def choose(self, node: Node | None, search: Search) -> None:
-        """Settle `best` and `improves`. With no `node`, it is the root's search of all features."""
+        """Settle `best` and `improves`.
+
+        `node` is for a rule that follows another tree. None is the root's search of all features.
+        """
         if search.gains and not self.settings.exact:
             top = max(search.gains)
             search.best, search.improves = [search.gains.index(top)], top > 0

@@ -25,7 +25,7 @@ _FOR_LOGS = Context(_TIE_DIGITS + _SPARE_DIGITS)
 _decimal_log = lru_cache(maxsize=4096)(_FOR_LOGS.ln)
 
 
-class Ranking:
+class CutRanking:
     """A cut's place counts through all of `cuts`."""
 
     def __init__(self, criterion: Criterion, subset: int, cuts: list[Cuts]) -> None:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from trees_service.exact.contract.replies import Stats
     from trees_service.exact.contract.split import Split
     from trees_service.exact.engine.criterion import Criterion, Measurements
-    from trees_service.exact.engine.ranking import Ranking
+    from trees_service.exact.engine.ranking import CutRanking
 
 
 class Search:
@@ -40,13 +40,13 @@ class Search:
         self.weighted: list[float] = []
         self.gains: list[float] = []
         self.written: Any = None  # kept by the tracer
-        self._ranking: Ranking | None = None
+        self._ranking: CutRanking | None = None
 
-    def ranking(self) -> Ranking:
+    def ranking(self) -> CutRanking:
         if self._ranking is None:
-            from trees_service.exact.engine.ranking import Ranking
+            from trees_service.exact.engine.ranking import CutRanking
 
-            self._ranking = Ranking(self.criterion, self.subset, self.cuts)
+            self._ranking = CutRanking(self.criterion, self.subset, self.cuts)
         return self._ranking
 
     def keep(self, places: list[int]) -> None:

@@ -76,7 +76,7 @@ def adaboost(question: Question, make_rule: RuleMaker) -> tuple[replies.Adaboost
     """The reply, and the trees of its stages."""
     request, rows, labels = question.request, rows_of(question), question.targets
     first = last = AdaboostStage.first(question)
-    tracer, trees, records = Tracer(question, rows.ids), [], list["replies.AdaboostStage"]()
+    tracer, trees, records = Tracer(question, rows.ids), [], list["replies.AdaboostStageRecord"]()
     scores, votes, alphas = [0.0] * len(labels), [0] * len(labels), list[float | None]()
 
     def training_error() -> float:

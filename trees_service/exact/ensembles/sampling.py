@@ -10,7 +10,7 @@ from trees_service.protocol.digits import INTEGERS
 from trees_service.protocol.errors import InvalidRequest, pointer
 
 if TYPE_CHECKING:
-    from trees_service.exact.contract.question import Settings
+    from trees_service.exact.contract.question import Question, Settings
     from trees_service.exact.contract.replies import BootstrapReply
 
 DRAW_IDS = [f"draw{number}" for number in range(1, limits.NAMED_ROWS + 1)]
@@ -87,3 +87,12 @@ def _check_value(value: object, path: tuple[object, ...]) -> None:
     else:
         return
     raise InvalidRequest(f"A row key that is echoed must {problem}.", pointer(*path))
+
+
+def bags_of(question: Question) -> tuple[list[list[int]], list[int]]:
+    """The numbers of the rows in each bag, and the seeds of its tree's draws of features."""
+    size = len(question.ids)
+    starts, seeds = Stream(question.request.seed, size, question.settings).seeds(
+        question.tree_count()
+    )
+    return [lcg.draws(start, size, size) for start in starts], seeds

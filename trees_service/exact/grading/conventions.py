@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from trees_service.exact.contract.answers import Answer, AnswerNode
 from trees_service.exact.contract.question import Question
+from trees_service.exact.contract.split import Split
 from trees_service.exact.grading.marks import Marks, Place
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.grading_replies import FaultCode
 
 _SWAPPED = "The sides are swapped. Rows at or below a threshold, or of the levels named, go left."
+_MISFITS = ("wrong_value", "illegal_split", "wrong_impurity")  # what swapped sides bring about
+_MISCOPIED = "This threshold is not that of the split which the rest of your figures follow."
 _MOST_LONE_SWAPS = 8  # that are tried
 
 
@@ -23,6 +26,7 @@ class Reading(NamedTuple):
     message: str
     place: Place
     answer: Answer
+    explains: int = 1  # the fewest faults that it must account for
 
 
 def readings(question: Question, answer: Answer, marks: Marks) -> Iterator[Reading]:
@@ -36,9 +40,10 @@ def readings(question: Question, answer: Answer, marks: Marks) -> Iterator[Readi
             return []
         return [Reading(code, message, Place(firsts[found].path, where), answer)]
 
-    misfits = firsts.keys() & {"wrong_value", "illegal_split"}  # as swapped sides leave
-    if misfits and "sides_swapped" not in marks.conventions:
+    if marks.count(*_MISFITS) and "sides_swapped" not in marks.conventions:
         yield from _swaps(answer, marks)
+    if operation != "tree" and "miscopied_threshold" not in marks.conventions:
+        yield from _miscopied(answer, marks)
     message = "This is the children's impurity. The gain is the node's impurity less that."
     yield from when("wrong_gain", "impurity_as_gain", message, "the gains")
     if operation == "bagging" and question.classes:
@@ -51,7 +56,8 @@ def readings(question: Question, answer: Answer, marks: Marks) -> Iterator[Readi
             message = (
                 "Only the rate's share of each tree is added, and the residuals follow from that."
             )
-            yield Reading("rate_left_out", message, every_tree, answer)
+            slips = len(marks.faults) - marks.count("unanswered")
+            yield Reading("rate_left_out", message, every_tree, answer, slips // 2 + 1)
     if operation == "boosting" and request.loss == "log":
         message = "These are probabilities. Give the predictions as log-odds."
         yield from when("wrong_prediction", "probabilities_given", message, "the predictions")
@@ -75,16 +81,34 @@ def _swaps(answer: Answer, marks: Marks) -> Iterator[Reading]:
             any(_is_under(f["path"], child.path) for f in marks.faults) for child in node.children
         )
     ]
+    is_one_tree = len(answer.trees or ()) == 1
     if faulty:
         where = "every split" if splits[1:] else "first split"
-        yield _swap(
-            answer,
-            splits,
-            Place(splits[0].path if len(answer.trees or ()) == 1 else answer.trees_path, where),
-        )
+        place = Place(splits[0].path if is_one_tree else answer.trees_path, where)
+        yield _swap(answer, splits, place)._replace(explains=marks.count(*_MISFITS) // 2 + 1)
     for node in faulty[:_MOST_LONE_SWAPS] if splits[1:] else ():
         first = next(f for f in marks.faults if _is_under(f["path"], node.children[0].path))
-        yield _swap(answer, [node], Place(node.path, f"the split above {first['where']}"))
+        reading = _swap(answer, [node], Place(node.path, f"the split above {first['where']}"))
+        # In an ensemble, other slips can leave two leaves that merely look swapped.
+        yield reading._replace(explains=2 if is_one_tree else len(marks.faults))
+
+
+def _miscopied(answer: Answer, marks: Marks) -> Iterator[Reading]:
+    """The first wrong split may be a right one whose threshold was copied down wrongly."""
+    nodes = {node.path: node for tree in answer.trees or () for node in tree.walk()}
+    for fault in marks.faults[:1] if len(marks.faults) > 2 else ():
+        split = nodes[fault["path"]].split if fault["path"] in nodes else None
+        told: Any = fault["expected"] if split and not split.levels else []
+        for best in [best for best in told if split and best["feature"] == split.feature][:2]:
+            right = Split(best["feature"], best["threshold"])
+            trees = [_with_split(tree, fault["path"], right) for tree in answer.trees or ()]
+            place, mended = Place(fault["path"], fault["where"]), answer._replace(trees=trees)
+            yield Reading("miscopied_threshold", _MISCOPIED, place, mended, len(marks.faults))
+
+
+def _with_split(node: AnswerNode, path: str, split: Split) -> AnswerNode:
+    children = tuple(_with_split(child, path, split) for child in node.children)
+    return node._replace(split=split if node.path == path else node.split, children=children)
 
 
 def _is_under(path: str, top: str) -> bool:

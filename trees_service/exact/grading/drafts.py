@@ -32,6 +32,11 @@ def drafted(kind: str, settings: Json, draw: Draw) -> Json:
     size, keys = _USUAL[kind]
     keys = keys | settings
     size = keys.pop("rows", size)
+    if "maxLeaves" in settings and "maxDepth" not in settings:
+        keys.pop("maxDepth", None)
+    is_numeric = keys.get("criterion") == "sse" or (
+        kind == "boosting" and keys.get("loss") != "log"
+    )
     columns: Json
     if kind == "id3":
         columns = _fruit(size, draw)
@@ -39,10 +44,7 @@ def drafted(kind: str, settings: Json, draw: Draw) -> Json:
         labels = [draw(2) for _ in range(size)]
         if kind == "bagging":
             keys["seed"] = _covering_seed(size, keys["count"], draw, bool(settings))
-        if keys.get("criterion") == "sse" or keys.get("loss", kind) in (
-            "boosting",
-            "squared",
-        ):
+        if is_numeric:
             labels = [1 + draw(12) for _ in range(size)]
             labels[-1] += -sum(labels) % size  # for a whole mean
         elif len(set(labels)) == 1 and (settings or kind == "adaboost"):

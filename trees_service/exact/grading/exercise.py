@@ -17,11 +17,10 @@ from trees_service.exact import operations
 from trees_service.exact.contract.exercise_request import ExerciseRequest
 from trees_service.exact.contract.prompt import prompt
 from trees_service.exact.contract.question import Question
-from trees_service.exact.ensembles.sampling import Stream
+from trees_service.exact.ensembles.sampling import bags_of
 from trees_service.exact.grading.blemishes import USELESS, blemishes
 from trees_service.exact.grading.drafts import drafted
 from trees_service.exact.grading.grade import gradable
-from trees_service.protocol import lcg
 from trees_service.protocol.call import Call, Json
 from trees_service.protocol.errors import InvalidRequest, ServiceError
 from trees_service.protocol.validation import parse
@@ -58,9 +57,7 @@ def with_prompt(request: Json) -> ExerciseReply:
 def _bags(question: Question) -> list[list[str]]:
     if question.operation != "bagging":
         return []
-    size = len(question.ids)
-    starts, _ = Stream(question.request.seed, size, question.settings).seeds(question.tree_count())
-    return [[question.ids[row] for row in lcg.draws(start, size, size)] for start in starts]
+    return [[question.ids[row] for row in bag] for bag in bags_of(question)[0]]
 
 
 def _best_draft(request: ExerciseRequest) -> Json:

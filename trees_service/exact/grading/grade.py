@@ -13,15 +13,17 @@ from trees_service.exact.contract.answers import (
     AnswerReader,
     asked_figures,
     malformed,
+    part_in_words,
     trees_key,
 )
 from trees_service.exact.contract.grading_requests import GradeRequest
 from trees_service.exact.contract.question import Question
 from trees_service.exact.contract.questions import question_in, unwrapped
+from trees_service.exact.grading.adaboost_marker import AdaboostMarker
 from trees_service.exact.grading.conventions import Reading, readings
 from trees_service.exact.grading.markers import BaggingMarker, Marker
 from trees_service.exact.grading.marks import CONVENTION, Marks, Place, Scheme
-from trees_service.exact.grading.stage_markers import AdaboostMarker, BoostingMarker
+from trees_service.exact.grading.stage_markers import BoostingMarker
 from trees_service.protocol.call import Call
 from trees_service.protocol.errors import InvalidRequest, NumericOverflow, ServiceError
 from trees_service.protocol.validation import parse
@@ -35,6 +37,7 @@ _MARKERS: dict[str, Callable[[Question], Marker]] = {
     "boosting": BoostingMarker,
     "adaboost": AdaboostMarker,
 }
+_NOISE = 1e-12  # of the largest target
 _TREE_PARTS = {"firstSplit", "laterSplits", "splits", "leaves", "working"}
 # For an answer that does not show its trees: the most tie-breaks to try, and cells to search.
 _MOST_TIE_BREAKS, _MOST_CELLS = 500, 400_000
@@ -44,7 +47,13 @@ def grade(call: Call) -> GradeReply:
     request = parse(GradeRequest, call.body)
     question = gradable(request.question, call.ignored)
     scheme = Scheme(
-        question.operation, asked_figures(question), request.tolerance, request.complete
+        question.operation,
+        asked_figures(question),
+        request.tolerance,
+        request.complete,
+        noise=_NOISE * max(map(abs, question.targets), default=0),
+        has_later_splits=question.settings.max_depth > 1
+        and question.settings.max_leaves not in (1, 2),
     )
     answer = AnswerReader(question).read(request.answer)
     call.ignored += ["/answer" + path for path in answer.ignored]
@@ -59,7 +68,7 @@ def grade(call: Call) -> GradeReply:
         "score": marks.score(),
         "parts": marks.parts(),
         "faults": marks.faults,
-        "unanswered": _unanswered(answer, scheme),
+        "unanswered": _unanswered(answer, marks),
         "ignored": call.ignored,
     }
 
@@ -84,8 +93,9 @@ def gradable(given: Any, ignored: list[str]) -> Question:
     return question._replace(settings=question.settings._replace(exact=True, as_reference=False))
 
 
-def _unanswered(answer: Answer, scheme: Scheme) -> list[str]:
-    totals = [n for n in TOTALS[scheme.operation] if n in scheme.asked and n not in answer.totals]
+def _unanswered(answer: Answer, marks: Marks) -> list[str]:
+    scheme, given = marks.scheme, {*answer.totals, *marks.not_due}
+    totals = [n for n in TOTALS[scheme.operation] if n in scheme.asked and n not in given]
     return [trees_key(scheme.operation)] * (answer.trees is None) + totals
 
 
@@ -93,24 +103,33 @@ def _best_reading(question: Question, answer: Answer, scheme: Scheme) -> Marks:
     """The answer as it stands, or by each misread convention that explains some of its faults."""
     marker, taken = _MARKERS[question.operation](question), list[Reading]()
     marks = _marked(marker, question, answer, scheme, ())
+
+    def tried(before: Marks, reading: Reading) -> Marks:
+        codes = [*before.conventions, reading.code]
+        return _marked(marker, question, reading.answer, scheme, codes)
+
     while marks.has_slips():
-        tried = [
-            (_marked(marker, question, one.answer, scheme, [*marks.conventions, one.code]), one)
-            for one in readings(question, answer, marks)
-        ]
-        plain = marks.score() + marks.penalty
+        options = [(tried(marks, one), [one]) for one in readings(question, answer, marks)]
+        # Neither swapped sides nor scaled leaves shows while the other is unexplained.
+        for own, (first,) in options[:1]:
+            if first.code == "sides_swapped":
+                seconds = (
+                    r for r in readings(question, first.answer, own) if r.code == "leaves_scaled"
+                )
+                options += [(tried(own, second), [first, second]) for second in seconds]
+        plain, count = marks.score() + marks.penalty, len(marks.faults)
         better = [
-            (own, one)
-            for own, one in tried
-            if len(own.faults) < len(marks.faults) and own.score() > plain
+            (own, some)
+            for own, some in options
+            if count - len(own.faults) >= some[0].explains and own.score() > plain
         ]
         if not better:
             break
-        best, reading = max(better, key=lambda pair: pair[0].score())
-        # Naming the convention never costs more than leaving its faults as they were.
-        best.penalty = marks.penalty + min(CONVENTION, best.score() - plain)
-        marks, answer = best, reading.answer
-        taken.append(reading)
+        best, some = max(better, key=lambda pair: (pair[0].score(), -len(pair[1])))
+        # Naming a convention never costs more than leaving its faults as they were.
+        best.penalty = marks.penalty + min(CONVENTION * len(some), best.score() - plain)
+        marks, answer = best, some[-1].answer
+        taken += some
     others, marks.faults = marks.faults, []
     for reading in taken:
         marks.fault(reading.place, reading.code, reading.message)
@@ -129,25 +148,22 @@ def _marked(
         marks = _without_trees(marker, question, answer, Marks(scheme, conventions))
     else:
         tried = []
-        for way in marker.ways:
+        for way in marker.ways():
             tried.append(own := Marks(scheme, conventions))
             marker.mark(answer, answer.trees, own, way)
             if not own.has_slips():
                 break
         marks = min(tried, key=lambda own: len(own.faults))
-    for name in _unanswered(answer, scheme):
+    for name in _unanswered(answer, marks):
         parts = {name} if name in TOTALS[scheme.operation] else _TREE_PARTS
         if scheme.complete:
             marks.fault(
-                Place(f"/{name}", _IN_WORDS.get(name, f"the {name}")),
+                Place(f"/{name}", part_in_words(name)),
                 "unanswered",
                 "This part is missing.",
             )
         marks.leave_out(parts)
     return marks
-
-
-_IN_WORDS = {"oobMetric": "the out-of-bag score"}
 
 
 def _without_trees(marker: Marker, question: Question, answer: Answer, blank: Marks) -> Marks:

@@ -1,5 +1,6 @@
 """What a fault says. A hint names the rule, and never gives the answer away."""
 
+from trees_service.exact.contract.prompt import FALL, NEWTON_GAIN
 from trees_service.exact.contract.question import Question, Settings
 from trees_service.exact.contract.split import Split
 
@@ -15,14 +16,6 @@ WEIGHTS = (
     "Reweigh the rows by alpha, so that those the tree got wrong gain weight. "
     "Then scale all the weights to add up to 1."
 )
-
-_IMPURITIES = {
-    "gini": "Gini impurity is 1 − Σ p², over the classes' shares of this node's rows.",
-    "entropy": "Entropy is −Σ p log₂ p, over the classes' shares of this node's rows.",
-    "error": "The impurity is the share of this node's rows that are not of its commonest class.",
-    "sse": "The impurity is the mean squared distance of this node's targets from their mean.",
-}
-_FALL = "the node's impurity less its children's, each weighted by its share of the rows"
 
 
 def too_deep(settings: Settings) -> str:
@@ -47,17 +40,12 @@ def too_few_rows(settings: Settings, split: Split) -> str:
     return f"Each side needs at least {least}.{sides}"
 
 
-def for_impurity(question: Question) -> str:
-    criterion = question.settings.criterion
-    return _IMPURITIES["entropy" if criterion == "gainRatio" else criterion]
-
-
 def for_gain(question: Question) -> str:
     if question.settings.criterion == "gainRatio":
-        return f"The gain ratio is {_FALL}, divided by the entropy of those shares."
+        return f"The gain ratio is {FALL}, divided by the entropy of those shares."
     if question.operation == "boosting" and question.request.method == "newton":
-        return "The gain is GL²/(HL + λ) + GR²/(HR + λ) − G²/(H + λ)."
-    return f"The gain is {_FALL}."
+        return f"The gain is {NEWTON_GAIN}."
+    return f"The gain is {FALL}."
 
 
 def for_leaf(question: Question, has_rows: bool) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from trees_service.exact.contract.answers import AnswerNode, Figure
@@ -20,6 +21,8 @@ from trees_service.exact.engine.trimming import is_small
 if TYPE_CHECKING:
     from trees_service.exact.contract.replies import Stats
 
+_MOST_NODES = 2000  # past so many, only the first of tied splits is tried below a student's leaf
+
 
 class TreeKey:
     """`seed` starts the draws of features. A `state` is where those draws have got to."""
@@ -32,6 +35,7 @@ class TreeKey:
         self._stats: dict[int, Stats] = {}
         self._searches: dict[tuple[int, ...], Search] = {}
         self._leaders: dict[Search, Search] = {}
+        self._agreements: dict[tuple[int, int, float, int], int | None] = {}
         self._removable: dict[tuple[int, int], bool] = {}
         self.root = Node("root", 0, rule.rows.everything, self._stats_of(rule.rows.everything), {})
 
@@ -85,10 +89,16 @@ class TreeKey:
 
     def subtree_agrees(self, node: Node, value: float, state: int) -> int | None:
         """If all the leaves of some right subtree may hold this class: the state after it."""
+        if (key := (node.subset, node.depth, value, state)) not in self._agreements:
+            self._agreements[key] = self._subtree_agrees(node, value, state)
+        return self._agreements[key]
+
+    def _subtree_agrees(self, node: Node, value: float, state: int) -> int | None:
         search, after = self.search(node, state)
         if not (search and search.improves):
             return after
-        for _, children in self.best_splits(node, search):
+        most = 1 if len(self._agreements) > _MOST_NODES else None
+        for _, children in islice(self.best_splits(node, search), most):
             reached: int | None = after
             for child, values in zip(children, self.right_values(children, node)):
                 if reached is not None:

@@ -12,13 +12,12 @@ from trees_service.exact.engine.choice import ChoiceRule
 from trees_service.exact.engine.rationals import exactly
 from trees_service.exact.engine.setup import criterion_of, rows_of
 from trees_service.exact.ensembles.bagging import bag_rules
-from trees_service.exact.ensembles.sampling import Stream
+from trees_service.exact.ensembles.sampling import bags_of
 from trees_service.exact.grading import hints
 from trees_service.exact.grading.key import TreeKey
-from trees_service.exact.grading.marks import NOISE, Marks, Place
-from trees_service.exact.grading.trees import TreeMarker
+from trees_service.exact.grading.marks import Marks, Place
+from trees_service.exact.grading.trees import TreeMarker, is_right_value, leaf_factor
 from trees_service.exact.grading.visits import Visit, visited
-from trees_service.protocol import lcg
 
 # Which value of a leaf a student went on with: the true one unless theirs is a slip; the one that
 # they wrote, though rounded; or the true one, though they then copied it down wrongly.
@@ -32,12 +31,13 @@ class Marker:
 
     def __init__(self, question: Question) -> None:
         self._question = question
-        self._noise = NOISE * max(map(abs, question.targets), default=0)
         self._keys: list[TreeKey] = []
 
-    @property
     def ways(self) -> tuple[Carried, ...]:
-        return ("slips",)
+        if self._question.operation == "tree":
+            return ("slips",)
+        classifies = self._question.classes and self._question.operation != "boosting"
+        return ("slips", "true") if classifies else ("slips", "written", "true")
 
     def mark(self, answer: Answer, trees: list[AnswerNode], marks: Marks, way: Carried) -> None:
         if not self._keys:
@@ -55,28 +55,40 @@ class Marker:
         TreeMarker(self._question, key, marks, f"{self.member} {number + 1}, ").mark(root)
         return root
 
+    def _is_slip(self, leaf: Visit, key: TreeKey, marks: Marks) -> bool:
+        given = leaf.given.value
+        return bool(given) and not is_right_value(self._question, key, marks, leaf)
+
     def _carried(self, leaf: Visit, key: TreeKey, marks: Marks, way: Carried) -> Any:
         """What the student's later steps took this leaf to hold."""
-        true, written = leaf.values[0], leaf.given.value and leaf.given.value.value
-        if written is None:
-            return true
+        written = leaf.given.value and leaf.given.value.value
+        if written is None or way == "true":
+            return true_value(leaf, key)
         if key.classifies:
             return written
-        factor = self._question.request.rate if "leaves_scaled" in marks.conventions else 1
-        is_slip = true is None or not marks.is_close(written, float(true) * factor, self._noise)
-        if true is None or way == "written" or (way == "slips" and is_slip):
-            return exactly(written) / exactly(factor)
-        return true
+        if way == "written" or self._is_slip(leaf, key, marks):
+            return exactly(written) / exactly(leaf_factor(self._question, marks))
+        return leaf.values[0]
 
-    def _mark_count(self, answer: Answer, given: int, due: int, key: TreeKey, marks: Marks) -> None:
-        """Each missing tree loses as much as one from `key` would earn."""
-        if given != due and (given > due or marks.scheme.complete):
+    def _mark_count(
+        self, answer: Answer, trees: list[AnswerNode], due: int, key: TreeKey, marks: Marks
+    ) -> None:
+        """Each missing tree loses what one from `key` would earn. A spare blank is no tree."""
+        missing = max(due - len(trees), 0)
+        spare = sum(bool(tree.split or tree.value) for tree in trees[due:])
+        if missing or spare:
             hint = f"There should be one tree for each {self.member}."
             marks.fault(Place(answer.trees_path, "the trees"), "wrong_count", hint, due)
-            marks.lose("splits", abs(due - given) * max(len(self._question.ids), 1))
-        for _ in range(given, due) if marks.scheme.complete else ():
+            marks.lose("splits", (missing + spare) * max(len(self._question.ids), 1))
+        for _ in range(missing):
             marks.lose("leaves")
             TreeMarker(self._question, key, marks).forgo(visited(key, AnswerNode("")))
+
+
+def true_value(leaf: Visit, key: TreeKey) -> Any:
+    """Of classes that tie, the student's."""
+    written = leaf.given.value and leaf.given.value.value
+    return written if key.classifies and written in leaf.values else leaf.values[0]
 
 
 class BaggingMarker(Marker):
@@ -84,20 +96,15 @@ class BaggingMarker(Marker):
 
     def __init__(self, question: Question) -> None:
         super().__init__(question)
-        size = len(question.ids)
-        stream = Stream(question.request.seed, size, question.settings)
-        starts, seeds = stream.seeds(question.tree_count())
-        self._bags = [lcg.draws(start, size, size) for start in starts]
+        self._bags, seeds = bags_of(question)
         self._keys = list(map(TreeKey, bag_rules(question, self._bags, ChoiceRule), seeds))
 
-    @property
-    def ways(self) -> tuple[Carried, ...]:
-        return ("slips",) if self._question.classes else ("slips", "written", "true")
-
     def right_trees(self, done: int = 0) -> Iterator[list[AnswerNode]]:
-        for tree in self._keys[done].right_trees() if done < len(self._keys) else ():
+        if done == len(self._keys):
+            yield []
+            return
+        for tree in self._keys[done].right_trees():
             yield from ([tree, *rest] for rest in self.right_trees(done + 1))
-        yield from [[]] * (done == len(self._keys))
 
     def mark(self, answer: Answer, trees: list[AnswerNode], marks: Marks, way: Carried) -> None:
         points = self._question.points
@@ -107,7 +114,7 @@ class BaggingMarker(Marker):
             for row in set(range(len(points))).difference(bag):
                 votes[row].append(self._carried(root.leaf_for(points[row]), key, marks, way))
         if self._keys:
-            self._mark_count(answer, len(trees), len(self._keys), self._keys[-1], marks)
+            self._mark_count(answer, trees, len(self._keys), self._keys[-1], marks)
         if "oobMetric" in answer.totals:
             self._mark_metric(answer.totals["oobMetric"], votes, marks)
 
@@ -132,7 +139,7 @@ class BaggingMarker(Marker):
                 w * (sum(some, Fraction(0)) / len(some) - exactly(y)) ** 2 for some, y, w in scored
             )
             accepted = [float(sum(errors) / size)]
-            noise = self._noise * (2 * accepted[0] ** 0.5 + self._noise)
+            noise = marks.scheme.noise * (2 * accepted[0] ** 0.5 + marks.scheme.noise)
         marks.figure(
             part, given, where, accepted, noise, ("wrong_oob", f"{hints.OUT_OF_BAG} {hint}")
         )

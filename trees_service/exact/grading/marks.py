@@ -18,11 +18,10 @@ _WEIGHTS = {
     "boosting": {"splits": 0.7, "leaves": 0.1, "predictions": 0.15, "loss": 0.05},
     "adaboost": {"splits": 0.65, "leaves": 0.05, "errors": 0.1, "alphas": 0.1, "weights": 0.1},
 }
+_ONE_SPLIT = {"firstSplit": 0.6, "leaves": 0.4}  # for a tree that can have no other
 _WORKING = 0.2  # for figures at nodes, if they are asked for; the other parts share the rest
 _UNASKED = 0.1  # the most that figures cost which were not asked for
 CONVENTION = 0.1  # the most that one misread convention costs
-
-NOISE = 1e-12  # of the largest target: what floating point may have cost a figure
 
 
 class Scheme(NamedTuple):
@@ -32,6 +31,13 @@ class Scheme(NamedTuple):
     asked: Collection[str]  # the figures that must be given
     tolerance: float
     complete: bool  # whether what is left out is a fault
+    noise: float  # what floating point may have cost a figure on the scale of the targets
+    has_later_splits: bool  # whether the settings allow any
+
+    @property
+    def rounding(self) -> float:
+        """How far a figure is moved by rounding it to the decimals that the tolerance expects."""
+        return self.tolerance / 10
 
 
 class Place(NamedTuple):
@@ -45,6 +51,7 @@ class Marks:
         self.conventions = conventions  # those by which the answer is being read
         self.faults: list[Fault] = []
         self.penalty = 0.0  # for those conventions
+        self.not_due: set[str] = set()  # totals that this answer's model does not have
         self._skipped: set[str] = set()
         self._right, self._lost = Counter[str](), Counter[str]()
 
@@ -83,6 +90,9 @@ class Marks:
     ) -> None:
         self.lose(part)
         self.fault(place, code, message, expected)
+
+    def count(self, *codes: str) -> int:
+        return sum(fault["code"] in codes for fault in self.faults)
 
     def blank(self, part: str, place: Place, expected: Any = None, count: int = 1) -> bool:
         """Whether it counts against the answer."""
@@ -146,10 +156,11 @@ class Marks:
                 self.fault(place, *complaint, told)
 
     def parts(self) -> dict[str, PartMarks]:
-        operation, asked, _, _ = self.scheme
+        operation, asked = self.scheme.operation, self.scheme.asked
+        is_stump = operation == "tree" and not self.scheme.has_later_splits
         weights = {
             part: weight
-            for part, weight in _WEIGHTS[operation].items()
+            for part, weight in (_ONE_SPLIT if is_stump else _WEIGHTS[operation]).items()
             if part not in self._skipped and (part in asked or part not in TOTALS[operation])
         }
         working = _WORKING * (

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from math import sqrt
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from trees_service.exact.contract.answers import NODE_FIGURES, Figure
@@ -12,8 +11,9 @@ from trees_service.exact.contract.split import Split
 from trees_service.exact.engine.criterion import weight_of
 from trees_service.exact.grading import hints
 from trees_service.exact.grading.key import TreeKey
-from trees_service.exact.grading.marks import NOISE, Marks, Place
+from trees_service.exact.grading.marks import Marks, Place
 from trees_service.exact.grading.visits import Visit
+from trees_service.exact.grading.working import WorkingMarker
 from trees_service.exact.views.trace import levels_of
 from trees_service.protocol.digits import short
 
@@ -52,9 +52,7 @@ class TreeMarker:
 
     def __init__(self, question: Question, key: TreeKey, marks: Marks, lead: str = "") -> None:
         self._question, self._key, self._marks, self._lead = question, key, marks, lead
-        self._noise = NOISE * max(map(abs, question.targets), default=0)
         self._needs_working = any(name in marks.scheme.asked for name in NODE_FIGURES)
-        self._leaf_factor = question.request.rate if "leaves_scaled" in marks.conventions else 1
 
     def mark(self, visit: Visit, steps: _Steps = ()) -> None:
         given, node = visit.given, visit.node
@@ -68,7 +66,7 @@ class TreeMarker:
         elif given.value and visit.values != [None] and not visit.is_surplus:
             self._mark_value(visit, given.value, place.where, earns=False)
         if node.subset and (self._needs_working or given.impurity or given.gain or given.gains):
-            self._mark_working(visit, place)
+            WorkingMarker(self._question, self._key, self._marks, visit, place.where).mark()
         for branch, child in enumerate(visit.children):
             assert given.split
             child.is_surplus |= visit.is_surplus or bool(visit.trimmed_by)
@@ -77,7 +75,9 @@ class TreeMarker:
     def _choice_part(self, visit: Visit) -> str:
         if self._question.operation != "tree":
             return "splits"
-        return "laterSplits" if visit.node.depth else "firstSplit"
+        if not visit.node.depth:
+            return "firstSplit"
+        return "laterSplits" if self._marks.scheme.has_later_splits else "leaves"
 
     def _told(self, visit: Visit) -> list[dict[str, Any]]:
         """Each right split; none if it should be a leaf."""
@@ -93,15 +93,20 @@ class TreeMarker:
         """A node that parts no rows also loses the marks of the subtree that belonged there."""
         marks = self._marks
         splits, leaves, _ = self._key.first_subtree(visit.node, visit.state)
-        part = "laterSplits" if self._question.operation == "tree" else "splits"
-        is_first = part == "laterSplits" and not visit.node.depth
-        marks.lose(part, max(splits - 1, is_first) * _worth(visit) // 2 + is_first)
+        is_tree, below = self._question.operation == "tree", max(splits - 1, 0)
+        if is_tree and not visit.node.depth:
+            below = max(below, 1)  # or a lone leaf would have lost none of the later splits
+        # Each of the splits below would have had about half of this node's rows.
+        marks.lose("laterSplits" if is_tree else "splits", below * max(_worth(visit) // 2, 1))
         marks.lose("leaves", leaves - 1)
         marks.lose("working", splits * sum(name in marks.scheme.asked for name in NODE_FIGURES))
 
     def _mark_leaf(self, visit: Visit, place: Place) -> None:
         marks, part, value = self._marks, self._choice_part(visit), visit.given.value
-        if value is None and not visit.is_surplus:
+        if value is None and not (visit.node.depth or marks.scheme.complete):
+            marks.wrong(part, place, "unanswered", "This tree was left blank.")
+            self.forgo(visit)
+        elif value is None and not visit.is_surplus:
             expected = self._value(visit) if visit.may_stop else self._told(visit)
             if marks.blank("leaves", place, expected) and not (visit.may_stop and visit.node.depth):
                 marks.lose(part, _worth(visit))
@@ -115,20 +120,21 @@ class TreeMarker:
                 marks.right(part, _worth(visit))
             self._mark_value(visit, value, place.where, earns=not visit.is_surplus)
 
-    def _value(self, visit: Visit) -> float:
-        return visit.values[0] if self._key.classifies else float(visit.values[0])
+    def _value(self, visit: Visit) -> Any:
+        true = visit.values[0]
+        if self._key.classifies or true is None:
+            return true
+        return float(true) * leaf_factor(self._question, self._marks)
 
     def _mark_value(self, visit: Visit, given: Figure, where: object, earns: bool) -> None:
-        marks, hint = self._marks, hints.for_leaf(self._question, bool(visit.node.subset))
-        if not self._key.classifies:
-            accepted = [self._value(visit) * self._leaf_factor]
-            marks.figure(
-                "leaves", given, where, accepted, self._noise, ("wrong_value", hint), earns
-            )
-        elif given.value in visit.values:
-            marks.right("leaves", earns)
+        if is_right_value(self._question, self._key, self._marks, visit):
+            self._marks.right("leaves", earns)
         else:
-            marks.wrong("leaves", Place(given.path, where), "wrong_value", hint, visit.values[0])
+            hint, place = (
+                hints.for_leaf(self._question, bool(visit.node.subset)),
+                Place(given.path, where),
+            )
+            self._marks.wrong("leaves", place, "wrong_value", hint, self._value(visit))
 
     def _mark_split(self, visit: Visit, split: Split, place: Place) -> None:
         if visit.is_surplus:
@@ -169,88 +175,22 @@ class TreeMarker:
             return "no_gain", hints.NO_GAIN
         return "not_best", hints.NOT_BEST
 
-    def _mark_working(self, visit: Visit, place: Place) -> None:
-        """It is needed, and earns marks, only at a split that parts the rows of a node."""
-        given, marks, stats = visit.given, self._marks, visit.node.stats
-        subsets = [child.node.subset for child in visit.children]
-        is_due = visit.may_split and not visit.is_surplus and sum(map(bool, subsets)) > 1
-        noise = self._noise * (2 * sqrt(stats["impurity"]) + self._noise)
 
-        def judge(
-            name: str,
-            figure: Figure | None,
-            what: str,
-            accepted: Any,
-            complaint: Any,
-            path: str = "",
-        ) -> None:
-            if figure or (is_due and name in marks.scheme.asked):
-                figure = figure or Figure(None, f"{given.path}/{name}{path}")
-                part = marks.part_for(name)
-                earns = is_due or part == "unasked"
-                marks.figure(
-                    part, figure, f"{place.where}, {what}", accepted(), noise, complaint, earns
-                )
+def leaf_factor(question: Question, marks: Marks) -> float:
+    """What the student has multiplied each leaf by."""
+    return float(question.request.rate) if "leaves_scaled" in marks.conventions else 1.0
 
-        impurities = [stats["impurity"]]
-        if self._key.rule.settings.has_opposite_sides and visit.node.depth:
-            impurities.append(1 - stats["impurity"])  # a side may predict its rarer class
-        complaint = "wrong_impurity", hints.for_impurity(self._question)
-        judge("impurity", given.impurity, "impurity", impurities.copy, complaint)
-        complaint = "wrong_gain", hints.for_gain(self._question)
-        if sum(map(bool, subsets)) > 1:
-            judge(
-                "gain", given.gain, "gain", lambda: self._gains_of_split(visit, subsets), complaint
-            )
-        if visit.search and (given.gains or (is_due and "gains" in marks.scheme.asked)):
-            best = self._best_by_feature(visit)
-            for feature in visit.search.features:
-                if feature in best or feature in (given.gains or ()):
-                    name, figure = (
-                        self._question.naming.features[feature],
-                        (given.gains or {}).get(feature),
-                    )
-                    accepted = best.get(
-                        feature, [0.0, stats["impurity"]][: 1 + self._gives_impurity]
-                    )
-                    judge("gains", figure, f"gain of {name}", accepted.copy, complaint, f"/{name}")
 
-    @property
-    def _gives_impurity(self) -> bool:
-        return "impurity_as_gain" in self._marks.conventions
-
-    def _gains_of_split(self, visit: Visit, subsets: list[int]) -> list[float]:
-        """It may follow from the true impurities, or from the student's own."""
-        weighted, gain, terms = self._key.criterion.score(visit.node.stats, subsets)
-        if self._gives_impurity:
-            return [weighted, self._own_weighted(visit)]
-        if terms or "similarity" in visit.node.stats:
-            return [gain]
-        return [gain, self._own_impurity(visit) - self._own_weighted(visit)]
-
-    def _own_impurity(self, visit: Visit) -> float:
-        written = visit.given.impurity and visit.given.impurity.value
-        return visit.node.stats["impurity"] if written is None else written
-
-    def _own_weighted(self, visit: Visit) -> float:
-        risks = (weight_of(one.node.stats) * self._own_impurity(one) for one in visit.children)
-        return sum(risks) / weight_of(visit.node.stats)
-
-    def _best_by_feature(self, visit: Visit) -> dict[int, list[float]]:
-        """For each feature that has a split, the figures that are right for its best."""
-        assert visit.search
-        brief = self._key.leaders(visit.search)
-        features = [entry[0] for some in brief.cuts for entry in some.entries]
-        if self._gives_impurity:
-            return {feature: [weighted] for feature, weighted in zip(features, brief.weighted)}
-        is_plain = (
-            self._question.settings.criterion != "gainRatio" and "similarity" not in brief.parent
-        )
-        own = self._own_impurity(visit)
-        return {
-            feature: [gain, *[own - weighted] * is_plain]
-            for feature, gain, weighted in zip(features, brief.gains, brief.weighted)
-        }
+def is_right_value(question: Question, key: TreeKey, marks: Marks, leaf: Visit) -> bool:
+    written, stats = leaf.given.value and leaf.given.value.value, leaf.node.stats
+    if key.classifies or leaf.values == [None]:
+        return written in leaf.values
+    true, noise = float(leaf.values[0]), marks.scheme.noise
+    if question.operation == "boosting" and question.request.loss == "log" and stats["n"]:
+        # By hand each probability is rounded, and a small H magnifies that.
+        spread = marks.scheme.rounding * weight_of(stats) * (1 + abs(true))
+        noise += min(spread / (stats["hessianSum"] + question.request.l2), abs(true) / 20)
+    return marks.is_close(written, true * leaf_factor(question, marks), noise)
 
 
 def _worth(visit: Visit) -> int:

@@ -103,10 +103,8 @@ def _apply_leaf_limit(key: TreeKey, root: Visit) -> None:
 
     standing = {visit: visit for visit in root.leaves()}  # the student's leaf above each node
     for visit in root.walk():
-        visit.may_stop, visit.trimmed_by = (
-            True,
-            "maxLeaves" * bool(visit.children and visit.may_split),
-        )
+        visit.may_stop = True
+        visit.trimmed_by = "maxLeaves" if visit.children and visit.may_split else ""
     leaves, room = [root], key.rule.settings.max_leaves - 1
     while fitting := [one for one in leaves if one.may_split and len(below(one)) - 1 <= room]:
         least = max(map(worth, fitting)) * (1 - SAME_GAIN)

@@ -45,6 +45,9 @@ def adaboost(request: Json, reply: Json) -> Report:
         *lead(given, summary),
         Paragraph(f"A vote for {yes} counts as +1, and a vote for {no} as −1.", "note"),
     ]
+    if given.question.settings.has_opposite_sides:
+        rule = "A stump's sides take opposite classes, even where one class is commoner on both."
+        blocks.append(Paragraph(f"{rule} Its importance is its gain over a coin toss.", "note"))
     if reply["stopped"]:
         blocks.append(Paragraph(f"No further stage can be fitted. {reply['stopped']}"))
 

@@ -5,7 +5,7 @@ from textwrap import fill
 from typing import Any
 
 from trees_service.exact.contract import prompt
-from trees_service.exact.contract.answers import NODE_FIGURES, TOTALS, asked_figures
+from trees_service.exact.contract.answers import NODE_FIGURES, TOTALS, asked_figures, part_in_words
 from trees_service.exact.contract.question import Question
 from trees_service.exact.contract.questions import question_in, unwrapped
 from trees_service.protocol.call import Json
@@ -13,14 +13,6 @@ from trees_service.render.blocks import Block, Code, Paragraph, Report, Row, Sec
 from trees_service.render.given import Given
 from trees_service.render.reports.by_name import reports
 from trees_service.render.wording import counted, listed, number
-
-PART_NAMES = {
-    "firstSplit": "the first split",
-    "laterSplits": "the later splits",
-    "oobMetric": "the out-of-bag score",
-    "unasked": "figures not asked for",
-    "conventions": "misread conventions",
-}
 
 
 @reports
@@ -50,9 +42,9 @@ def faults_table(request: Json, faults: list[Json]) -> Table:
 def parts_table(parts: Json) -> Table:
     rows: list[Row] = [
         [
-            PART_NAMES.get(name, f"the {name}"),
-            f"{part['earned']:.2f}",
-            f"{part['possible']:.2f}" if part["possible"] else "",
+            part_in_words(name),
+            f"{part['earned']:.3f}",
+            f"{part['possible']:.3f}" if part["possible"] else "",
         ]
         for name, part in parts.items()
     ]

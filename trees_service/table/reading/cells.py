@@ -51,7 +51,7 @@ class Trained(NamedTuple):
 
 class Settings(NamedTuple):
     missing: Mapping[Column, Sequence[str]]
-    types: Mapping[Column, Kind]
+    types: dict[Column, Kind]
     decimal: str | None
     date_order: str | None
 
@@ -69,6 +69,10 @@ class Cells:
     def declared(self, column: Column) -> Kind | None:
         """By the request, or else by a frame."""
         return self._settings.types.get(column, column.kind)
+
+    def declare(self, column: Column, kind: Kind) -> None:
+        """As if the request had."""
+        self._settings.types[column] = kind
 
     def is_typed_by_request(self, column: Column) -> bool:
         return column in self._settings.types
