@@ -95,6 +95,7 @@ def test_assigning_again_never_replaces_a_question(course):
     stored = course.stored
     for flags in (["--kind", "tree"], ["--max-depth", "2"], ["--secret", "x"]):
         assert flags[0] in refusal(course.try_assign(["s5"], *flags))
+    assert "whole roster" in refusal(course.try_assign(["s5"]))
     assert course.stored == stored
     (course.folder / "week/assignment.json").unlink()
     assert "is gone" in refusal(course.try_assign(["s1"]))

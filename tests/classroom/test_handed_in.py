@@ -49,6 +49,8 @@ FORMS = {
     "in JSON": json.dumps({"answer": TEXT}),
     "without its last line": TEXT.removesuffix("END OF ANSWER\n"),
     "in a workbook": as_workbook(TEXT),
+    "in a workbook, with carriage returns": as_workbook(TEXT.replace("\n", "_x000D_\n")),
+    "in RTF": "{\\rtf1 " + TEXT.replace("\n", "\\par\r\n") + "}",
     "in zips": zipped({"a/b.zip": zipped({"c.docx": zipped({"word/document.xml": PAGE})})}),
     **{code: TEXT.encode(code) for code in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32")},
 }

@@ -115,6 +115,14 @@ def test_no_input_is_overwritten(week):
         assert "1 marked, 7 missing" in said and "hold no answer roster.csv Students" in said
 
 
+def test_a_gradebook_with_the_teachers_own_column_is_kept(week):
+    week.mark()
+    path = week.folder / "marks.csv"
+    path.write_bytes(edited := path.read_bytes().replace(b"status", b"status,comment"))
+    assert "not replaced" in refusal(week.run("mark", "week", ".", "-o", "marks.csv"))
+    assert path.read_bytes() == edited
+
+
 def test_gradescope_gets_one_submission(week):
     def results(*flags):
         succeeded(week.run("mark", "week", "in", "--gradescope", "r.json", "--points", 10, *flags))

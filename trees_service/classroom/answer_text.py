@@ -24,8 +24,10 @@ MOST_ANSWERS = 5_000  # in one file, such as a form's responses
 _START, _END = b"TREESANSWER", b"ENDOFANSWER"
 _HEADING = re.compile(rb"version(\d{1,6})(?:for([0-9a-f]{8})by([0-9a-f]{16}))?")
 _BODY = re.compile(rb"check([0-9a-f]{8})([A-Z2-7]*)")
-# HTML's tags and entities, which a CSV export may have escaped again; and JSON's line breaks.
-_MARKUP = re.compile(rb"<[^<>]*+>|&lt;(?:[^&<]++|&(?![lg]t;))*+&gt;|&(?:amp;)?#?\w{1,8};|\\[nrt]")
+_MARKUP = re.compile(
+    rb"<[^<>]*+>|&lt;(?:[^&<]++|&(?![lg]t;))*+&gt;|&(?:amp;)?#?\w{1,8};"  # HTML, or escaped again
+    rb"|\\[nrt]|\\(?:par|line)\b|_x[0-9A-Fa-f]{4}_"  # line breaks in JSON, RTF and workbooks
+)
 _NOT_ALPHANUMERIC = bytes(byte for byte in range(256) if not bytes([byte]).isalnum())
 _HEADING_BYTES = 4_096  # an editor may put a long tag round each word
 _TEXT_BYTES = 1 << 20

@@ -69,6 +69,12 @@ def enrol(assignment: Assignment, roster: Roster) -> tuple[list[str], list[str]]
     rows = {known.get(folded(student), student): cells for student, cells in roster.rows.items()}
     new = [student for student in rows if student not in assignment.students]
     left = [student for student in assignment.roster.rows if student not in rows]
+    if assignment.students and len(new) == len(rows):
+        raise InvalidRequest(
+            f"Nobody on this roster has been assigned {quoted(assignment.title)}.",
+            advice="To add students, give the whole roster with them in it. For another class, "
+            "give -o a new folder.",
+        )
     for student in new:
         code = code_for(assignment.secret, [assignment.code, student], _STUDENT_DIGITS)
         assignment.students[student] = Student(code=code, question=_question(assignment, student))

@@ -149,10 +149,12 @@ def _checked_outputs(output: Path, assignment: Assignment, inputs: list[Path]) -
     if output.is_file():
         # It could be the roster, or a form's responses in a folder that is being marked.
         heading = columns_as_csv([(name, []) for name in headings(assignment.roster)], "pipe")
-        if not output.read_bytes().removeprefix(codec.BYTE_ORDER_MARK).startswith(heading[:-1]):
+        lines = heading.splitlines()  # a column's name may hold a line break
+        present = output.read_bytes().removeprefix(codec.BYTE_ORDER_MARK).splitlines()
+        if present[: len(lines)] != lines:
             raise InvalidRequest(
-                f"{output} is not an earlier gradebook of this roster, so it is not replaced. "
-                "Give -o another name."
+                f"{output} is not an earlier gradebook of this roster, or its columns were "
+                "changed, so it is not replaced. Give -o another name."
             )
     pages = output.with_name(f"{output.stem}-feedback")
     if any(path.resolve().is_relative_to(pages.resolve()) for path in inputs):
