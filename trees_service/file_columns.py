@@ -51,9 +51,10 @@ class FileColumns:
         ignored = [table.column(name, "/ignore") for name in self._reading.ignore]
         chosen = [table.column(name, "/features") for name in self._reading.features or ()]
         free = [c for c in table.columns if c not in (target, weights, given_id, *ignored)]
-        for column in chosen or free:
-            self._take_for_numbers_if_meant(column)
-        unclaimed = [column for column in free if column not in chosen and (chosen or free[1:])]
+        for column in filter(self._are_numbers_meant, chosen or free):
+            cells.declare(column, "number")
+        claimed = [*chosen, *(column for column in free if column.name == own.get("feature"))]
+        unclaimed = [column for column in free if column not in claimed and (chosen or free[1:])]
         id_column = given_id or next(filter(self._names_rows, unclaimed), None)
 
         taken = [one for one in (id_column, weights) if one and one not in chosen]
@@ -72,25 +73,24 @@ class FileColumns:
         names = {"target": target.name, "features": [feature.name for feature in features]}
         return request | names | {"ties": "exact"} | how_read | own
 
-    def _take_for_numbers_if_meant(self, column: Column) -> None:
+    def _are_numbers_meant(self, column: Column) -> bool:
         """A short column has too few numbers for the usual test of whether they are meant.
 
-        So 125K among such cells is a number, and a lone typo among numbers is refused. A word that
-        recurs, as 5more does among 2, 3 and 4, is a level.
+        So 125K among such cells is a number, and a typo among numbers is refused. Where both a word
+        and a number recur, as in 2, 4, 4, 5more, 5more, they are levels.
         """
         cells, words = self._cells, self._cells.words(column)
         if cells.declared(column) or words.is_exact or ID_NAME.search(column.name):
-            return
+            return False
         read = cells.numbers(column, meant=True)
         numbers = read.values[~np.isnan(read.values)]
         if read.are_codes or 2 * len(numbers) <= self._table.rows:
-            return
+            return False
+        distinct = len(np.unique(numbers))
         if read.strays is None:
-            is_meant = 2 * len(np.unique(numbers)) > len(numbers) > 2
-        else:
-            is_meant = max(cells.texts_at(column, read.strays).values(), default=0) == 1
-        if is_meant:
-            cells.declare(column, "number")
+            return 2 * distinct > len(numbers) > 2
+        commonest = max(cells.texts_at(column, read.strays).values(), default=0)
+        return commonest == 1 or distinct == len(numbers)
 
     def _names_rows(self, column: Column) -> bool:
         words, numbers = self._cells.words(column), self._cells.numbers(column).values
@@ -118,6 +118,8 @@ class FileColumns:
             if kind == "date" and table.rows > limits.ROWS:
                 problem = f"Column {quoted(name)} holds dates."
                 raise NeedsTableEngine(problem, advice="Put it in {ignore}.")
+            if kind == "date":
+                self.notes.append(f"The dates in {quoted(name)} count as days since 1970-01-01.")
             is_count = kind == "number" and np.array_equal(
                 np.asarray(values), np.arange(table.rows) + 1
             )
@@ -142,11 +144,14 @@ class FileColumns:
     def _target(self, column: Column) -> tuple[list[Any], Json]:
         """Its cells, and the keys that say how it was read."""
         cells, task = self._cells, implied_task(self._operation, self._keys)
+        positive = self._keys.get("positive")
+        is_open = not task and positive is None and cells.numbers(column).strays is not None
+        if is_open and self._are_numbers_meant(column):
+            task = "regression"
         numbers = cells.numbers(column, meant=task == "regression").values
         if self._operation == "boosting" and task == "regression" and np.isnan(numbers).all():
             advice = 'For two classes, set {loss} to "log".'
             raise cells.fault(column, 0, "but squared loss needs numbers", advice)
-        positive = self._keys.get("positive")
         kinds = len(set(cells.words(column).keys) - {""})
         if (
             self._operation != "tree"

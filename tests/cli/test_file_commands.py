@@ -409,13 +409,29 @@ def test_a_typo_among_a_few_numbers_is_refused_and_a_unit_is_read():
         rows = (f"{cell},{row % 3},{row > 2}" for row, cell in enumerate(cells))
         return run("\n".join(["x,z,y", *rows]), "tree", "-", "--target", "y", "--json", *flags)
 
-    for cells in ["1x", 2, 3, 4, 5, 6], [1, 2, 2, "3O", 5, 5]:
+    for cells in ["1x", 2, 3, 4, 5, 6], [1, 2, 2, "3O", 5, 5], [1, 2, "x", "x", 5, 6]:
         assert b'Column "x", row' in tree(*cells).stderr
     assert tree(1, 2, 2, "3O", 5, 5, flags=["--types", "x=text"]).returncode == 0
     (doors,) = replies_of(tree(2, 3, 4, 4, "5more", "5more"))
     assert doors["levelNames"][0] == ["2", "3", "4", "5more"]
     (incomes,) = replies_of(tree("60K", "70K", "75K", "85K", "90K", "125K"))
     assert incomes["tree"]["split"]["threshold"] == 80
+
+
+def test_a_short_target_is_read_as_a_feature_would_be():
+    def tree(*cells):
+        rows = (f"{row * 3},{cell}" for row, cell in enumerate(cells))
+        return run("\n".join(["x,y", *rows]), "tree", "-", "--target", "y", "--json")
+
+    assert b'Column "y", row' in tree(1.5, 2.5, 3.1, "4O", 5.2, 6.3).stderr
+    (incomes,) = replies_of(tree("60K", "70K", "80K", "90K"))
+    assert incomes["tree"]["stats"]["value"] == 75
+
+
+def test_the_feature_of_a_split_is_not_taken_for_the_id():
+    table = "outlook,wind,y\nsun,weak,no\nrain,weak,yes\nfog,strong,yes\nsnow,strong,no"
+    flags = ["--target", "y", "--feature", "outlook", "--levels", "sun"]
+    assert run(table, "split", "-", *flags).returncode == 0
 
 
 def test_what_was_left_out_comes_first_or_goes_to_stderr():

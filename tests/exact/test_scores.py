@@ -125,6 +125,21 @@ def leave_weights_unscaled(question, answer):
     answer["weights"] = [[w * 2 * (e * (1 - e)) ** 0.5 for w in own] for own, e in pairs]
 
 
+def test_a_blank_among_unscaled_weights_makes_no_other_weight_wrong():
+    question, answer = questions("adaboost")[0], deepcopy(right_answers("adaboost")[0])
+    leave_weights_unscaled(question, answer)
+    answer["weights"][1][0] = None
+    codes = [fault["code"] for fault in grade(question, answer)["faults"]]
+    assert codes == ["weights_not_scaled", "unanswered"]
+
+
+@pytest.mark.parametrize("weight", [1e308, 1e-320])
+def test_a_vast_or_vanishing_weight_is_only_wrong(weight):
+    question, answer = questions("adaboost")[0], deepcopy(right_answers("adaboost")[0])
+    answer["weights"][0][:2] = [weight, weight]
+    assert {fault["code"] for fault in grade(question, answer)["faults"]} == {"wrong_weight"}
+
+
 @pytest.mark.parametrize(
     ("kind", "misread", "code"),
     [

@@ -14,6 +14,8 @@ from trees_service.exact.grading.markers import Carried
 from trees_service.exact.grading.marks import Marks
 from trees_service.exact.grading.stage_markers import StageMarker, Trail
 
+_VAST = 1e50  # a weight beyond this, or its reciprocal, would overflow the later stages
+
 
 class AdaboostMarker(StageMarker):
     def __init__(self, question: Question) -> None:
@@ -114,9 +116,11 @@ class _Update:
         if not figures:
             return true
         values = [figure.value for figure in figures]
-        is_usable = None not in values and min(values) > 0
-        if is_usable and "weights_not_scaled" in marks.conventions:
-            values = [value / sum(values) for value in values]
+        rows = [row for row, value in enumerate(values) if value and 1 / _VAST < value < _VAST]
+        is_usable = len(rows) == len(values)
+        if rows and "weights_not_scaled" in marks.conventions:
+            scale = sum(true[row] for row in rows) / sum(values[row] for row in rows)
+            values = [value and value * scale for value in values]
             figures = [figure._replace(value=value) for figure, value in zip(figures, values)]
         candidates = [true, *map(self._reweighed, steps)]
         nearest = max(candidates, key=lambda some: sum(map(marks.is_close, values, some)))
