@@ -58,7 +58,7 @@ def feedback(assignment: Assignment, result: Result, points: float) -> str:
             )
     reports = [
         Report(f"{assignment.title}: marks for {result.student}", blocks),
-        Report("Your question", pages.asked(request, question)),
+        Report("Your question", pages.asked(question)),
     ]
     return pages.page("feedback.html", reports, parts=parts, has_faults=result.score < 1)
 

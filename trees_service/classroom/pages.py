@@ -6,8 +6,7 @@ from markupsafe import Markup
 
 from trees_service.exact.contract.answers import TOTALS, asked_figures
 from trees_service.exact.contract.question import Question
-from trees_service.exact.grading.exercise import with_prompt
-from trees_service.protocol.call import Json
+from trees_service.exact.grading.exercise import bag_ids
 from trees_service.render.blocks import Block, Report
 from trees_service.render.escaping import printable
 from trees_service.render.html import page_of, templates_of
@@ -43,9 +42,8 @@ def tree_titles(question: Question) -> list[str]:
     return [f"{member} {n + 1}" for n in range(question.tree_count())] if member else [""]
 
 
-def asked(request: Json, question: Question) -> list[Block]:
-    bags = with_prompt(request)["bags"] if question.operation == "bagging" else []
-    return question_blocks(question, bags)
+def asked(question: Question) -> list[Block]:
+    return question_blocks(question, bag_ids(question))
 
 
 def page(template: str, reports: list[Report], **values: Any) -> str:

@@ -20,15 +20,14 @@ _SCRIPTS = ("fields.js", "tree.js", "handing.js", "sheet.js")
 
 
 def sheet(assignment: Assignment, student: str) -> str:
-    request = assignment.question_of(student)
-    question = gradable(request, [])
+    question = gradable(assignment.question_of(student), [])
     data = _form(question) | {
         "student": student,
         "assignment": assignment.title,
         "heading": heading_for(assignment.code, assignment.students[student].code),
         "file": f"{file_stem(assignment.title)}-{file_stem(student)}-answer.txt",
     }
-    report = Report(f"{assignment.title}: {student}", pages.asked(request, question))
+    report = Report(f"{assignment.title}: {student}", pages.asked(question))
     script, digest = _script()
     return pages.page("sheet.html", [report], data=data, script=script, digest=digest)
 

@@ -47,14 +47,15 @@ def with_prompt(request: Json) -> ExerciseReply:
     question = gradable(request, [])
     reply: ExerciseReply = {
         "question": request,
-        "prompt": prompt(question, bags := _bags(question)),
+        "prompt": prompt(question, bags := bag_ids(question)),
     }
     if question.operation == "bagging":
         reply["bags"] = bags
     return reply
 
 
-def _bags(question: Question) -> list[list[str]]:
+def bag_ids(question: Question) -> list[list[str]]:
+    """The rows of each bag. Only bagging has any."""
     if question.operation != "bagging":
         return []
     return [[question.ids[row] for row in bag] for bag in bags_of(question)[0]]
