@@ -1183,7 +1183,7 @@ export interface ColumnsAdaboostRequest {
   /**
    * The class that counts as 1. Of more than two, it is told from the rest.
    */
-  positive?: number | string | boolean;
+  positive?: string | boolean | number;
   /**
    * compact leaves out every `candidates` key.
    */
@@ -1305,7 +1305,7 @@ export interface ColumnsBaggingRequest {
   /**
    * The class that counts as 1. Of more than two, it is told from the rest.
    */
-  positive?: number | string | boolean;
+  positive?: string | boolean | number;
   /**
    * compact leaves out every `candidates` key.
    */
@@ -1423,7 +1423,7 @@ export interface ColumnsBoostingRequest {
   /**
    * The class that counts as 1. Of more than two, it is told from the rest.
    */
-  positive?: number | string | boolean;
+  positive?: string | boolean | number;
   /**
    * compact leaves out every `candidates` key.
    */
@@ -1565,7 +1565,7 @@ export interface ColumnsSplitRequest {
   /**
    * The class that counts as 1. Of more than two, it is told from the rest.
    */
-  positive?: number | string | boolean;
+  positive?: string | boolean | number;
   /**
    * compact leaves out every `candidates` key.
    */
@@ -1743,7 +1743,7 @@ export interface ColumnsTreeRequest {
   /**
    * The class that counts as 1. Of more than two, it is told from the rest.
    */
-  positive?: number | string | boolean;
+  positive?: string | boolean | number;
   /**
    * compact leaves out every `candidates` key.
    */

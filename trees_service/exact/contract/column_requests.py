@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PlainValidator, SkipValidation, model_validator
+from pydantic import BeforeValidator, Field, SkipValidation, model_validator
 
 from trees_service.exact.contract.boosting_keys import AdaboostKeys, BoostingKeys
 from trees_service.exact.contract.fields import Cell, Vetted
@@ -11,6 +11,7 @@ from trees_service.exact.contract.requests import PruningKeys
 from trees_service.protocol import limits
 from trees_service.protocol.closed import ClosedModel
 from trees_service.protocol.digits import whole
+from trees_service.protocol.labels import PositiveLabel
 from trees_service.protocol.validation import Refusal, optional
 
 ClassCriterionName = Literal["gini", "entropy", "gainRatio", "error"]
@@ -38,12 +39,6 @@ class NamedColumns(ClosedModel):
         return table
 
 
-def _cell(value: Any) -> Any:
-    if not isinstance(value, str | int | float):
-        raise Refusal('"positive" should be a string, a number or a boolean.')
-    return value
-
-
 class TableKeys(ClosedModel):
     """Which column is what."""
 
@@ -61,7 +56,7 @@ class TableKeys(ClosedModel):
     task: Literal["classification", "regression"] = optional(
         "By default, as the criterion or the loss implies; or else by the target's cells."
     )
-    positive: Annotated[Cell, PlainValidator(_cell, Cell)] = optional(
+    positive: PositiveLabel = optional(
         "The class that counts as 1. Of more than two, it is told from the rest."
     )
 

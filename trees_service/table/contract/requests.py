@@ -15,6 +15,7 @@ from pydantic import (
 from trees_service.protocol import limits
 from trees_service.protocol.closed import ClosedModel
 from trees_service.protocol.errors import quoted
+from trees_service.protocol.labels import PositiveLabel
 from trees_service.protocol.validation import UNION_TAG, Refusal, optional
 from trees_service.table.contract.fields import (
     MissingWords,
@@ -77,12 +78,6 @@ class TableRequest(ClosedModel):
     )
 
 
-def _scalar(value: Any) -> Any:
-    if not isinstance(value, str | int | float):
-        raise Refusal('"positive" should be a string, a number or a boolean.')
-    return value
-
-
 class LearningRequest(TableRequest):
     target: str = Field(description="The column to predict, in any letter case.")
     features: Names = optional("Use only these columns, even if they look like ids.")
@@ -93,9 +88,7 @@ class LearningRequest(TableRequest):
     task: Literal["classification", "regression"] = optional(
         "By default, classes are text, two numbers, or up to ten whole numbers that repeat."
     )
-    positive: Annotated[str | bool | float, PlainValidator(_scalar, str | bool | float)] = optional(
-        "The class to detect, against all the others."
-    )
+    positive: PositiveLabel = optional("The class to detect, against all the others.")
     max_thresholds: Annotated[
         int,
         count_up_to(limits.TABLE_THRESHOLDS),
