@@ -19,8 +19,8 @@ from harness import SERVICE, report
 import trees_service
 from trees_service.protocol.validation import parse
 from trees_service.table.contract.requests import FitRequest
-from trees_service.table.data.dataset import Dataset
-from trees_service.table.reading.files import open_table
+from trees_service.table.ingest.preparing import read_dataset
+from trees_service.table.ingest.reading.files import open_table
 from trees_service.table.workers import Workers
 
 
@@ -54,7 +54,7 @@ def columns(rows):
 
 def read(path):
     with Workers(None) as workers:
-        Dataset.read(parse(FitRequest, {"table": open_table(path).table, "target": "y"}), workers)
+        read_dataset(parse(FitRequest, {"table": open_table(path).table, "target": "y"}), workers)
 
 
 def best_time(work):

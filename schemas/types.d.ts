@@ -579,7 +579,7 @@ export interface Baseline {
    */
   metrics: Metrics;
   /**
-   * The commonest class, or that number; in the first fold, if there are several.
+   * The commonest class, or that number or rate; in the first fold, if there are several.
    */
   prediction: string | boolean | number;
   /**
@@ -748,6 +748,14 @@ export interface BoostingRequest {
  * Trees fitted one after another. Most defaults depend on whether `rounds` is given.
  */
 export interface BoostingSpec {
+  /**
+   * For numbers: what training lowers. By default it follows `metric`.
+   */
+  loss?: "squared" | "absolute" | "poisson" | "quantile";
+  /**
+   * For the quantile loss: the share of targets that should lie below the prediction.
+   */
+  quantile?: number;
   /**
    * How replies and stacks refer to this model. Defaults to its kind.
    */
@@ -919,7 +927,7 @@ export interface Candidate {
     [k: string]: unknown;
   };
   /**
-   * Its number of splits.
+   * Its number of splits, or of coefficients.
    */
   cost: number;
 }
@@ -1045,7 +1053,7 @@ export interface ChosenCandidate {
     [k: string]: unknown;
   };
   /**
-   * Its number of splits.
+   * Its number of splits, or of coefficients.
    */
   cost: number;
   /**
@@ -1111,7 +1119,7 @@ export interface ColumnAccount {
   /**
    * What it is used for. `leftOut` says why one is not.
    */
-  role: "target" | "feature" | "unused";
+  role: "target" | "feature" | "weights" | "exposure" | "unused";
   /**
    * Null if it was not read.
    */
@@ -1884,6 +1892,10 @@ export interface CompareReply {
    * What combining the models could gain.
    */
   errors: SharedErrors;
+  /**
+   * If it was asked for.
+   */
+  outOfFold?: TestedPredictions;
 }
 
 /**
@@ -1953,21 +1965,47 @@ export interface CompareRequest {
    */
   progress?: boolean;
   /**
+   * A column of row weights, which is then no feature.
+   */
+  weights?: string;
+  /**
+   * A column that says how long each row was observed. The model then learns a rate.
+   */
+  exposure?: string;
+  /**
+   * For these columns, 1 if the prediction may only rise with it, or -1 if it may only fall.
+   */
+  monotone?: {
+    [k: string]: number;
+  };
+  /**
+   * What decides any choice, and the default loss: `logLoss` for classes, `rmse` for numbers, and `poissonDeviance` with an exposure.
+   */
+  metric?:
+    | "logLoss"
+    | "accuracy"
+    | "balancedAccuracy"
+    | "auc"
+    | "averagePrecision"
+    | "rmse"
+    | "mae"
+    | "poissonDeviance";
+  /**
    * Defaults to cross-validation, or on a large table to one shuffle.
    */
   split?: SplitSettings;
-  /**
-   * What decides the choice and the verdict: `logLoss` for classes, `rmse` for numbers.
-   */
-  metric?: "logLoss" | "accuracy" | "balancedAccuracy" | "auc" | "averagePrecision" | "rmse" | "mae";
   /**
    * Measure suspected groups, times and leaks.
    */
   checks?: boolean;
   /**
-   * Defaults to a tree, a forest, boosting, and a stack of the three.
+   * Defaults to a tree, a forest, boosting, a linear model, and a stack of the four.
    */
-  models?: (TreeSpec | ForestSpec | BoostingSpec | StackSpec)[];
+  models?: (TreeSpec | ForestSpec | BoostingSpec | LinearSpec | StackSpec)[];
+  /**
+   * Also return each tested row's prediction by the chosen model.
+   */
+  outOfFold?: boolean;
 }
 
 /**
@@ -2007,13 +2045,13 @@ export interface ComparedModel {
   /**
    * The kind of model.
    */
-  kind: "tree" | "forest" | "boosting" | "stack";
+  kind: "tree" | "forest" | "boosting" | "linear" | "stack";
   /**
    * Its validation score minus its test score.
    */
   inflation: number;
   /**
-   * Its splits, plus a stack's weights and bias.
+   * Its splits or coefficients, plus a stack's weights and bias.
    */
   cost: number;
   /**
@@ -2069,7 +2107,7 @@ export interface Condition {
 }
 
 /**
- * Test rows by prediction and truth.
+ * Test rows by prediction and truth. With weights, the mean row counts as 1.
  */
 export interface Confusion {
   /**
@@ -2107,7 +2145,7 @@ export interface Contribution {
    */
   probability: number | null;
   /**
-   * The output for a row of which nothing is known.
+   * The output for a row of which nothing is known, except any exposure.
    */
   base: number;
   /**
@@ -2214,6 +2252,14 @@ export interface DataSummary {
    * The rows that had no target.
    */
   droppedRows: number;
+  /**
+   * The rows that were dropped for a weight or an exposure of zero.
+   */
+  weightlessRows?: number;
+  /**
+   * With unequal weights: how many rows of equal weight would give as steady a mean.
+   */
+  effectiveRows?: number;
   /**
    * What was guessed of where the table lies in its file.
    */
@@ -2452,6 +2498,18 @@ export interface EvaluateReply {
    */
   droppedRows: number;
   /**
+   * The rows that were dropped for a weight or an exposure of zero.
+   */
+  weightlessRows?: number;
+  /**
+   * The column that weighted the rows, if any did.
+   */
+  weights?: string;
+  /**
+   * If the model was fitted with one.
+   */
+  interval?: IntervalCoverage;
+  /**
    * The model's figures.
    */
   metrics: Metrics;
@@ -2516,11 +2574,15 @@ export interface EvaluateRequest {
   /**
    * The `model` of a `fit` reply.
    */
-  model: FittedModel | Format1Model;
+  model: FittedModel | Format2Model | Format1Model;
   /**
    * With two classes: predict the positive one above this probability; 0.5 by default.
    */
   threshold?: number;
+  /**
+   * A column of row weights. By default the one that the model was fitted with.
+   */
+  weights?: string;
 }
 
 /**
@@ -2664,9 +2726,13 @@ export interface ExplainReply {
   /**
    * On which the amounts add up.
    */
-  scale: "target" | "probability" | "logOdds" | "softmaxScore";
+  scale: "target" | "log" | "probability" | "logOdds" | "softmaxScore";
   /**
-   * Whether they are tree Shapley values. A classifying stack's are its members', rescaled.
+   * The model's exposure column, if any. `effects` are then for one unit of it.
+   */
+  exposure?: string;
+  /**
+   * Whether they are Shapley values. A stack with a link has its members', rescaled.
    */
   exact: boolean;
   /**
@@ -2722,7 +2788,7 @@ export interface ExplainRequest {
   /**
    * The `model` of a `fit` reply.
    */
-  model: FittedModel | Format1Model;
+  model: FittedModel | Format2Model | Format1Model;
   /**
    * With two classes: predict the positive one above this probability; 0.5 by default.
    */
@@ -2959,13 +3025,43 @@ export interface FitRequest {
    */
   progress?: boolean;
   /**
+   * A column of row weights, which is then no feature.
+   */
+  weights?: string;
+  /**
+   * A column that says how long each row was observed. The model then learns a rate.
+   */
+  exposure?: string;
+  /**
+   * For these columns, 1 if the prediction may only rise with it, or -1 if it may only fall.
+   */
+  monotone?: {
+    [k: string]: number;
+  };
+  /**
+   * What decides any choice, and the default loss: `logLoss` for classes, `rmse` for numbers, and `poissonDeviance` with an exposure.
+   */
+  metric?:
+    | "logLoss"
+    | "accuracy"
+    | "balancedAccuracy"
+    | "auc"
+    | "averagePrecision"
+    | "rmse"
+    | "mae"
+    | "poissonDeviance";
+  /**
    * Defaults to a forest.
    */
-  model?: TreeSpec | ForestSpec | BoostingSpec | StackSpec;
+  model?: TreeSpec | ForestSpec | BoostingSpec | LinearSpec | StackSpec;
   /**
    * For the folds by which a model finds its size or its weights.
    */
   split?: FitSplit;
+  /**
+   * For regression: `predict` also gives a range that should hold this share of targets.
+   */
+  interval?: number;
 }
 
 /**
@@ -2989,7 +3085,7 @@ export interface FittedModel {
   /**
    * What was fitted.
    */
-  kind: "tree" | "forest" | "boosting" | "stack";
+  kind: "tree" | "forest" | "boosting" | "linear" | "stack";
   /**
    * What it predicts.
    */
@@ -2999,7 +3095,7 @@ export interface FittedModel {
    */
   target: string;
   /**
-   * From format 2.
+   * How that column was read.
    */
   targetReading?: StoredTarget;
   /**
@@ -3021,7 +3117,7 @@ export interface FittedModel {
   /**
    * The version of this layout.
    */
-  format: 2;
+  format: 3;
   /**
    * The model itself, or a stack's base models.
    */
@@ -3030,6 +3126,18 @@ export interface FittedModel {
    * For a stack only.
    */
   layer?: StoredLayer;
+  /**
+   * The column that weighted the training rows, as it does in `evaluate`.
+   */
+  weights?: string;
+  /**
+   * If the model predicts a rate.
+   */
+  exposure?: StoredExposure;
+  /**
+   * If one was asked for.
+   */
+  interval?: StoredInterval;
 }
 
 /**
@@ -3113,7 +3221,7 @@ export interface Format1Model {
   /**
    * What was fitted.
    */
-  kind: "tree" | "forest" | "boosting" | "stack";
+  kind: "tree" | "forest" | "boosting" | "linear" | "stack";
   /**
    * What it predicts.
    */
@@ -3123,7 +3231,7 @@ export interface Format1Model {
    */
   target: string;
   /**
-   * From format 2.
+   * How that column was read.
    */
   targetReading?: StoredTarget;
   /**
@@ -3180,6 +3288,96 @@ export interface Format1Tree {
    * A leaf's output. 0 at other nodes.
    */
   value: number[];
+}
+
+/**
+ * A stack's second layer.
+ */
+export interface Format2Layer {
+  /**
+   * One for each member.
+   */
+  weights: number[];
+  /**
+   * Added to the weighted sum, by output.
+   */
+  bias: number[];
+  /**
+   * What of the members is weighted.
+   */
+  inputs: "outputs" | "logOdds";
+}
+
+/**
+ * A tree, a forest or a boosted model.
+ */
+export interface Format2Member {
+  /**
+   * How the trees combine.
+   */
+  kind: "tree" | "forest" | "boosting";
+  /**
+   * What the trees' values are added to, by output.
+   */
+  start: number[];
+  /**
+   * The number of nodes in each tree.
+   */
+  trees: number[];
+  /**
+   * The trees themselves.
+   */
+  nodes: StoredNodes;
+}
+
+/**
+ * A model that release 0.2 fitted.
+ */
+export interface Format2Model {
+  /**
+   * What was fitted.
+   */
+  kind: "tree" | "forest" | "boosting" | "linear" | "stack";
+  /**
+   * What it predicts.
+   */
+  task: "classification" | "regression";
+  /**
+   * The name of the column that it predicts.
+   */
+  target: string;
+  /**
+   * How that column was read.
+   */
+  targetReading?: StoredTarget;
+  /**
+   * The classes. Of two, the negative is first.
+   */
+  labels?: (string | boolean | number)[];
+  /**
+   * As in the request that fitted it.
+   */
+  missing?:
+    | string[]
+    | {
+        [k: string]: string[];
+      };
+  /**
+   * The columns that it reads.
+   */
+  features: StoredFeature[];
+  /**
+   * The version of this layout.
+   */
+  format: 2;
+  /**
+   * The model itself, or a stack's base models.
+   */
+  members: Format2Member[];
+  /**
+   * For a stack only.
+   */
+  layer?: Format2Layer;
 }
 
 /**
@@ -3328,6 +3526,28 @@ export interface Importance {
 }
 
 /**
+ * How often a model's prediction interval held the target.
+ */
+export interface IntervalCoverage {
+  /**
+   * What was asked of it.
+   */
+  share: number;
+  /**
+   * The rows whose target it held.
+   */
+  rows: number;
+  /**
+   * Their share of the rows, or of the weight.
+   */
+  coverage: number;
+  /**
+   * The mean distance between its ends.
+   */
+  meanWidth: number;
+}
+
+/**
  * A column that the models do not use.
  */
 export interface LeftOut {
@@ -3342,13 +3562,39 @@ export interface LeftOut {
 }
 
 /**
- * The size of a tree, a forest or a boosted model.
+ * A penalised linear, logistic or Poisson model.
+ */
+export interface LinearSpec {
+  /**
+   * For numbers: what training lowers. By default it follows `metric`.
+   */
+  loss?: "squared" | "absolute" | "poisson" | "quantile";
+  /**
+   * For the quantile loss: the share of targets that should lie below the prediction.
+   */
+  quantile?: number;
+  /**
+   * How replies and stacks refer to this model. Defaults to its kind.
+   */
+  name?: string;
+  /**
+   * The kind of model.
+   */
+  kind: "linear";
+  /**
+   * The penalty on the squared coefficients. Left out, cross-validation finds it.
+   */
+  l2?: number;
+}
+
+/**
+ * The size of a tree, a forest or a boosted model. A linear model has no trees.
  */
 export interface MemberSummary {
   /**
    * The kind of model.
    */
-  kind: "tree" | "forest" | "boosting";
+  kind: "tree" | "forest" | "boosting" | "linear";
   /**
    * Its trees.
    */
@@ -3463,6 +3709,10 @@ export interface Metrics {
    * The mean absolute error.
    */
   mae?: number;
+  /**
+   * If it is the `metric`, or the model is a Poisson one: the mean deviance.
+   */
+  poissonDeviance?: number;
   /**
    * The share of the targets' variance that is explained.
    */
@@ -3718,6 +3968,18 @@ export interface PredictReply {
    */
   probabilities: number[] | number[][] | null;
   /**
+   * If the model was fitted with one: the share of targets that should lie within its ends.
+   */
+  interval?: number;
+  /**
+   * With `interval`: each row's lower end.
+   */
+  lower?: number[];
+  /**
+   * With `interval`: each row's upper end.
+   */
+  upper?: number[];
+  /**
    * The places, from 0, of a CSV's empty rows among all its rows. They get no prediction.
    */
   emptyRows?: number[];
@@ -3770,7 +4032,7 @@ export interface PredictRequest {
   /**
    * The `model` of a `fit` reply.
    */
-  model: FittedModel | Format1Model;
+  model: FittedModel | Format2Model | Format1Model;
   /**
    * With two classes: predict the positive one above this probability; 0.5 by default.
    */
@@ -4003,7 +4265,7 @@ export interface RivalSplit {
    */
   rareLevels?: "left" | "right";
   /**
-   * The node's impurity less its children's, weighted by their rows.
+   * The node's impurity less its children's, in proportion to their rows or weight.
    */
   gain: number;
   /**
@@ -4173,11 +4435,15 @@ export interface ShownNode {
    */
   rows: number;
   /**
-   * Their commonest class, or their mean.
+   * With weights or an exposure: theirs together, where the mean row has 1.
+   */
+  weight?: number;
+  /**
+   * What it predicts: their commonest class or their mean, unless `monotone` forbids that.
    */
   value: string | boolean | number;
   /**
-   * Of each of the model's `labels`; null for regression.
+   * The rows, or weight, of each of the model's `labels`; null for regression.
    */
   counts: number[] | null;
   /**
@@ -4240,7 +4506,7 @@ export interface ShownSplit {
    */
   rareLevels?: "left" | "right";
   /**
-   * The node's impurity less its children's, weighted by their rows.
+   * The node's impurity less its children's, in proportion to their rows or weight.
    */
   gain: number;
   /**
@@ -4750,13 +5016,35 @@ export interface StabilityRequest {
    */
   progress?: boolean;
   /**
+   * A column of row weights, which is then no feature.
+   */
+  weights?: string;
+  /**
+   * A column that says how long each row was observed. The model then learns a rate.
+   */
+  exposure?: string;
+  /**
+   * For these columns, 1 if the prediction may only rise with it, or -1 if it may only fall.
+   */
+  monotone?: {
+    [k: string]: number;
+  };
+  /**
+   * What decides any choice, and the default loss: `logLoss` for classes, `rmse` for numbers, and `poissonDeviance` with an exposure.
+   */
+  metric?:
+    | "logLoss"
+    | "accuracy"
+    | "balancedAccuracy"
+    | "auc"
+    | "averagePrecision"
+    | "rmse"
+    | "mae"
+    | "poissonDeviance";
+  /**
    * Defaults to cross-validation, or on a large table to one shuffle.
    */
   split?: SplitSettings;
-  /**
-   * What decides the choice and the verdict: `logLoss` for classes, `rmse` for numbers.
-   */
-  metric?: "logLoss" | "accuracy" | "balancedAccuracy" | "auc" | "averagePrecision" | "rmse" | "mae";
   /**
    * The forest.
    */
@@ -4776,6 +5064,14 @@ export interface StabilityRequest {
  */
 export interface StackSpec {
   /**
+   * For numbers: what training lowers. By default it follows `metric`.
+   */
+  loss?: "squared" | "absolute" | "poisson" | "quantile";
+  /**
+   * For the quantile loss: the share of targets that should lie below the prediction.
+   */
+  quantile?: number;
+  /**
    * How replies and stacks refer to this model. Defaults to its kind.
    */
   name?: string;
@@ -4786,7 +5082,7 @@ export interface StackSpec {
   /**
    * Models, by name or inline. Defaults to the other models, or one of each kind.
    */
-  base?: (string | TreeSpec | ForestSpec | BoostingSpec)[];
+  base?: (string | TreeSpec | ForestSpec | BoostingSpec | LinearSpec)[];
   /**
    * Which outputs the layer learns from. `train` leaks.
    */
@@ -4895,6 +5191,32 @@ export interface Stats {
 }
 
 /**
+ * The column by which a model's rate is multiplied, and how it was read.
+ */
+export interface StoredExposure {
+  /**
+   * As for a feature.
+   */
+  decimal?: "." | ",";
+  /**
+   * As for a feature.
+   */
+  unit?: string;
+  /**
+   * Whether labels are as written.
+   */
+  exact?: boolean;
+  /**
+   * Of numbers.
+   */
+  range?: number[];
+  /**
+   * The column's name.
+   */
+  name: string;
+}
+
+/**
  * A column that the model reads.
  */
 export interface StoredFeature {
@@ -4927,21 +5249,55 @@ export interface StoredFeature {
    */
   dateOrder?: "dmy" | "mdy" | "ymd";
   /**
-   * From format 2, for numbers and dates: the least and greatest in training.
+   * For numbers and dates: the least and greatest in training, if known.
    */
   range?: number[];
   /**
-   * From format 2: the share of training cells that were missing.
+   * The share of training cells that were missing, if known.
    */
   missingShare?: number;
   /**
-   * From format 2: what followed its numbers, such as min.
+   * What followed its numbers, such as min.
    */
   unit?: string;
   /**
-   * From format 2: whether levels are as written.
+   * Whether levels are as written.
    */
   exact?: boolean;
+  /**
+   * Whether the prediction only rises or only falls with it.
+   */
+  monotone?: -1 | 1;
+}
+
+/**
+ * How far below and above its prediction a row's target may lie.
+ */
+export interface StoredInterval {
+  /**
+   * Of the rows, to be covered.
+   */
+  share: number;
+  /**
+   * Predicts the size of a row's error.
+   */
+  spread: StoredMember;
+  /**
+   * Ascending. The factors hold at these, and are interpolated between them.
+   */
+  predictions: number[];
+  /**
+   * Factors of the spread, which give the lower end.
+   */
+  lower: number[];
+  /**
+   * And those that give the upper end.
+   */
+  upper: number[];
+  /**
+   * The lower end stops here, unless the prediction is lower still.
+   */
+  floor?: number;
 }
 
 /**
@@ -4957,31 +5313,47 @@ export interface StoredLayer {
    */
   bias: number[];
   /**
-   * What of the members is weighted.
+   * From that sum to the stack's outputs.
    */
-  inputs: "outputs" | "logOdds";
+  link: "identity" | "log" | "logistic" | "softmax";
+  /**
+   * What of the members' outputs is weighted.
+   */
+  inputs: "outputs" | "logOdds" | "logs";
+  /**
+   * Added to an output before its logarithm is taken.
+   */
+  floor?: number;
 }
 
 /**
- * A tree, a forest or a boosted model.
+ * A tree, a forest, a boosted model or a linear one.
  */
 export interface StoredMember {
   /**
-   * How the trees combine.
+   * How its parts combine.
    */
-  kind: "tree" | "forest" | "boosting";
+  kind: "tree" | "forest" | "boosting" | "linear";
   /**
-   * What the trees' values are added to, by output.
+   * From its margins to its outputs.
+   */
+  link: "identity" | "log" | "logistic" | "softmax";
+  /**
+   * What its trees or terms are added to, by output.
    */
   start: number[];
   /**
-   * The number of nodes in each tree.
+   * Unless it is linear: the number of nodes in each tree.
    */
-  trees: number[];
+  trees?: number[];
   /**
-   * The trees themselves.
+   * With `trees`: the trees themselves.
    */
-  nodes: StoredNodes;
+  nodes?: StoredNodes;
+  /**
+   * If it is linear.
+   */
+  terms?: StoredTerm[];
 }
 
 /**
@@ -5005,9 +5377,13 @@ export interface StoredNodes {
    */
   missingLeft: string;
   /**
-   * uint32: the training rows that reached the node.
+   * uint32: the training rows that reached the node, if they counted alike.
    */
-  rows: string;
+  rows?: string;
+  /**
+   * float32: or else their weight, in units of the lightest row.
+   */
+  weights?: string;
   /**
    * float64: how far the split lowered their loss. 0 at a leaf.
    */
@@ -5042,6 +5418,32 @@ export interface StoredTarget {
    * Of numbers.
    */
   range?: number[];
+}
+
+/**
+ * What one feature adds to a linear model's margins.
+ */
+export interface StoredTerm {
+  /**
+   * An index into `features`.
+   */
+  feature: number;
+  /**
+   * For a number or date: what is taken off it.
+   */
+  centre?: number;
+  /**
+   * What it is then divided by.
+   */
+  scale?: number;
+  /**
+   * And multiplied by, for each output.
+   */
+  slope?: number[];
+  /**
+   * Added too, each by output. The first is for a missing cell. Then comes one for any number; or one for each of `levels`, and one for all other text.
+   */
+  effects: number[][];
 }
 
 /**
@@ -5135,6 +5537,28 @@ export interface TableSource {
    * Whether quotes enclose cells; else they are plain characters.
    */
   quotes?: boolean;
+}
+
+/**
+ * What each split's choice said of its test rows: one entry for each row of the table.
+ */
+export interface TestedPredictions {
+  /**
+   * As `predict` gives them; null for a row that was never tested.
+   */
+  predictions: (string | boolean | number | null)[];
+  /**
+   * Likewise; null for regression.
+   */
+  probabilities: (number | number[] | null)[] | null;
+  /**
+   * The split that tested the row, as a place in `chosen.byFold`.
+   */
+  folds: (number | null)[];
+  /**
+   * As for `predict`.
+   */
+  emptyRows?: number[];
 }
 
 /**
@@ -5543,17 +5967,39 @@ export interface TuneRequest {
    */
   progress?: boolean;
   /**
+   * A column of row weights, which is then no feature.
+   */
+  weights?: string;
+  /**
+   * A column that says how long each row was observed. The model then learns a rate.
+   */
+  exposure?: string;
+  /**
+   * For these columns, 1 if the prediction may only rise with it, or -1 if it may only fall.
+   */
+  monotone?: {
+    [k: string]: number;
+  };
+  /**
+   * What decides any choice, and the default loss: `logLoss` for classes, `rmse` for numbers, and `poissonDeviance` with an exposure.
+   */
+  metric?:
+    | "logLoss"
+    | "accuracy"
+    | "balancedAccuracy"
+    | "auc"
+    | "averagePrecision"
+    | "rmse"
+    | "mae"
+    | "poissonDeviance";
+  /**
    * Defaults to cross-validation, or on a large table to one shuffle.
    */
   split?: SplitSettings;
   /**
-   * What decides the choice and the verdict: `logLoss` for classes, `rmse` for numbers.
-   */
-  metric?: "logLoss" | "accuracy" | "balancedAccuracy" | "auc" | "averagePrecision" | "rmse" | "mae";
-  /**
    * The settings that do not vary.
    */
-  model?: TreeSpec | ForestSpec | BoostingSpec;
+  model?: TreeSpec | ForestSpec | BoostingSpec | LinearSpec;
   /**
    * Each setting and its values; the first key varies slowest. Defaults to a small grid.
    */

@@ -93,7 +93,7 @@ def _learn(operation: str, table: Any, target: Any, settings: dict[str, Any]) ->
 
     require_tables()
     if hasattr(target, "__len__") and not isinstance(target, str):
-        from trees_service.table.reading.frames import with_target
+        from trees_service.table.ingest.reading.frames import with_target
 
         table, target = with_target(table, target)
     elif isinstance(target, int) and type(table).__name__ == "ndarray" and table.ndim == 2:
@@ -127,8 +127,8 @@ def _ask(operation: str, table: Any, keys: dict[str, Any], settings: dict[str, A
 
 
 def _source(table: Any, encoding: Any, sheet: Any) -> tuple[dict[str, Any], list[str]]:
-    from trees_service.table.reading.files import open_table
-    from trees_service.table.reading.frames import columns_of
+    from trees_service.table.ingest.reading.files import open_table
+    from trees_service.table.ingest.reading.frames import columns_of
 
     if isinstance(table, str) and "\n" in table:
         raise InvalidRequest('A string is a path. Give CSV text as {"csv": text}.', "/table")

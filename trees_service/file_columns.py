@@ -14,13 +14,13 @@ from trees_service.protocol.digits import tidy
 from trees_service.protocol.errors import InvalidTable, LimitExceeded, quoted
 from trees_service.protocol.validation import wire_keys
 from trees_service.table.contract.requests import FitRequest, LearningRequest
-from trees_service.table.data.roles import FeatureColumn, read_column
-from trees_service.table.data.selection import select_features
-from trees_service.table.data.target import read_target
-from trees_service.table.reading.cells import Cells
-from trees_service.table.reading.table import Column
-from trees_service.table.reading.totals import refuse_totals
-from trees_service.table.reading.words import Words
+from trees_service.table.ingest.columns import FeatureColumn, read_column
+from trees_service.table.ingest.reading.cells import Cells
+from trees_service.table.ingest.reading.table import Column
+from trees_service.table.ingest.reading.totals import refuse_totals
+from trees_service.table.ingest.reading.words import Words
+from trees_service.table.ingest.selection import select_features
+from trees_service.table.ingest.target import read_target
 
 
 class NeedsTableEngine(InvalidTable):

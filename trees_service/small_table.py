@@ -15,13 +15,13 @@ from trees_service.protocol.errors import InvalidRequest, LimitExceeded, quoted,
 from trees_service.protocol.validation import parse, wire_keys
 from trees_service.table.contract.requests import FitRequest, LearningRequest
 from trees_service.table.contract.specs import TreeSpec
-from trees_service.table.reading.cells import Cells
-from trees_service.table.reading.source import open_cells
+from trees_service.table.ingest.reading.cells import Cells
+from trees_service.table.ingest.reading.source import open_cells
 
 _SIZES = {"maxDepth", "maxLeaves", "pruneTo"}
 _ONLY_VIEWS = ("ties", "explain", "pruningPath", "trace")  # a tree is the same without these
 _READING = wire_keys(LearningRequest)
-_FIT_TAKES = _READING | wire_keys(TreeSpec) | {"id", "pruneTo", *_ONLY_VIEWS}
+_FIT_TAKES = _READING | {"weights"} | wire_keys(TreeSpec) | {"id", "pruneTo", *_ONLY_VIEWS}
 _FIT_TAKES_SOME = {"splits": ["binary"], "criterion": ["gini", "entropy", "sse"]}
 
 

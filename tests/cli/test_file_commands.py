@@ -18,7 +18,7 @@ from trees_service import dispatch, predict
 from trees_service.cli import writing
 from trees_service.protocol import limits
 from trees_service.protocol.errors import LimitExceeded
-from trees_service.table.reading.files import read_bytes
+from trees_service.table.ingest.reading.files import read_bytes
 
 EXAM = ROOT / "examples" / "exam.csv"
 TEXT = as_csv(orchard())

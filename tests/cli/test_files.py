@@ -17,7 +17,7 @@ from tests.support import run
 from tests.table.samples import as_csv, orchard
 from trees_service import InvalidTable, LimitExceeded, ServiceError, dispatch, fit
 from trees_service.protocol import limits
-from trees_service.table.reading import csv_text
+from trees_service.table.ingest.reading import csv_text
 
 COLUMNS = orchard()
 TEXT = as_csv(COLUMNS)
@@ -114,7 +114,8 @@ def test_running_out_of_memory_is_one_line(tmp_path, place):
     script = f"""
 import sys
 from trees_service.cli.main import main
-from trees_service.table.reading import files, source
+from trees_service.table.ingest.reading import files
+from trees_service.table.ingest.reading import source
 {place} = lambda *_: bytes(2**60)
 sys.argv[1:] = ["compare", "-", "--target", "sold"]
 main()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from trees_service.table.model.trees import LEAF
+from trees_service.table.core.model.trees import LEAF
 
 
 @dataclass
@@ -65,7 +65,7 @@ class Naive:
     def check(self, tree, scale=1.0, place=0, rows=None, depth=0):
         rows = self.draws.nonzero()[0] if rows is None else rows
         node, (g, h) = tree.nodes[place], self.sums(rows)
-        assert (node["count"], node["depth"]) == (self.draws[rows].sum(), depth)
+        assert (node["weight"], node["depth"]) == (self.draws[rows].sum(), depth)
         assert tree.values[place] == pytest.approx(scale * g / (h + self.rules.l2), abs=1e-7)
         best = self.best_merit(rows) if depth < self.rules.max_depth else 0
         if node["rule"] == LEAF:
@@ -76,6 +76,6 @@ class Naive:
         assert node["gain"] == pytest.approx(self.gain(rows, left), abs=1e-7)
         assert node["gain"] - self.orders(feature, rows)[0][1] == pytest.approx(best, abs=1e-7)
         if 0 not in self.bins[feature, rows]:  # a missing cell follows the crowd
-            assert (sides[0] == 0) == (2 * self.draws[rows[left]].sum() >= node["count"])
+            assert (sides[0] == 0) == (2 * self.draws[rows[left]].sum() >= node["weight"])
         for child, side in enumerate([left, ~left], node["left"]):
             self.check(tree, scale, child, rows[side], depth + 1)

@@ -9,7 +9,7 @@ import numpy as np
 from tests.support import FIXTURES, ROOT
 from trees_service.protocol.validation import parse
 from trees_service.table.contract.requests import TableRequest
-from trees_service.table.reading.source import open_cells
+from trees_service.table.ingest.reading.source import open_cells
 
 SUBSCRIBERS = {"csv": (FIXTURES / "subscribers.csv").read_text()}
 QUICK = [

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trees_service.table.data import binning
+from trees_service.table.core import binning
 
 RANDOM = np.random.default_rng(0)
 

@@ -8,9 +8,10 @@ from tests.support import validator
 from tests.table.samples import QUICK, orchard
 from trees_service import ServiceError, evaluate, fit, predict
 from trees_service.protocol.validation import parse
-from trees_service.table.contract.format2 import FittedModel
-from trees_service.table.model import storage
-from trees_service.table.model.shuffling import Shuffle
+from trees_service.table.contract.format3 import FittedModel
+from trees_service.table.core.encoder import EncodedRows
+from trees_service.table.core.model.loading import loaded
+from trees_service.table.core.model.shuffling import Shuffle
 from trees_service.table.workers import Workers
 
 NEW = orchard(200, seed=1)
@@ -80,14 +81,15 @@ def test_a_fault_is_named(target, table, keys, words):
 @pytest.mark.parametrize("spec", QUICK[:3], ids=lambda spec: spec["kind"])
 @pytest.mark.parametrize("depth", [2, 16])
 def test_shuffling_all_features_at_once_is_shuffling_each(spec, target, depth):
-    model, encoder = storage.loaded(parse(FittedModel, model_of(target, model=spec)))
+    predictor = loaded(parse(FittedModel, model_of(target, model=spec)))
+    model, encoder = predictor.model, predictor.encoder
     random, workers, size = np.random.default_rng(0), Workers(1), model.trees.size
     own, donors = random.integers(0, encoder.bin_counts, (2, 70, len(encoder.features)), np.uint16)
     expected = []
     for feature in range(own.shape[1] + 1):
         bins = np.where(np.arange(own.shape[1]) == feature, donors, own).T.copy()
         expected.append(next(model.stages(bins, workers, [size], [depth])).outputs)
-    found = model.shuffled(Shuffle(own, donors), workers, size, depth)
+    found = model.shuffled(Shuffle(EncodedRows(own.T), EncodedRows(donors.T)), workers, size, depth)
     assert found == pytest.approx(np.concatenate(expected, axis=1))
 
 

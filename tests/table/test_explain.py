@@ -10,8 +10,9 @@ from tests.support import FIXTURES, answer, validator
 from tests.table.samples import QUICK, orchard
 from trees_service.protocol.validation import parse
 from trees_service.table.contract.requests import PredictRequest
-from trees_service.table.model import inputs, storage
-from trees_service.table.reading.source import open_cells
+from trees_service.table.core.model.loading import loaded
+from trees_service.table.ingest import new_rows
+from trees_service.table.ingest.reading.source import open_cells
 from trees_service.table.workers import Workers
 
 FRUIT = orchard(200)
@@ -32,7 +33,7 @@ def expected_value(trees, bins, known, at=0):
         side = trees.sides[node["rule"] + bins[node["feature"]]]
         return expected_value(trees, bins, known, node["left"] + side)
     children = node["left"], node["left"] + 1
-    shares = [trees.nodes[child]["count"] / node["count"] for child in children]
+    shares = [float(trees.nodes[child]["weight"]) / float(node["weight"]) for child in children]
     return sum(s * expected_value(trees, bins, known, c) for s, c in zip(shares, children))
 
 
@@ -58,9 +59,10 @@ def brute_force(trees, bins):
 def test_amounts_are_the_shapley_values(target, model):
     request = {"model": fitted(target, model), "table": {"columns": FRUIT}}
     asked, rows = parse(PredictRequest, request), [0, 5, 7, 130, 199]
-    ensemble, encoder = storage.loaded(asked.model)
+    predictor = loaded(asked.model)
+    ensemble = predictor.model
     with Workers(1) as workers:
-        bins = inputs.inputs_for(ensemble, encoder, open_cells(asked), workers).bins
+        bins = new_rows.read_rows(predictor, open_cells(asked), workers).encoded.bins
     reply = answer({"operation": "explain", **request, "rows": [*range(200)], "effects": 0})
     divisor = 1 if ensemble.kind == "boosting" else ensemble.trees.size
     for record in (reply["contributions"][row] for row in rows):

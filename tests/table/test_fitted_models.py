@@ -20,7 +20,7 @@ from trees_service import (
     predict,
     service,
 )
-from trees_service.protocol import limits
+from trees_service.protocol import codec, limits
 
 STORED = sorted((FIXTURES / "models").rglob("*.json"))
 EXACT_TREE = {"kind": "tree", "minLeaf": 1, "prune": False}
@@ -159,9 +159,9 @@ def test_the_loop_refuses_at_the_start_a_model_that_could_not_come_back():
 
 TREE = ("members", 0, "trees", 0)
 FORMAT_1 = json.loads((FIXTURES / "models" / "tree-classification.json").read_bytes())["model"]
-FORMAT_2 = fit(orchard(), "sold", ignore=["price"], model=EXACT_TREE)["model"]
+CURRENT = fit(orchard(), "sold", ignore=["price"], model=EXACT_TREE)["model"]
 TEXT_NODE = int(
-    np.flatnonzero((array_in(FORMAT_2, "feature") == 0) & (array_in(FORMAT_2, "left") > 0))[0]
+    np.flatnonzero((array_in(CURRENT, "feature") == 0) & (array_in(CURRENT, "left") > 0))[0]
 )
 
 
@@ -193,9 +193,9 @@ def assert_refused(model, place, value, words):
     ],
 )
 def test_a_damaged_node_is_refused(key, node, value, words):
-    array = array_in(FORMAT_2, key).copy()
+    array = array_in(CURRENT, key).copy()
     array[node] = value
-    assert_refused(FORMAT_2, ("members", 0, "nodes", key), b64encode(array).decode(), words)
+    assert_refused(CURRENT, ("members", 0, "nodes", key), b64encode(array).decode(), words)
 
 
 @pytest.mark.parametrize(
@@ -211,13 +211,13 @@ def test_a_damaged_node_is_refused(key, node, value, words):
     ],
 )
 def test_a_damaged_model_is_refused(place, value, words):
-    assert_refused(FORMAT_2, place, value, words)
+    assert_refused(CURRENT, place, value, words)
 
 
 @pytest.mark.parametrize(
     ("place", "value", "words"),
     [
-        (("format",), 3, "Unknown model format"),
+        (("format",), 4, "Unknown model format"),
         ((*TREE, "left", 1), 0, "cycle"),
         ((*TREE, "left", 0), 9999, "outside its tree"),
         ((*TREE, "left", 1), 2, "one parent"),
@@ -247,17 +247,18 @@ def test_one_outlier_does_not_drown_the_other_rows(model):
     assert predictions == pytest.approx([0, 1], abs=1e-3)
 
 
-def test_boosting_that_would_outgrow_a_frame_stops_in_the_loop_alone_and_says_so(monkeypatch):
-    monkeypatch.setattr(limits, "TABLE_REPLY_MODEL_BYTES", 300_000)
+def test_a_frame_may_refuse_a_model_but_never_changes_one(monkeypatch):
     table = noisy(6000) | {"y": np.sin(9 * np.array(noisy(6000)["a"])).tolist()}
     request = {"operation": "fit", "table": {"columns": table}, "target": "y"}
     request["model"] = {"kind": "boosting", "rate": 0.02, "folds": 1}
-    one, many = (service.answer(request | {"threads": n}, size=1)[0] for n in (1, 2))
-    assert one == many and len(json.dumps(one["model"])) <= 300_000
-    assert "still improving" in one["data"]["warnings"][-1]
     free = service.dispatch(request)
-    assert free["members"][0]["rounds"] > one["members"][0]["rounds"] > 30
-    assert free["data"]["warnings"] == one["data"]["warnings"][:-1]
+    size = len(codec.encode(free["model"]))
+    monkeypatch.setattr(limits, "TABLE_REPLY_MODEL_BYTES", size)
+    assert service.answer(request, size=1)[0] == free
+    monkeypatch.setattr(limits, "TABLE_REPLY_MODEL_BYTES", size - 1)
+    with pytest.raises(LimitExceeded, match="could not be sent back"):
+        service.answer(request, size=1)
+    assert service.dispatch(request) == free
 
 
 @pytest.mark.parametrize(

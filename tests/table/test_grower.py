@@ -10,15 +10,17 @@ from hypothesis import strategies as st
 
 from tests.table.naive import Naive
 from trees_service.protocol import lcg
-from trees_service.table.data.folds import Fold
+from trees_service.table.core.encoder import EncodedRows, Encoder, Feature
+from trees_service.table.core.folds import Fold
+from trees_service.table.core.grower.inputs import GrowthRules, as_gradients, binned_table
+from trees_service.table.core.learners.booster import Booster
+from trees_service.table.core.learners.bootstrap import Bags, grow_bagged, grow_one
+from trees_service.table.core.losses import loss_for
+from trees_service.table.core.model.trees import joined
+from trees_service.table.core.model.walking import leaves_of
+from trees_service.table.core.observations import Observations, ideal_outputs
+from trees_service.table.core.training_set import TrainingSet
 from trees_service.table.draws import scrambled
-from trees_service.table.growing.inputs import GrowthRules, as_gradients, binned_table
-from trees_service.table.learners.bagging import Bags, grow_bagged, grow_one
-from trees_service.table.learners.booster import Booster
-from trees_service.table.learners.losses import Loss
-from trees_service.table.learners.problem import Problem
-from trees_service.table.model.trees import joined
-from trees_service.table.model.walking import leaves_of
 from trees_service.table.workers import Workers
 
 with patch("trees_service.table.workers.usable_cores", lambda: 3):
@@ -75,14 +77,23 @@ def test_a_forests_trees_on_their_own_rows_and_features(seed, rows, rules, class
 
 
 def booster_for(table, targets, classes, rules, row_share=1.0):
-    problem = Problem(table, targets, Loss(classes), True, WORKERS)
-    return Booster(problem, rules, 0.5, row_share, 0, Fold(np.arange(len(targets)), np.arange(0)))
+    features = [
+        Feature("", "text", levels=[""] * (bins - 2))
+        if is_text
+        else Feature("", "number", thresholds=np.zeros(bins - 2))
+        for bins, is_text in zip(table.bin_counts, table.is_text)
+    ]
+    data = TrainingSet(
+        Encoder(features), EncodedRows(table.by_feature), Observations(targets), classes, WORKERS
+    )
+    every = Fold(np.arange(len(targets)), np.arange(0))
+    return Booster(data, loss_for(classes), data.row_weights(True), rules, 0.5, row_share, 0, every)
 
 
 @settings(max_examples=60)
 @given(SEEDS, ROWS, RULES, st.sampled_from([0, 2, 3]), st.sampled_from([0.1, 2.0]))
 def test_boosted_trees(seed, rows, rules, classes, l2):
-    random, loss, rules = np.random.default_rng(seed), Loss(classes), rules._replace(l2=l2)
+    random, loss, rules = np.random.default_rng(seed), loss_for(classes), rules._replace(l2=l2)
     table, targets = random_table(random, rows), targets_for(random, rows, classes)
     # Equal means would leave the order of levels to rounding.
     table = table._replace(is_text=table.is_text & (not classes))
@@ -90,9 +101,9 @@ def test_boosted_trees(seed, rows, rules, classes, l2):
     booster.advance(3)
     margins = booster.start[:, None].repeat(rows, axis=1)
     for number in range(3):
-        tree, p = booster.batches[0].span(number, number + 1), loss.link(margins)
+        tree, p = booster.batches[0].span(number, number + 1), loss.link.outputs(margins)
         h = np.maximum(p * (1 - p), 1e-6) if classes else np.ones(p.shape)
-        g, draws = loss.ideal(targets) - p, np.ones(rows, int)
+        g, draws = ideal_outputs(targets, classes) - p, np.ones(rows, int)
         Naive(table.by_feature, table.is_text, g, h, draws, rules, range(4)).check(tree, 0.5)
         margins = margins + tree.values[leaves_of(tree, table.by_feature)].T
 

@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from trees_service.table.data.folds import Dependence
+from trees_service.table.core.folds import Dependence
+from trees_service.table.core.observations import Observations
 from trees_service.table.evaluation.figures import figures
 from trees_service.table.evaluation.metrics import Accuracy, LogLoss, Rmse, metrics_for
 from trees_service.table.evaluation.uncertainty import Sampling
@@ -35,14 +36,14 @@ def test_scores_for_classes_agree_with_scikit_learn(classes):
         "precision": metrics.precision_score(truth, says, average=mean),
         "recall": metrics.recall_score(truth, says, average=mean),
     }
-    found = figures(outputs, truth, classes, Sampling(len(truth)))
+    found = figures(outputs, Observations(truth), classes, Sampling(len(truth)))
     assert {key: found[key] for key in expected} == pytest.approx(expected)
     assert found["confusionMatrix"] == metrics.confusion_matrix(truth, says).tolist()
 
 
 def test_scores_for_numbers_agree_with_scikit_learn():
     outputs, truth = predictions(2)
-    found = figures(outputs, truth, 0, Sampling(len(truth)))
+    found = figures(outputs, Observations(truth), 0, Sampling(len(truth)))
     scorers = metrics.root_mean_squared_error, metrics.mean_absolute_error, metrics.r2_score
     expected = [scorer(truth, outputs[0]) for scorer in scorers]
     assert [found[key] for key in ("rmse", "mae", "r2")] == pytest.approx(expected)
@@ -52,9 +53,9 @@ def test_scores_for_numbers_agree_with_scikit_learn():
 @pytest.mark.parametrize("place", range(5))
 def test_a_term_is_its_rows_influence(classes, place):
     (outputs, truth), metric = predictions(classes), metrics_for(classes)[place]
-    terms, rows = metric.terms(outputs, truth), len(truth)
+    terms, rows = metric.terms(outputs, Observations(truth)), len(truth)
     without = [
-        metric.score(metric.terms(np.delete(outputs, row, 1), np.delete(truth, row)))
+        metric.score(metric.terms(np.delete(outputs, row, 1), Observations(np.delete(truth, row))))
         for row in range(rows)
     ]
     jackknifed = rows * metric.score(terms) - (rows - 1) * np.array(without)
@@ -64,7 +65,9 @@ def test_a_term_is_its_rows_influence(classes, place):
 
 def test_saying_never_of_a_rare_class_does_not_pay():
     truth = (np.arange(10_000) < 10) * 1.0
-    never, share = (LogLoss().terms(np.full((1, 10_000), p), truth).mean() for p in (0, 0.001))
+    never, share = (
+        LogLoss().terms(np.full((1, 10_000), p), Observations(truth)).mean() for p in (0, 0.001)
+    )
     assert 1.5 * share < never < 3 * share
 
 
@@ -75,13 +78,13 @@ def test_tests_and_intervals_agree_with_scipy(rows):
     assert Rmse().paired_p(ours - theirs, sampling) == pytest.approx(
         stats.ttest_rel(ours, theirs).pvalue
     )
-    low, high, _ = Rmse().interval(ours, ours, sampling)
+    low, high, _ = Rmse().interval(ours, Observations(ours), sampling)
     reach = stats.t.ppf(0.975, rows - 1) * stats.sem(ours) / ours.mean()
     assert np.log(ours.mean() / low**2) == pytest.approx(reach)
     assert np.log(high**2 / ours.mean()) >= min(reach, 10) - 1e-6
     ours, theirs = (np.arange(rows) % 3 == 0) * 1.0, random.integers(0, 2, rows) * 1.0
     wilson = stats.binomtest(int(ours.sum()), rows).proportion_ci(method="wilson")
-    assert Accuracy().interval(ours, ours, sampling)[:2] == pytest.approx(wilson)
+    assert Accuracy().interval(ours, Observations(ours), sampling)[:2] == pytest.approx(wilson)
     if differ := int((ours != theirs).sum()):
         exact = stats.binomtest(int((ours > theirs).sum()), differ).pvalue
         assert Accuracy().paired_p(ours - theirs, sampling) == pytest.approx(exact)
@@ -89,5 +92,5 @@ def test_tests_and_intervals_agree_with_scipy(rows):
 
 def test_copies_within_a_group_count_as_one_row():
     terms = np.random.default_rng(0).normal(size=50)
-    groups = Sampling.of(400, Dependence("group", "", np.arange(400) // 8))
+    groups = Sampling.of(Observations(np.zeros(400)), Dependence("group", "", np.arange(400) // 8))
     assert groups.standard_error(terms.repeat(8)) == pytest.approx(stats.sem(terms), 0.01)

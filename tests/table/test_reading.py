@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 
 from tests.table.samples import as_csv, cells_of, orchard
 from trees_service import InvalidTable, LimitExceeded, fit, predict
-from trees_service.table.reading.numbers import read_number
-from trees_service.table.reading.table import folded
+from trees_service.table.ingest.reading.numbers import read_number
+from trees_service.table.ingest.reading.table import folded
 
 COLUMNS = orchard()
 CLEAN = as_csv(COLUMNS)
@@ -314,7 +314,7 @@ def test_long_text_is_folded_as_short_text_is():
 
 
 def test_a_long_run_of_accents_is_normalised_in_pieces():
-    with patch("trees_service.table.reading.table.normalize", wraps=normalize) as spy:
+    with patch("trees_service.table.ingest.reading.table.normalize", wraps=normalize) as spy:
         folded("a" + "\u0301" * 5000 + "\u0316" * 5000)
     assert max(len(call.args[1]) for call in spy.call_args_list) <= 256
 

@@ -6,18 +6,21 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests.table.samples import orchard
-from trees_service import LimitExceeded, ServiceError, compare, fit, predict, stability, tune
+from trees_service import (
+    LimitExceeded,
+    ServiceError,
+    compare,
+    dispatch,
+    fit,
+    predict,
+    stability,
+    tune,
+)
 from trees_service.protocol import limits
-from trees_service.protocol.validation import parse
-from trees_service.table.contract.requests import CompareRequest
-from trees_service.table.contract.specs import StackSpec, one_of_each
-from trees_service.table.data.dataset import Dataset
-from trees_service.table.data.folds import Dependence, dealt_folds
-from trees_service.table.evaluation.comparison import Comparison
-from trees_service.table.evaluation.metrics import deciding_metric
-from trees_service.table.workers import Workers
+from trees_service.table.core.folds import Dependence, dealt_folds
 
 TABLE = {"x": [n % 7 for n in range(200)], "y": [1] * 40 + [0] * 160}
+KINDS = "tree", "forest", "boosting", "linear", "stack"
 STUMP = {"kind": "tree", "maxDepth": 1, "minLeaf": 1}
 
 
@@ -111,15 +114,26 @@ def test_a_test_rows_target_changes_nothing_for_that_row(target, split):
 
     def first_fold(columns):
         keys = {"table": {"columns": columns}, "split": split | {"stratify": False}}
-        request = parse(CompareRequest, keys | {"target": target, "features": ["weight", "colour"]})
-        with Workers(1) as workers:
-            data = Dataset.read(request, workers)
-            specs = [*one_of_each(), StackSpec(kind="stack")]
-            found = Comparison(data, specs, deciding_metric(None, data.classes), workers)
-            found.run()
-        models = found.rounds[0].models.values()
-        fitted = [(entry.outputs.tolist(), entry.details) for entry in models]
-        return data.splits[0].test, (fitted, found.choices[0]), found.chosen.tolist()
+        keys |= {"operation": "compare", "target": target, "features": ["weight", "colour"]}
+        reply = dispatch(keys | {"outOfFold": True})
+        tested = reply["outOfFold"]
+        rows = [row for row, fold in enumerate(tested["folds"]) if fold == 0]
+        said = tested["probabilities"] or tested["predictions"]
+        alone = [
+            dispatch(keys | {"outOfFold": True, "models": [{"kind": kind}], "checks": False})[
+                "outOfFold"
+            ]
+            for kind in KINDS
+        ]
+        outputs = [
+            [(one["probabilities"] or one["predictions"])[row] for row in rows]
+            for one in [tested, *alone]
+        ]
+        details = [
+            [model.get(key) for key in ("cost", "rounds", "weights", "bias")]
+            for model in reply["models"]
+        ]
+        return rows, (outputs, details, reply["chosen"]["byFold"][0]), said
 
     table = orchard(90)
     rows, before, overall = first_fold(table)

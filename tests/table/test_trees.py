@@ -5,9 +5,9 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from trees_service import fit, predict
-from trees_service.table.growing.inputs import GrowthRules, as_gradients, binned_table
-from trees_service.table.learners import pruning
-from trees_service.table.learners.bagging import grow_one
+from trees_service.table.core.grower.inputs import GrowthRules, as_gradients, binned_table
+from trees_service.table.core.learners import pruning
+from trees_service.table.core.learners.bootstrap import grow_one
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.integers(0, 30, (400, 3))

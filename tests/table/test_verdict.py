@@ -6,7 +6,7 @@ import pytest
 from tests.support import validator
 from tests.table.samples import QUICK, SUBSCRIBERS
 from trees_service import compare, fit, tune
-from trees_service.table.evaluation.judging import stands_out
+from trees_service.table.evaluation.significance import stands_out
 
 FOREST = [{"kind": "forest", "trees": 30}]
 

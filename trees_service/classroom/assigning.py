@@ -13,7 +13,7 @@ from trees_service.protocol.errors import InvalidRequest, quoted
 from trees_service.protocol.validation import parse
 from trees_service.render.blocks import MOST_ROWS
 from trees_service.service import dispatch
-from trees_service.table.reading.table import folded
+from trees_service.table.ingest.reading.table import folded
 
 _ASSIGNMENT_DIGITS, _STUDENT_DIGITS = 8, 16  # as `answer_text` reads them
 

@@ -6,8 +6,8 @@ from trees_service.protocol.call import Json
 from trees_service.protocol.errors import InvalidTable, quoted
 from trees_service.protocol.validation import parse
 from trees_service.table.contract.requests import TableRequest
-from trees_service.table.reading.source import open_cells
-from trees_service.table.reading.table import folded
+from trees_service.table.ingest.reading.source import open_cells
+from trees_service.table.ingest.reading.table import folded
 
 _CANVAS_POINTS = "points possible"  # ends the rows that Canvas puts above the students
 _CANVAS_TEST_STUDENT = ("student, test", "test student")

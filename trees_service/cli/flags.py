@@ -32,8 +32,8 @@ def flag_for(key: str) -> str:
 
 def read_model(path: Path) -> Any:
     require_tables()
-    from trees_service.table.reading.decoding import as_utf8
-    from trees_service.table.reading.files import read_bytes
+    from trees_service.table.ingest.reading.decoding import as_utf8
+    from trees_service.table.ingest.reading.files import read_bytes
 
     try:
         stored = codec.decode(as_utf8(read_bytes(path), None, str(path))[0])
@@ -48,7 +48,7 @@ def keys_from(options: argparse.Namespace) -> dict[str, Any]:
     What was guessed in opening the file is left in `options.notes`.
     """
     require_tables()
-    from trees_service.table.reading.files import open_table
+    from trees_service.table.ingest.reading.files import open_table
 
     table, options.notes = open_table(options.file, options.encoding, options.sheet)
     keys = given_keys(options)

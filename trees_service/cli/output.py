@@ -81,7 +81,7 @@ def _remark(notes: Sequence[str]) -> None:
 
 def _encoded(request: dict[str, Any]) -> bytes:
     if service.OPERATIONS[request["operation"]].on_tables:
-        from trees_service.table.reading.files import as_json
+        from trees_service.table.ingest.reading.files import as_json
 
         request = request | {"table": as_json(request["table"])}
     try:

@@ -10,8 +10,8 @@ from trees_service.protocol.validation import parse
 from trees_service.render.escaping import printable
 
 if TYPE_CHECKING:
-    from trees_service.table.reading.cells import Cells
-    from trees_service.table.reading.table import Column
+    from trees_service.table.ingest.reading.cells import Cells
+    from trees_service.table.ingest.reading.table import Column
 
 Columns = list[tuple[str, list[Any]]]  # each one's heading and cells
 Sink = Literal["file", "pipe", "screen"]
@@ -49,7 +49,7 @@ def kept_columns(reading: dict[str, Any], names: list[str]) -> Columns:
         return []
     # Writing CSV needs no tables extra, but this does.
     from trees_service.table.contract.requests import TableRequest
-    from trees_service.table.reading.source import open_cells
+    from trees_service.table.ingest.reading.source import open_cells
 
     keys = {key: reading[key] for key in ("table", "missing") if key in reading}
     cells = open_cells(parse(TableRequest, keys))

@@ -31,7 +31,7 @@ def with_inline_bases(
     names = [other.get("name", other.get("kind", "forest")) for other in others]
     if not isinstance(base := spec.get("base"), list):
         return spec
-    kinds = [kind for kind in ("tree", "forest", "boosting") if kind not in names]
+    kinds = [kind for kind in ("tree", "forest", "boosting", "linear") if kind not in names]
     return spec | {"base": [{"kind": entry} if entry in kinds else entry for entry in base]}
 
 

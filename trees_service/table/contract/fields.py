@@ -16,7 +16,7 @@ def limited(things: str, limit: int) -> AfterValidator:
     """For a count or a list whose upper bound is one of the service's limits."""
 
     def check(value: Any) -> Any:
-        if (len(value) if isinstance(value, list) else value) > limit:
+        if (len(value) if isinstance(value, list | dict) else value) > limit:
             raise Refusal(f"The limit for {things} is {limit:,}.", kind=LimitExceeded)
         return value
 

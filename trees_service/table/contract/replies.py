@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from trees_service.table.contract.format2 import FittedModel
-from trees_service.table.contract.showing import (
+from trees_service.table.contract.format3 import FittedModel
+from trees_service.table.contract.shown import (
     Contribution,
     Effect,
     Label,
@@ -49,7 +49,7 @@ class ColumnAccount(TypedDict):
 
     name: str
     """The column's name."""
-    role: Literal["target", "feature", "unused"]
+    role: Literal["target", "feature", "weights", "exposure", "unused"]
     """What it is used for. `leftOut` says why one is not."""
     kind: Literal["number", "date", "text"] | None
     """Null if it was not read."""
@@ -90,6 +90,10 @@ class DataSummary(TypedDict):
     """Whether the validation rows are the training rows, each scored by trees that never saw it."""
     droppedRows: int
     """The rows that had no target."""
+    weightlessRows: NotRequired[int]
+    """The rows that were dropped for a weight or an exposure of zero."""
+    effectiveRows: NotRequired[float]
+    """With unequal weights: how many rows of equal weight would give as steady a mean."""
     notes: list[str]
     """What was guessed of where the table lies in its file."""
     columns: list[ColumnAccount]
@@ -149,15 +153,15 @@ class Scored(TypedDict):
 
 
 class Confusion(TypedDict):
-    """Test rows by prediction and truth."""
+    """Test rows by prediction and truth. With weights, the mean row counts as 1."""
 
-    truePositive: int
+    truePositive: float
     """Predicted positive, and rightly."""
-    falsePositive: int
+    falsePositive: float
     """Predicted positive, but negative."""
-    falseNegative: int
+    falseNegative: float
     """Predicted negative, but positive."""
-    trueNegative: int
+    trueNegative: float
     """Predicted negative, and rightly."""
 
 
@@ -174,7 +178,7 @@ class Metrics(TypedDict):
     """The area under the precision–recall curve."""
     confusion: NotRequired[Confusion]
     """With two classes: the four counts."""
-    confusionMatrix: NotRequired[list[list[int]]]
+    confusionMatrix: NotRequired[list[list[float]]]
     """The rows by true class and then by predicted class. Of two, the negative is first."""
     precision: NotRequired[float | None]
     """The share of predicted positives that are positive."""
@@ -186,6 +190,8 @@ class Metrics(TypedDict):
     """The root of the mean squared error."""
     mae: NotRequired[float]
     """The mean absolute error."""
+    poissonDeviance: NotRequired[float]
+    """If it is the `metric`, or the model is a Poisson one: the mean deviance."""
     r2: NotRequired[float | None]
     """The share of the targets' variance that is explained."""
     intervals: dict[str, Ends]
@@ -207,7 +213,7 @@ class Baseline(Scored, Judged):
     """Predicting the training rows' class shares or their mean (for MAE, median) for every row."""
 
     prediction: Label
-    """The commonest class, or that number; in the first fold, if there are several."""
+    """The commonest class, or that number or rate; in the first fold, if there are several."""
     recent: NotRequired[float]
     """In time order: the test `metric` of guessing from the latest tenth of the training rows."""
 
@@ -276,12 +282,12 @@ class ComparedModel(Scored, Judged):
 
     name: str
     """As in the request."""
-    kind: Literal["tree", "forest", "boosting", "stack"]
+    kind: Literal["tree", "forest", "boosting", "linear", "stack"]
     """The kind of model."""
     inflation: float
     """Its validation score minus its test score."""
     cost: int
-    """Its splits, plus a stack's weights and bias."""
+    """Its splits or coefficients, plus a stack's weights and bias."""
     versusBaseline: PairedTest
     """Against the baseline."""
     versusChosen: PairedTest
@@ -406,6 +412,19 @@ class Experiment(TypedDict):
     """The request's keys but the table, with defaults filled in."""
 
 
+class TestedPredictions(TypedDict):
+    """What each split's choice said of its test rows: one entry for each row of the table."""
+
+    predictions: list[Label | None]
+    """As `predict` gives them; null for a row that was never tested."""
+    probabilities: list[float | list[float] | None] | None
+    """Likewise; null for regression."""
+    folds: list[int | None]
+    """The split that tested the row, as a place in `chosen.byFold`."""
+    emptyRows: NotRequired[list[int]]
+    """As for `predict`."""
+
+
 class CompareReply(Experiment):
     """Several models on the same splits."""
 
@@ -427,6 +446,8 @@ class CompareReply(Experiment):
     """In the request's order."""
     errors: SharedErrors
     """What combining the models could gain."""
+    outOfFold: NotRequired[TestedPredictions]
+    """If it was asked for."""
 
 
 class Spread(TypedDict):
@@ -492,7 +513,7 @@ class Candidate(Scored):
     settings: dict[str, Any]
     """Its values of the grid's settings."""
     cost: int
-    """Its number of splits."""
+    """Its number of splits, or of coefficients."""
 
 
 class ChosenCandidate(Candidate):
@@ -520,9 +541,9 @@ class TuneReply(Experiment):
 
 
 class MemberSummary(TypedDict):
-    """The size of a tree, a forest or a boosted model."""
+    """The size of a tree, a forest or a boosted model. A linear model has no trees."""
 
-    kind: Literal["tree", "forest", "boosting"]
+    kind: Literal["tree", "forest", "boosting", "linear"]
     """The kind of model."""
     trees: int
     """Its trees."""
@@ -567,6 +588,12 @@ class PredictReply(TypedDict):
     """The target's own labels, or numbers."""
     probabilities: list[float] | list[list[float]] | None
     """Of the positive class, or a list in the order of `classes`; null for regression."""
+    interval: NotRequired[float]
+    """If the model was fitted with one: the share of targets that should lie within its ends."""
+    lower: NotRequired[list[float]]
+    """With `interval`: each row's lower end."""
+    upper: NotRequired[list[float]]
+    """With `interval`: each row's upper end."""
     emptyRows: NotRequired[list[int]]
     """The places, from 0, of a CSV's empty rows among all its rows. They get no prediction."""
     positive: NotRequired[Label]
@@ -590,10 +617,12 @@ class ExplainReply(TypedDict):
     """With two classes: the one that is explained."""
     classes: NotRequired[list[Label]]
     """With more than two: all of them. Each row's predicted one is explained."""
-    scale: Literal["target", "probability", "logOdds", "softmaxScore"]
+    scale: Literal["target", "log", "probability", "logOdds", "softmaxScore"]
     """On which the amounts add up."""
+    exposure: NotRequired[str]
+    """The model's exposure column, if any. `effects` are then for one unit of it."""
     exact: bool
-    """Whether they are tree Shapley values. A classifying stack's are its members', rescaled."""
+    """Whether they are Shapley values. A stack with a link has its members', rescaled."""
     sampledRows: int
     """The rows over which the effects are averaged: up to 300."""
     effects: list[Effect]
@@ -604,6 +633,19 @@ class ExplainReply(TypedDict):
     """As for `predict`."""
     warnings: list[str]
     """As for `predict`."""
+
+
+class IntervalCoverage(TypedDict):
+    """How often a model's prediction interval held the target."""
+
+    share: float
+    """What was asked of it."""
+    rows: int
+    """The rows whose target it held."""
+    coverage: float
+    """Their share of the rows, or of the weight."""
+    meanWidth: float
+    """The mean distance between its ends."""
 
 
 class EvaluateReply(Curves):
@@ -617,6 +659,12 @@ class EvaluateReply(Curves):
     """The rows that were scored."""
     droppedRows: int
     """The rows that had no target."""
+    weightlessRows: NotRequired[int]
+    """The rows that were dropped for a weight or an exposure of zero."""
+    weights: NotRequired[str]
+    """The column that weighted the rows, if any did."""
+    interval: NotRequired[IntervalCoverage]
+    """If the model was fitted with one."""
     metrics: Metrics
     """The model's figures."""
     baseline: Metrics

@@ -3,20 +3,16 @@
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    BeforeValidator,
-    Discriminator,
     Field,
     PlainValidator,
     SkipValidation,
-    Tag,
     model_validator,
 )
 
 from trees_service.protocol import limits
 from trees_service.protocol.closed import ClosedModel
-from trees_service.protocol.errors import quoted
 from trees_service.protocol.labels import PositiveLabel
-from trees_service.protocol.validation import UNION_TAG, Refusal, optional
+from trees_service.protocol.validation import Refusal, optional
 from trees_service.table.contract.fields import (
     MissingWords,
     Names,
@@ -26,14 +22,21 @@ from trees_service.table.contract.fields import (
     count_up_to,
     limited,
 )
-from trees_service.table.contract.format1 import Format1Model
-from trees_service.table.contract.format2 import FittedModel
+from trees_service.table.contract.formats import AnyFormat
 from trees_service.table.contract.specs import AnyBase, AnySpec, ForestSpec
 from trees_service.table.contract.splits import FitSplit, SplitSettings
 
 MetricName = Literal[
-    "logLoss", "accuracy", "balancedAccuracy", "auc", "averagePrecision", "rmse", "mae"
+    "logLoss",
+    "accuracy",
+    "balancedAccuracy",
+    "auc",
+    "averagePrecision",
+    "rmse",
+    "mae",
+    "poissonDeviance",
 ]
+NUMBER_METRICS = "rmse", "mae", "poissonDeviance"
 
 
 def _csv(value: Any) -> Any:
@@ -103,13 +106,26 @@ class LearningRequest(TableRequest):
     progress: bool = Field(False, description="Send progress messages before the reply.")
 
 
-class ExperimentRequest(LearningRequest):
+class TrainingRequest(LearningRequest):
+    weights: str = optional("A column of row weights, which is then no feature.")
+    exposure: str = optional(
+        "A column that says how long each row was observed. The model then learns a rate."
+    )
+    monotone: Annotated[
+        dict[str, Annotated[int, Field(ge=-1, le=1), Whole]], limited("names", limits.TABLE_COLUMNS)
+    ] = optional(
+        "For these columns, 1 if the prediction may only rise with it, or -1 if it may only fall."
+    )
+    metric: MetricName = optional(
+        "What decides any choice, and the default loss: `logLoss` for classes, `rmse` for "
+        "numbers, and `poissonDeviance` with an exposure."
+    )
+
+
+class ExperimentRequest(TrainingRequest):
     split: SplitSettings = Field(
         default_factory=lambda: SplitSettings.model_validate({}),
         description="Defaults to cross-validation, or on a large table to one shuffle.",
-    )
-    metric: MetricName = optional(
-        "What decides the choice and the verdict: `logLoss` for classes, `rmse` for numbers."
     )
 
 
@@ -119,7 +135,10 @@ class CompareRequest(ExperimentRequest):
     checks: bool = Field(True, description="Measure suspected groups, times and leaks.")
     models: Annotated[
         list[AnySpec], Field(min_length=1), limited("models", limits.TABLE_MODELS)
-    ] = optional("Defaults to a tree, a forest, boosting, and a stack of the three.")
+    ] = optional("Defaults to a tree, a forest, boosting, a linear model, and a stack of the four.")
+    out_of_fold: bool = Field(
+        False, description="Also return each tested row's prediction by the chosen model."
+    )
 
 
 def _forest() -> ForestSpec:
@@ -151,7 +170,7 @@ class TuneRequest(ExperimentRequest):
     reveal_test: bool = Field(False, description="Give every candidate's test score.")
 
 
-class FitRequest(LearningRequest):
+class FitRequest(TrainingRequest):
     """Train one model on all the rows, and return it as plain JSON."""
 
     model: AnySpec = Field(default_factory=_forest, description="Defaults to a forest.")
@@ -159,30 +178,15 @@ class FitRequest(LearningRequest):
         default_factory=lambda: FitSplit.model_validate({}),
         description="For the folds by which a model finds its size or its weights.",
     )
-
-
-def _known_format(model: Any) -> Any:
-    if not isinstance(model, dict):
-        raise Refusal('"model" should be an object.')
-    if "format" not in model:
-        raise Refusal(
-            'This is not a fitted model: it has no "format". Use the "model" of a fit reply.'
-        )
-    if type(model["format"]) is not int or model["format"] not in (1, 2):
-        shown = quoted(model["format"])
-        raise Refusal(f"Unknown model format {shown}; this release reads 1 and 2.", "format")
-    return model
+    interval: Annotated[float, Field(gt=0, lt=1)] = optional(
+        "For regression: `predict` also gives a range that should hold this share of targets."
+    )
 
 
 class PredictRequest(TableRequest):
     """Apply a fitted model to a table. Columns are matched by name."""
 
-    model: Annotated[
-        Annotated[FittedModel, Tag(UNION_TAG + "2")]
-        | Annotated[Format1Model, Tag(UNION_TAG + "1")],
-        Discriminator(lambda model: f"{UNION_TAG}{model['format']}"),
-        BeforeValidator(_known_format),
-    ] = Field(description="The `model` of a `fit` reply.")
+    model: AnyFormat = Field(description="The `model` of a `fit` reply.")
     threshold: Annotated[float, Field(ge=0, le=1)] = optional(
         "With two classes: predict the positive one above this probability; 0.5 by default."
     )
@@ -190,6 +194,10 @@ class PredictRequest(TableRequest):
 
 class EvaluateRequest(PredictRequest):
     """Score a fitted model on a table that has its target."""
+
+    weights: str = optional(
+        "A column of row weights. By default the one that the model was fitted with."
+    )
 
 
 class ExplainRequest(PredictRequest):

@@ -25,6 +25,8 @@ from trees_service.table.contract.fields import (
     limited,
 )
 
+LossName = Literal["squared", "absolute", "poisson", "quantile"]
+
 _NAME = "How replies and stacks refer to this model. Defaults to its kind."
 _DEPTH = "The most splits between the root and a leaf."
 _MIN_LEAF = "The fewest training rows in a leaf. The default grows with the table."
@@ -38,6 +40,8 @@ class Size(NamedTuple):
     classes: int  # 0 for regression
     rarest: int  # the rows of the rarest class; or all rows
     separable: int  # about the most leaves that a tree could find a use for
+    usual_loss: LossName = "squared"  # for numbers: the one that the metric asks for
+    usual_quantile: float | None = None
 
     @property
     def outputs(self) -> int:
@@ -72,6 +76,32 @@ class _Spec(ClosedModel):
 
     def settings(self) -> dict[str, Any]:
         return self.model_dump(by_alias=True, exclude_none=True)
+
+
+class _SpecWithLoss(_Spec):
+    loss: LossName = optional("For numbers: what training lowers. By default it follows `metric`.")
+    quantile: Annotated[float, Field(gt=0, lt=1)] = optional(
+        "For the quantile loss: the share of targets that should lie below the prediction."
+    )
+
+    @model_validator(mode="after")
+    def _quantile_with_its_loss(self) -> Self:
+        if self.loss == "quantile" and self.quantile is None:
+            raise Refusal('The quantile loss needs a "quantile", such as 0.9.', "loss")
+        if self.quantile is not None and self.loss not in (None, "quantile"):
+            raise Refusal(f'"quantile" cannot go with the {self.loss} loss.', "quantile")
+        return self
+
+    def _with_loss(self, size: Size, path: str) -> Self:
+        if size.classes and (self.loss or self.quantile):
+            problem = (
+                f"The {self.loss or 'quantile'} loss is for numbers, and this target has classes."
+            )
+            advice = 'Leave it out, or set {task} to "regression".'
+            raise InvalidRequest(problem, f"{path}/loss", advice=advice)
+        usual = "quantile" if self.quantile else size.usual_loss
+        spec = self._filled(name=self.kind, loss=None if size.classes else usual)  # type: ignore[attr-defined]
+        return spec._filled(quantile=size.usual_quantile if spec.loss == "quantile" else None)
 
 
 class TreeSpec(_Spec):
@@ -130,7 +160,7 @@ class ForestSpec(_Spec):
         return self._filled(name=self.kind, features=drawn, min_leaf=min_leaf)
 
 
-class BoostingSpec(_Spec):
+class BoostingSpec(_SpecWithLoss):
     """Trees fitted one after another. Most defaults depend on whether `rounds` is given."""
 
     name: Name = optional(_NAME)
@@ -166,9 +196,9 @@ class BoostingSpec(_Spec):
         return self
 
     def filled(self, size: Size, path: str) -> Self:
+        spec = self._with_loss(size, path)
         if self.rounds is not None:
-            return self._filled(
-                name=self.kind,
+            return spec._filled(
                 rate=0.1,
                 max_depth=5,
                 min_leaf=min(ceil(size.rows / 8), 20),
@@ -177,8 +207,7 @@ class BoostingSpec(_Spec):
                 cuts=0,
                 row_share=1.0,
             )
-        return self._filled(
-            name=self.kind,
+        return spec._filled(
             rate=0.08 if size.rows < 300_000 else 0.15,
             # Many classes make both the work and the stored model larger.
             folds=6 if size.rows * size.outputs * size.node_bytes <= 8_000_000 else 1,
@@ -192,15 +221,32 @@ class BoostingSpec(_Spec):
         )
 
 
+class LinearSpec(_SpecWithLoss):
+    """A penalised linear, logistic or Poisson model."""
+
+    name: Name = optional(_NAME)
+    kind: Literal["linear"] = Field(description="The kind of model.")
+    l2: Annotated[float, Field(ge=0, le=limits.TABLE_L2)] = optional(
+        "The penalty on the squared coefficients. Left out, cross-validation finds it."
+    )
+
+    def filled(self, size: Size, path: str) -> Self:
+        return self._with_loss(size, path)
+
+
 _Tree = Annotated[TreeSpec, Tag(UNION_TAG + "tree")]
 _Forest = Annotated[ForestSpec, Tag(UNION_TAG + "forest")]
 _Boosting = Annotated[BoostingSpec, Tag(UNION_TAG + "boosting")]
+_Linear = Annotated[LinearSpec, Tag(UNION_TAG + "linear")]
 _Named = Annotated[str, Tag(UNION_TAG + "name")]
-BaseSpec = TreeSpec | ForestSpec | BoostingSpec
-AnyBase = Annotated[_Tree | _Forest | _Boosting, by_kind("tree", "forest", "boosting")]
+TreesSpec = TreeSpec | ForestSpec | BoostingSpec
+BaseSpec = TreesSpec | LinearSpec
+AnyBase = Annotated[
+    _Tree | _Forest | _Boosting | _Linear, by_kind("tree", "forest", "boosting", "linear")
+]
 
 
-class StackSpec(_Spec):
+class StackSpec(_SpecWithLoss):
     """A linear, logistic or softmax layer over other models' outputs."""
 
     name: Name = optional(_NAME)
@@ -208,7 +254,8 @@ class StackSpec(_Spec):
     base: Annotated[
         list[
             Annotated[
-                _Named | _Tree | _Forest | _Boosting, by_kind("name", "tree", "forest", "boosting")
+                _Named | _Tree | _Forest | _Boosting | _Linear,
+                by_kind("name", "tree", "forest", "boosting", "linear"),
             ]
         ],
         Field(min_length=1),
@@ -225,20 +272,44 @@ class StackSpec(_Spec):
     )
 
     def filled(self, size: Size, path: str) -> Self:
-        return self._filled(name=self.kind)
+        return self._with_loss(size, path)
 
 
 Spec = BaseSpec | StackSpec
 AnySpec = Annotated[
-    _Tree | _Forest | _Boosting | Annotated[StackSpec, Tag(UNION_TAG + "stack")],
-    by_kind("tree", "forest", "boosting", "stack"),
+    _Tree | _Forest | _Boosting | _Linear | Annotated[StackSpec, Tag(UNION_TAG + "stack")],
+    by_kind("tree", "forest", "boosting", "linear", "stack"),
 ]
-_KINDS = {"tree": TreeSpec, "forest": ForestSpec, "boosting": BoostingSpec, "stack": StackSpec}
+_KINDS = {
+    "tree": TreeSpec,
+    "forest": ForestSpec,
+    "boosting": BoostingSpec,
+    "linear": LinearSpec,
+    "stack": StackSpec,
+}
 _keys_of = cache(wire_keys)
 
 
 def one_of_each() -> list[BaseSpec]:
-    return [TreeSpec(kind="tree"), ForestSpec(kind="forest"), BoostingSpec(kind="boosting")]
+    return [
+        TreeSpec(kind="tree"),
+        ForestSpec(kind="forest"),
+        BoostingSpec(kind="boosting"),
+    ]
+
+
+def and_their_bases(specs: Sequence[Spec]) -> list[Spec]:
+    """These models, and those that their stacks spell out."""
+    bases = (base for spec in specs if isinstance(spec, StackSpec) for base in spec.base or ())
+    return [*specs, *(base for base in bases if not isinstance(base, str))]
+
+
+def needs_numbers(specs: Sequence[Spec]) -> bool:
+    """Whether a linear model is among these, for which a column's bins are not enough."""
+    has_usual_bases = all(isinstance(s, StackSpec) for s in specs) and any(
+        isinstance(s, StackSpec) and not s.base for s in specs
+    )
+    return has_usual_bases or any(isinstance(spec, LinearSpec) for spec in and_their_bases(specs))
 
 
 def agreed(versions: Sequence[Any]) -> Any:

@@ -12,6 +12,7 @@ from trees_service.table.contract.fields import MissingWords, limited
 
 LARGEST = 1e150  # so that no sum or weighted sum of stored numbers can overflow
 
+LinkName = Literal["identity", "log", "logistic", "softmax"]
 Number = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
 Label = (
     Annotated[str, Field(max_length=limits.TABLE_LABEL_LENGTH + len("not "))]
@@ -42,13 +43,14 @@ class StoredFeature(ClosedModel):
     decimal: Literal[".", ","] = optional("How the training table wrote 1.234.")
     date_order: Literal["dmy", "mdy", "ymd"] = optional("How the training table wrote 01/02/2024.")
     range: Annotated[list[float], Field(min_length=2, max_length=2)] = optional(
-        "From format 2, for numbers and dates: the least and greatest in training."
+        "For numbers and dates: the least and greatest in training, if known."
     )
     missing_share: Annotated[float, Field(ge=0, le=1)] = optional(
-        "From format 2: the share of training cells that were missing."
+        "The share of training cells that were missing, if known."
     )
-    unit: str = Field("", description="From format 2: what followed its numbers, such as min.")
-    exact: bool = Field(False, description="From format 2: whether levels are as written.")
+    unit: str = Field("", description="What followed its numbers, such as min.")
+    exact: bool = Field(False, description="Whether levels are as written.")
+    monotone: Literal[-1, 1] = optional("Whether the prediction only rises or only falls with it.")
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -69,10 +71,12 @@ class StoredTarget(ClosedModel):
 
 
 class StoredModel(ClosedModel):
-    kind: Literal["tree", "forest", "boosting", "stack"] = Field(description="What was fitted.")
+    kind: Literal["tree", "forest", "boosting", "linear", "stack"] = Field(
+        description="What was fitted."
+    )
     task: Literal["classification", "regression"] = Field(description="What it predicts.")
     target: str = Field(description="The name of the column that it predicts.")
-    target_reading: StoredTarget = optional("From format 2.")
+    target_reading: StoredTarget = optional("How that column was read.")
     labels: list[Label] = Field(
         [],
         max_length=limits.TABLE_CLASSES,

@@ -12,13 +12,15 @@ import numpy as np
 from trees_service.protocol.errors import ServiceError
 from trees_service.table.arrays import Floats
 from trees_service.table.contract.splits import SplitSettings
-from trees_service.table.data import dependence, partition
-from trees_service.table.data.counting import midranks
-from trees_service.table.data.dataset import Dataset
-from trees_service.table.data.folds import Dependence
-from trees_service.table.data.leaks import leaking_columns
+from trees_service.table.core.folds import Dependence
+from trees_service.table.core.statistics import midranks
 from trees_service.table.evaluation.comparison import Comparison
+from trees_service.table.evaluation.metrics import RowMetric
 from trees_service.table.evaluation.uncertainty import Sampling, t_tails
+from trees_service.table.ingest import dependence, partition
+from trees_service.table.ingest.binned import BinnedSplit
+from trees_service.table.ingest.dataset import Dataset
+from trees_service.table.ingest.leaks import leaking_columns
 
 if TYPE_CHECKING:
     from trees_service.table.contract.replies import Check
@@ -37,8 +39,8 @@ class Suspicion(NamedTuple):
     dataset: Callable[[], Dataset] | str  # on which to compare again; or why not to
 
 
-def suspicions(comparison: Comparison, measuring: bool) -> list[Suspicion]:
-    data, binned = comparison.data, comparison.experiment.first.data
+def suspicions(data: Dataset, binned: BinnedSplit, measuring: bool) -> list[Suspicion]:
+    """`binned` is the dataset's first split."""
     own = data.dependence.column if data.dependence else None
     columns = [column for column in (*data.columns, *data.others) if column.name != own]
     targets = data.target.values.take(data.rows)
@@ -92,7 +94,6 @@ def measured(
 
 
 def _outcome(kind: str, first: Comparison, again: Comparison) -> Any:
-    again.run()
     judge = again.judge
     return {
         "test": judge.score(again.chosen, judge.plain),
@@ -117,7 +118,10 @@ def _is_worse(again: Comparison, first: Comparison, growth: float) -> bool:
         return True
     # A few huge errors would blunt the test, so their ranks get a try too. With classes, ranks
     # would only follow the commonest class, whose small losses shift with any change of model.
-    return not first.data.classes and _differ(*np.split(midranks(np.append(old, new)), [len(old)]))
+    if first.data.classes or not isinstance(metric, RowMetric):
+        return False
+    losses = [metric.by_row(one.chosen, one.judge.observed) for one in (first, again)]
+    return _differ(*np.split(midranks(np.concatenate(losses)), [len(old)]))
 
 
 def _differ(lower: Floats, higher: Floats) -> bool:

@@ -8,40 +8,44 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from trees_service.table.arrays import Floats, Outputs
+from trees_service.table.core.model.models import likeliest_class
+from trees_service.table.core.observations import Observations
 from trees_service.table.evaluation.metrics import Metric, metrics_for
 from trees_service.table.evaluation.uncertainty import Sampling
-from trees_service.table.model.models import likeliest_class
 
 if TYPE_CHECKING:
     from trees_service.table.contract.replies import Confusion, Metrics
 
 
-def terms_of(metric: Metric, outputs: Outputs, targets: Floats, guess: Outputs | None) -> Floats:
+def terms_of(
+    metric: Metric, outputs: Outputs, observed: Observations, guess: Outputs | None
+) -> Floats:
     """`guess` is the baseline, if it differs from fold to fold. That must not rank any row."""
     if guess is not None and metric.ranks:
         outputs = (outputs - guess).round(12)
-    return metric.terms(outputs, targets)
+    return metric.terms(outputs, observed)
 
 
 def figures(
     outputs: Outputs,
-    targets: Floats,
+    observed: Observations,
     classes: int,
     sampling: Sampling,
     threshold: float = 0.5,
     guess: Outputs | None = None,
+    of_counts: bool = False,
 ) -> Metrics:
     found: Any = {}
     intervals, rough, reasons = {}, [], {}
-    for metric in metrics_for(classes, threshold):
-        terms = terms_of(metric, outputs, targets, guess)
+    for metric in metrics_for(classes, threshold, of_counts):
+        terms = terms_of(metric, outputs, observed, guess)
         found[metric.name] = None if np.isnan(terms[0]) else metric.score(terms)
         if found[metric.name] is None:
             reasons[metric.name] = "The test rows hold only one class."
         elif sampling.units < 2:
             reasons["interval"] = f"There is only one test {'group' if len(terms) > 1 else 'row'}."
         else:
-            *intervals[metric.name], holds = metric.interval(terms, targets, sampling)
+            *intervals[metric.name], holds = metric.interval(terms, observed, sampling)
             rough += [metric.name] * (not holds)
 
     def ratio(name: str, part: float, whole: float, reason: str) -> None:
@@ -50,13 +54,16 @@ def figures(
         if not isfinite(value):
             reasons[name] = reason
 
+    targets = observed.targets
     if not classes:
-        errors = outputs[0] - targets
-        spread = ((targets - targets.mean()) ** 2).sum() if targets.min() < targets.max() else 0
-        ratio("r2", spread - float((errors**2).sum()), spread, "The test targets do not vary.")
+        errors = observed.expected(outputs)[0] - targets
+        spread = observed.mean((targets - observed.mean(targets)) ** 2) if np.ptp(targets) else 0
+        ratio("r2", spread - observed.mean(errors**2), spread, "The test targets do not vary.")
     else:
         cells = (classes * targets + likeliest_class(outputs, threshold)).astype(np.int64)
-        counts = np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+        counts = np.bincount(cells, counting_weights(observed), classes**2).reshape(
+            classes, classes
+        )
         found["confusionMatrix"] = counts.tolist()
         if classes == 2:
             (tn, fp), (fn, tp) = counts.tolist()
@@ -65,11 +72,16 @@ def figures(
             ratio("recall", tp, tp + fn, "No test row is positive.")
         else:  # means over the classes that the rows hold; one never predicted has precision 0
             held = counts.sum(axis=1).nonzero()[0]
-            precisions = counts.diagonal()[held] / counts.sum(axis=0)[held].clip(1)
+            precisions = counts.diagonal()[held] / counts.sum(axis=0)[held].clip(1e-300)
             found |= {"precision": float(precisions.mean()), "recall": found["balancedAccuracy"]}
     metrics: Metrics = found | {"intervals": intervals, "rough": rough, "undefined": reasons}
     return metrics
 
 
-def confusion(tp: int, fp: int, fn: int, tn: int) -> Confusion:
+def counting_weights(observed: Observations) -> Floats | None:
+    """What each row counts as in a table of counts. Without weights those stay whole."""
+    return None if observed.weights is None else observed.row_shares
+
+
+def confusion(tp: float, fp: float, fn: float, tn: float) -> Confusion:
     return {"truePositive": tp, "falsePositive": fp, "falseNegative": fn, "trueNegative": tn}

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from trees_service.table.arrays import Floats, Outputs, outputs_for
-from trees_service.table.data.binned import BinnedSplit
+from trees_service.table.core.model.shuffling import Shuffle
 from trees_service.table.draws import shuffled
 from trees_service.table.evaluation.metrics import Metric
 from trees_service.table.evaluation.uncertainty import Sampling
-from trees_service.table.model.shuffling import Shuffle
+from trees_service.table.ingest.binned import BinnedSplit
 
 if TYPE_CHECKING:
     from trees_service.table.contract.replies import Share
@@ -26,24 +26,27 @@ class Shuffler:
 
     def __init__(self, data: BinnedSplit, metric: Metric, splits: int, models: int) -> None:
         test, self._metric = data.parts["test"], metric
-        count, per_row = test.stop - test.start, len(data.bins) * outputs_for(data.classes) * models
+        count, per_row = (
+            test.stop - test.start,
+            len(data.rows.bins) * outputs_for(data.classes) * models,
+        )
         most = max(min(_MOST_ROWS // splits, _MOST_OUTPUTS // per_row), 20)
         self._repeats = min(max(min(_ENOUGH_ROWS // splits, most) // count, 1), 10)
         rows = np.tile(shuffled(count, 0)[:most], self._repeats)
         donors = np.concatenate([shuffled(count, 1 + n)[:most] for n in range(self._repeats)])
-        self.shuffle = Shuffle(*(data.bins.T[test][some].copy() for some in (rows, donors)))
-        self._targets = data.targets[test][rows]
+        self.shuffle = Shuffle(*(data.rows.take(test.start + some) for some in (rows, donors)))
+        self._observed = data.observed.take(test.start + rows)
 
     def losses(self, shuffled_outputs: Outputs) -> Floats:
         """For each feature: the loss and its variance, NaN if there is no score; and the rows."""
-        metric, targets = self._metric, self._targets
-        *changed, plain = np.split(shuffled_outputs, shuffled_outputs.shape[1] // len(targets), 1)
-        before, rows = metric.terms(plain, targets), len(targets) // self._repeats
+        metric, observed = self._metric, self._observed
+        *changed, plain = np.split(shuffled_outputs, shuffled_outputs.shape[1] // len(observed), 1)
+        before, rows = metric.terms(plain, observed), len(observed) // self._repeats
         found, score = np.zeros((len(changed), 3)), metric.score(before)
         found[:, 0], found[:, 2] = 0 * score, rows
         for feature, outputs in enumerate(changed):
             if (outputs != plain).any():
-                after = metric.terms(outputs, targets)
+                after = metric.terms(outputs, observed)
                 by_row = (after - before).reshape(self._repeats, rows).mean(axis=0)
                 mean, error = float(after.mean()), Sampling(rows).standard_error(by_row)
                 spread = metric.from_mean(mean + error) - metric.from_mean(mean)

@@ -7,13 +7,16 @@ from math import inf, isnan, sqrt
 import numpy as np
 
 from trees_service.protocol.errors import InvalidRequest, quoted
-from trees_service.table.arrays import Floats, Integers, Outputs
+from trees_service.table.arrays import Floats, Outputs
+from trees_service.table.core.losses import PoissonLoss, own_chances
+from trees_service.table.core.model.models import likeliest_class
+from trees_service.table.core.observations import Observations, ideal_outputs
+from trees_service.table.core.quantiles import weighted_quantile
 from trees_service.table.evaluation import uncertainty
 from trees_service.table.evaluation.ranking import Ranking
 from trees_service.table.evaluation.uncertainty import Interval, Sampling
-from trees_service.table.model.models import likeliest_class
 
-_LEAST_CHANCE = 1e-3  # of a class's share
+_LEAST_SHARE = 1e-3  # of what the baseline predicts; no chance or rate counts as less
 _FEWEST_OF_A_CLASS = 20  # for an interval that rests on that class's rows
 _FEWEST_SQUARES = 200  # in fewer, a heavy tail often fails to show
 
@@ -25,11 +28,11 @@ class Metric(ABC):
     ranks = False  # whether only the order of the probabilities counts
 
     @abstractmethod
-    def terms(self, outputs: Outputs, targets: Floats) -> Floats:
-        """One for each row. Their mean gives the score, and their spread its error.
+    def terms(self, outputs: Outputs, observed: Observations) -> Floats:
+        """One for each row. Their plain mean gives the score, and their spread its error.
 
-        They are the rows' own losses, or else the score plus each row's influence on it. They are
-        NaN if these rows cannot give a score.
+        Each is the score plus its row's influence on it, which without weights may simply be the
+        row's loss. They are NaN if these rows cannot give a score.
         """
 
     def from_mean(self, mean: float) -> float:
@@ -38,7 +41,7 @@ class Metric(ABC):
     def score(self, terms: Floats) -> float:
         return self.from_mean(float(terms.sum()) / len(terms))
 
-    def interval(self, terms: Floats, targets: Floats, sampling: Sampling) -> Interval:
+    def interval(self, terms: Floats, observed: Observations, sampling: Sampling) -> Interval:
         low, high, holds = uncertainty.positive_mean_interval(terms, sampling)
         return Interval(self.from_mean(low), self.from_mean(high), holds)
 
@@ -54,42 +57,58 @@ class Metric(ABC):
         gains = [-inf if score is None or isnan(score) else self.gain(score, 0) for score in scores]
         return gains.index(max(gains))
 
-    def best_guess(self, ideal: Outputs) -> Outputs:
-        """The best outputs that ignore the features, from those that would be exactly right."""
-        guess: Outputs = ideal.mean(axis=1, keepdims=True)
-        return guess
+    def best_guess(self, observed: Observations, classes: int) -> Outputs:
+        """The best outputs that ignore the features."""
+        rates = observed.as_rates()
+        return np.array([[rates.mean(ideal)] for ideal in ideal_outputs(rates.targets, classes)])
 
 
-class LogLoss(Metric):
+class RowMetric(Metric):
+    """The weighted mean of a figure that each row has for itself."""
+
+    @abstractmethod
+    def by_row(self, outputs: Outputs, observed: Observations) -> Floats: ...
+
+    def terms(self, outputs: Outputs, observed: Observations) -> Floats:
+        return mean_terms(self.by_row(outputs, observed), observed)
+
+
+def mean_terms(values: Floats, observed: Observations) -> Floats:
+    """The terms of these values' weighted mean; see `Metric.terms`."""
+    if observed.weights is None:
+        return values
+    mean = observed.mean(values)
+    return mean + observed.row_shares * (values - mean)
+
+
+class LogLoss(RowMetric):
     """A leaf's 0 would cost without end, so no chance counts as far below its class's share."""
 
     name, title = "logLoss", "log loss"
 
-    def terms(self, outputs: Outputs, targets: Floats) -> Floats:
-        classes = targets.astype(np.int64)
-        if len(outputs) == 1:
-            chances = abs(1 - targets - outputs[0])
-        else:
-            chances = np.take_along_axis(outputs, classes[None], axis=0)[0]
-        floors = np.bincount(classes) * (_LEAST_CHANCE / len(classes))
-        losses: Floats = abs(np.log(chances.clip(floors.take(classes), 1)))
+    def by_row(self, outputs: Outputs, observed: Observations) -> Floats:
+        floors = _class_totals(observed) * (_LEAST_SHARE / len(observed))
+        least = floors.take(observed.targets.astype(np.int64))
+        losses: Floats = abs(np.log(own_chances(outputs, observed.targets).clip(least, 1)))
         return losses
 
 
-class Accuracy(Metric):
+class Accuracy(RowMetric):
     name, title, higher_is_better = "accuracy", "accuracy", True
 
     def __init__(self, threshold: float = 0.5) -> None:
         self._threshold = threshold
 
-    def terms(self, outputs: Outputs, targets: Floats) -> Floats:
-        right: Floats = (likeliest_class(outputs, self._threshold) == targets) * 1.0
+    def by_row(self, outputs: Outputs, observed: Observations) -> Floats:
+        right: Floats = (likeliest_class(outputs, self._threshold) == observed.targets) * 1.0
         return right
 
-    def interval(self, terms: Floats, targets: Floats, sampling: Sampling) -> Interval:
-        return uncertainty.share_interval(terms, len(terms), sampling)
+    def interval(self, terms: Floats, observed: Observations, sampling: Sampling) -> Interval:
+        return uncertainty.share_interval(terms, observed.effective_rows, sampling)
 
     def paired_p(self, differences: Floats, sampling: Sampling) -> float:
+        if sampling.row_worth < 1:  # McNemar counts rows, so it cannot weigh them
+            return super().paired_p(differences, sampling)
         scale = sampling.design_effect(differences)
         more, fewer = (round((sign * differences > 0).sum() / scale) for sign in (1, -1))
         return uncertainty.mcnemar_p(more, fewer)
@@ -101,9 +120,11 @@ class _ByClass(Metric):
     higher_is_better = True
     row_worth = 1.0  # at most, beside a row that is simply right or wrong; found by simulation
 
-    def interval(self, terms: Floats, targets: Floats, sampling: Sampling) -> Interval:
-        counts = _class_counts(targets)
-        counts = counts[counts > 0]
+    def interval(self, terms: Floats, observed: Observations, sampling: Sampling) -> Interval:
+        classes = np.unique(observed.targets)
+        counts = np.array(
+            [observed.take(observed.targets == one).effective_rows for one in classes]
+        )
         even = len(counts) ** 2 / float((1 / counts).sum())  # as many rows of even classes
         interval = uncertainty.share_interval(terms, even * self.row_worth, sampling)
         return interval._replace(holds=interval.holds and counts.min() >= _FEWEST_OF_A_CLASS)
@@ -115,12 +136,12 @@ class BalancedAccuracy(_ByClass):
     def __init__(self, threshold: float = 0.5) -> None:
         self._accuracy = Accuracy(threshold)
 
-    def terms(self, outputs: Outputs, targets: Floats) -> Floats:
-        right, classes = self._accuracy.terms(outputs, targets), targets.astype(np.int64)
-        counts = _class_counts(targets)
-        recalls, held = np.bincount(classes, right) / counts.clip(1), np.count_nonzero(counts)
-        slopes = (right - recalls.take(classes)) / counts.take(classes)
-        terms: Floats = (recalls.sum() + len(right) * slopes) / held
+    def terms(self, outputs: Outputs, observed: Observations) -> Floats:
+        right, classes = self._accuracy.by_row(outputs, observed), observed.targets.astype(np.int64)
+        totals, shares = _class_totals(observed), observed.row_shares
+        recalls = np.bincount(classes, right * shares) / np.where(totals > 0, totals, 1)
+        slopes = shares * (right - recalls.take(classes)) / totals.take(classes)
+        terms: Floats = (recalls.sum() + len(right) * slopes) / np.count_nonzero(totals)
         return terms
 
 
@@ -132,13 +153,16 @@ class _Ranked(_ByClass):
     @abstractmethod
     def _terms_of(self, ranking: Ranking) -> Floats: ...
 
-    def terms(self, outputs: Outputs, targets: Floats) -> Floats:
-        held = _class_counts(targets).nonzero()[0]
+    def terms(self, outputs: Outputs, observed: Observations) -> Floats:
+        targets, shares = observed.targets, observed.row_shares
+        held = _class_totals(observed).nonzero()[0]
         if len(held) < 2:
             return np.full(len(targets), np.nan)
         if len(outputs) == 1:
-            return self._terms_of(Ranking(outputs[0], targets == 1))
-        total = sum(self._terms_of(Ranking(outputs[label], targets == label)) for label in held)
+            return self._terms_of(Ranking(outputs[0], targets == 1, shares))
+        total = sum(
+            self._terms_of(Ranking(outputs[label], targets == label, shares)) for label in held
+        )
         return np.divide(total, len(held))
 
 
@@ -156,41 +180,54 @@ class AveragePrecision(_Ranked):
         return ranking.average_precision_terms()
 
 
-class Rmse(Metric):
+class Rmse(RowMetric):
     name, title = "rmse", "RMSE"
 
-    def terms(self, outputs: Outputs, targets: Floats) -> Floats:
-        squares: Floats = (outputs[0] - targets) ** 2
+    def by_row(self, outputs: Outputs, observed: Observations) -> Floats:
+        squares: Floats = (observed.expected(outputs)[0] - observed.targets) ** 2
         return squares
 
     def from_mean(self, mean: float) -> float:
-        return sqrt(mean)
+        return sqrt(max(mean, 0))
 
-    def interval(self, terms: Floats, targets: Floats, sampling: Sampling) -> Interval:
-        interval = super().interval(terms, targets, sampling)
-        return interval._replace(holds=interval.holds and len(terms) >= _FEWEST_SQUARES)
+    def interval(self, terms: Floats, observed: Observations, sampling: Sampling) -> Interval:
+        interval = super().interval(terms, observed, sampling)
+        return interval._replace(
+            holds=interval.holds and observed.effective_rows >= _FEWEST_SQUARES
+        )
 
 
-class Mae(Metric):
+class Mae(RowMetric):
     name, title = "mae", "MAE"
 
-    def terms(self, outputs: Outputs, targets: Floats) -> Floats:
-        errors: Floats = abs(outputs[0] - targets)
+    def by_row(self, outputs: Outputs, observed: Observations) -> Floats:
+        errors: Floats = abs(observed.expected(outputs)[0] - observed.targets)
         return errors
 
-    def best_guess(self, ideal: Outputs) -> Outputs:
-        guess: Outputs = np.median(ideal, axis=1, keepdims=True)
-        return guess
+    def best_guess(self, observed: Observations, classes: int) -> Outputs:
+        rates = observed.as_rates()
+        return np.array([[weighted_quantile(rates.targets, rates.weights, 0.5)]])
 
 
-def _class_counts(targets: Floats) -> Integers:
-    return np.bincount(targets.astype(np.int64))
+class PoissonDeviance(RowMetric):
+    """As in log loss, no rate counts as far below the mean."""
+
+    name, title = "poissonDeviance", "Poisson deviance"
+
+    def by_row(self, outputs: Outputs, observed: Observations) -> Floats:
+        rates = outputs.clip(_LEAST_SHARE * self.best_guess(observed, 0))
+        return 2 * PoissonLoss().losses(observed.expected(rates), observed.targets)
 
 
-def metrics_for(classes: int, threshold: float = 0.5) -> list[Metric]:
+def _class_totals(observed: Observations) -> Floats:
+    """They add up to the number of rows."""
+    return np.bincount(observed.targets.astype(np.int64), observed.row_shares).astype(np.float64)
+
+
+def metrics_for(classes: int, threshold: float = 0.5, of_counts: bool = False) -> list[Metric]:
     """The first is the default."""
     if not classes:
-        return [Rmse(), Mae()]
+        return [Rmse(), Mae(), *[PoissonDeviance()] * of_counts]
     return [LogLoss(), Accuracy(threshold), BalancedAccuracy(threshold), Auc(), AveragePrecision()]
 
 
@@ -199,8 +236,11 @@ def plain_metric(classes: int) -> Metric:
     return Accuracy() if classes else Rmse()
 
 
-def deciding_metric(name: str | None, classes: int) -> Metric:
-    known = metrics_for(classes)
+def deciding_metric(name: str | None, classes: int, has_exposure: bool = False) -> Metric:
+    known, name = (
+        metrics_for(classes, of_counts=True),
+        name or (PoissonDeviance.name if has_exposure else None),
+    )
     for metric in known:
         if name in (None, metric.name):
             return metric

@@ -8,18 +8,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from trees_service.table.arrays import Floats, Outputs
-from trees_service.table.model.models import likeliest_class
+from trees_service.table.core.model.models import likeliest_class
+from trees_service.table.core.observations import Observations
 
 if TYPE_CHECKING:
     from trees_service.table.contract.replies import ModelPair, SharedErrors
 
 
 def shared_errors(
-    names: list[str], outputs: list[Outputs], targets: Floats, classes: int
+    names: list[str], outputs: list[Outputs], observed: Observations, classes: int
 ) -> SharedErrors:
+    """They are counted by rows, whatever the rows' weights."""
+    targets = observed.targets
     couples = list(combinations(range(len(names)), 2))
     if not classes:
-        residuals = np.concatenate(outputs) - targets
+        residuals = observed.expected(np.concatenate(outputs)) - targets
         return {
             "models": names,
             "pairs": [_correlated([names[i], names[j]], residuals[[i, j]]) for i, j in couples],

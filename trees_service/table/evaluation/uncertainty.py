@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from trees_service.table.arrays import Floats, Integers
-from trees_service.table.data.folds import Dependence
+from trees_service.table.core.folds import Dependence
+from trees_service.table.core.observations import Observations
 
 LEVEL = 0.05
 _NORMAL_QUANTILE = 1.959963984540054
@@ -32,20 +33,24 @@ class Sampling(NamedTuple):
     clusters: Integers | None = None  # for each row, from 0: its group, or its stretch of time
     in_time: bool = False
     inflation: float = 1.0  # of variances, for folds that share training rows
+    row_worth: float = 1.0  # less if weights are unequal; see `Observations.effective_rows`
 
     @classmethod
-    def of(cls, rows: int, dependence: Dependence | None) -> Self:
+    def of(cls, observed: Observations, dependence: Dependence | None = None) -> Self:
+        rows = len(observed)
+        alone = cls(rows, row_worth=observed.effective_rows / rows)
         if dependence is None:
-            return cls(rows)
+            return alone
         if dependence.kind == "group":
-            return cls(rows, np.unique(dependence.keys, return_inverse=True)[1])
+            return alone._replace(clusters=np.unique(dependence.keys, return_inverse=True)[1])
         places = dependence.keys.argsort(kind="stable").argsort()
-        return cls(rows, places * min(_TIME_BLOCKS, rows) // rows, in_time=True)
+        return alone._replace(clusters=places * min(_TIME_BLOCKS, rows) // rows, in_time=True)
 
     @property
     def units(self) -> int:
         """That count as independent."""
-        return self.rows if self.clusters is None else int(self.clusters.max()) + 1
+        worth = min(max(round(self.rows * self.row_worth), 2), self.rows)
+        return worth if self.clusters is None else min(int(self.clusters.max()) + 1, worth)
 
     @property
     def degrees(self) -> int:

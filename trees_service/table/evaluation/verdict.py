@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from trees_service.protocol.digits import digits_to_tell_apart, short
 from trees_service.protocol.errors import quoted
-from trees_service.table.evaluation.judging import stands_out
 from trees_service.table.evaluation.metrics import Metric, plain_metric
+from trees_service.table.evaluation.significance import stands_out
 from trees_service.table.evaluation.uncertainty import LEVEL
 
 if TYPE_CHECKING:

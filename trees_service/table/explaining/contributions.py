@@ -7,16 +7,23 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 
 from trees_service.table.arrays import Bins, Floats, Integers, Outputs
+from trees_service.table.core.encoder import EncodedRows
+from trees_service.table.core.links import IDENTITY, LOG, LOGISTIC, SOFTMAX, Link
+from trees_service.table.core.model.ensemble import Ensemble
+from trees_service.table.core.model.linear import LinearModel
+from trees_service.table.core.model.models import Stack
+from trees_service.table.core.model.predictor import Predictor
+from trees_service.table.core.model.trees import Trees
+from trees_service.table.core.model.walking import leaves_of
 from trees_service.table.explaining import shapley
 from trees_service.table.explaining.shapley import Cover
-from trees_service.table.model import storage
-from trees_service.table.model.models import Ensemble, Model, Stack, log_odds
-from trees_service.table.model.trees import Trees
-from trees_service.table.model.walking import leaves_of
 from trees_service.table.workers import Workers
 
 _NUDGE = 1e-6
 _PRIOR_ROWS = 0.5  # in each leaf, where a table must stand in for the training rows
+
+Scale = Literal["target", "log", "probability", "logOdds", "softmaxScore"]
+_SCALES: dict[Link, Scale] = {LOG: "log", LOGISTIC: "logOdds", SOFTMAX: "softmaxScore"}
 
 
 class Contributions(NamedTuple):
@@ -26,57 +33,73 @@ class Contributions(NamedTuple):
 
 
 class Explainer:
-    """`background` is used only for a model that does not know its training rows."""
+    """`background` is used only for trees that do not know their training rows."""
 
-    def __init__(self, model: Model, background: Bins, workers: Workers) -> None:
-        self._model, self._members, self._workers = model, storage.members_of(model), workers
-        # Format 1 has none.
-        self.has_counts = all(member.trees.nodes["count"].all() for member in self._members)
-        self._covers = [
-            Cover.of(trees, _counts(trees, None if self.has_counts else background))
-            for trees in (member.trees for member in self._members)
-        ]
+    def __init__(self, predictor: Predictor, background: Bins, workers: Workers) -> None:
+        self._model, self._classes, self._workers = predictor.model, predictor.classes, workers
+        self._layer = self._model.layer if isinstance(self._model, Stack) else None
+        self._link = (self._layer or self._model.members[0]).link
+        trees = {n: m.trees for n, m in enumerate(self._model.members) if isinstance(m, Ensemble)}
+        self.has_counts = all(own.nodes["weight"].all() for own in trees.values())
+        self._covers = {
+            number: Cover.of(own, _counts(own, None if self.has_counts else background))
+            for number, own in trees.items()
+        }
 
     @property
-    def scale(self) -> Literal["target", "probability", "logOdds", "softmaxScore"]:
-        if not self._model.classes:
-            return "target"
-        if isinstance(self._model, Ensemble) and self._model.kind != "boosting":
-            return "probability"
-        return "logOdds" if self._model.classes == 2 else "softmaxScore"
+    def scale(self) -> Scale:
+        if self._link is IDENTITY:
+            return "probability" if self._classes else "target"
+        return _SCALES[self._link]
 
     @property
     def is_exact(self) -> bool:
-        """A stack of classifiers bends its members' sums before it adds them."""
-        return not (isinstance(self._model, Stack) and self._model.classes)
+        """A stack may bend its members' sums, by their links or its own, before it adds them."""
+        links = {self._link, *(member.link for member in self._model.members)}
+        return self._layer is None or links == {IDENTITY}
 
-    def explain(self, bins: Bins) -> Contributions:
-        outputs = self._model.predict(bins, self._workers)
+    def explain(self, rows: EncodedRows, exposure: Floats | None = None) -> Contributions:
+        """A row's exposure is part of its base, since it is given and not learned."""
+        outputs = self._model.predict(rows, self._workers)
         picks = outputs.argmax(axis=0)
-        bases, amounts = np.zeros(len(picks)), np.zeros(bins.shape)
-        if isinstance(self._model, Stack):
-            bases += self._model.layer.bias[picks]
-        for number, (member, cover) in enumerate(zip(self._members, self._covers)):
-            usual = (member.start + cover.expected)[:, None].repeat(len(picks), axis=1)
-            effect = partial(self._effect, number, picks)
+        bases, amounts = np.zeros(len(picks)), np.zeros(rows.bins.shape)
+        if self._layer:
+            bases += self._layer.bias[picks]
+        for number, member in enumerate(self._model.members):
+            cover, effect = self._covers.get(number), partial(self._effect, number, picks)
+            usual = (member.start + (cover.expected if cover else 0))[:, None].repeat(
+                len(picks), axis=1
+            )
             bases += effect(usual)
             if self.is_exact:
                 slopes = _linear_slopes(effect, usual.shape)
             else:
-                slopes = _secant_slopes(effect, usual, member.totals(bins, self._workers))
-            amounts += shapley.shapley_values(member.trees, cover, bins, slopes, self._workers)
-        return Contributions(outputs, bases, amounts)
+                # An amount in the target's own unit may be of any size.
+                is_amount = not self._classes and member.link is IDENTITY
+                nudge = _NUDGE * ((abs(usual).max(initial=0) or 1) if is_amount else 1)
+                slopes = _secant_slopes(effect, usual, member.totals(rows, self._workers), nudge)
+            if isinstance(member, LinearModel):
+                for term in member.terms:
+                    amounts[term.feature] += (slopes * term.amounts(rows)).sum(axis=0)
+            elif cover and isinstance(member, Ensemble):
+                amounts += shapley.shapley_values(
+                    member.trees, cover, rows.bins, slopes, self._workers
+                )
+        if exposure is None:
+            return Contributions(outputs, bases, amounts)
+        if self._link is LOG:
+            return Contributions(outputs * exposure, bases + np.log(exposure.clip(1e-300)), amounts)
+        return Contributions(outputs * exposure, bases * exposure, amounts * exposure)
 
     def _effect(self, number: int, picks: Integers, totals: Outputs) -> Floats:
-        """What a member's summed trees add on our scale, for each row's class in `picks`."""
-        member, model = self._members[number], self._model
-        if isinstance(model, Stack):
-            outputs = member.finished(totals, member.trees.size)
-            outputs = log_odds(outputs) if model.layer.on_log_odds else outputs
-            totals = model.layer.weights[number] * outputs
-        elif member.kind != "boosting":
-            totals = totals / member.trees.size
-        picked: Floats = totals[picks, np.arange(len(picks))]
+        """What a member's totals add on our scale, for each row's class in `picks`."""
+        member, layer = self._model.members[number], self._layer
+        added = (
+            layer.weights[number] * layer.inputs(member.finished(totals))
+            if layer
+            else member.margins(totals)
+        )
+        picked: Floats = added[picks, np.arange(len(picks))]
         return picked
 
 
@@ -84,19 +107,21 @@ def _linear_slopes(effect: Callable[[Outputs], Floats], shape: tuple[int, ...]) 
     return np.array([effect(unit[:, None].repeat(shape[1], 1)) for unit in np.eye(shape[0])])
 
 
-def _secant_slopes(effect: Callable[[Outputs], Floats], start: Outputs, end: Outputs) -> Outputs:
+def _secant_slopes(
+    effect: Callable[[Outputs], Floats], start: Outputs, end: Outputs, nudge: float
+) -> Outputs:
     """The gradient midway, corrected along the way so that it accounts for the whole change."""
     middle, way = (start + end) / 2, end - start
-    nudges = _NUDGE * np.eye(len(start))[:, :, None]
-    slopes = (np.array([effect(middle + nudge) for nudge in nudges]) - effect(middle)) / _NUDGE
+    nudges = nudge * np.eye(len(start))[:, :, None]
+    slopes = (np.array([effect(middle + one) for one in nudges]) - effect(middle)) / nudge
     rest, length = effect(end) - effect(start) - (slopes * way).sum(axis=0), (way**2).sum(axis=0)
-    corrected: Outputs = slopes + way * rest / np.maximum(length, _NUDGE**3)
+    corrected: Outputs = slopes + way * rest / np.maximum(length, _NUDGE * nudge**2)
     return corrected
 
 
 def _counts(trees: Trees, background: Bins | None) -> Floats:
     if background is None:
-        return trees.nodes["count"].astype(np.float64)
+        return trees.nodes["weight"].astype(np.float64)
     counts: Floats = np.where(trees.splits(), 0.0, _PRIOR_ROWS)
     depths = trees.nodes["depth"]
     for tree in range(trees.size):

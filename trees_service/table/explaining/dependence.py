@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from trees_service.table.arrays import Bins, Floats, Integers, Outputs
-from trees_service.table.data.encoder import Feature
-from trees_service.table.explaining.words import as_date
-from trees_service.table.model.models import Model
+from trees_service.table.arrays import Floats, Integers, Outputs
+from trees_service.table.core.encoder import EncodedRows, Feature
+from trees_service.table.core.model.models import Model
+from trees_service.table.explaining.spelling import as_date
 from trees_service.table.workers import Workers
 
 _MOST_VALUES = 24
@@ -16,22 +16,30 @@ _ROWS_TO_PICK_BY = 16
 
 
 def partial_dependence(
-    model: Model, bins: Bins, number: int, feature: Feature, levels: list[str], workers: Workers
+    model: Model,
+    rows: EncodedRows,
+    number: int,
+    feature: Feature,
+    levels: list[str],
+    workers: Workers,
 ) -> dict[str, Any]:
     """`levels` spell those of a text feature, the commonest first."""
 
-    def means_at(tried: Integers, rows: Bins) -> Outputs:
-        grid = np.tile(rows, len(tried))
-        grid[number] = tried.repeat(rows.shape[1])
+    def means_at(tried: Integers, some: EncodedRows) -> Outputs:
+        """With the feature in each of these bins."""
+        grid = some.take(np.tile(np.arange(len(some)), len(tried)))
+        grid.bins[number] = tried.repeat(len(some))
+        if grid.numbers is not None and feature.kind != "text":
+            grid.numbers[number] = np.append(np.nan, _middles(feature)).take(grid.bins[number])
         outputs = model.predict(grid, workers)
-        means: Outputs = outputs.reshape(len(outputs), len(tried), rows.shape[1]).mean(axis=2)
+        means: Outputs = outputs.reshape(len(outputs), len(tried), len(some)).mean(axis=2)
         return means
 
     record: dict[str, Any] = {"kind": feature.kind}
     if feature.kind == "text":
         places = np.arange(len(levels))
         if len(levels) > _MOST_LEVELS:
-            places = _telling(means_at(places + 1, bins[:, :_ROWS_TO_PICK_BY]))
+            places = _telling(means_at(places + 1, rows.take(slice(_ROWS_TO_PICK_BY))))
         record |= {"values": [levels[place] for place in places], "levelCount": len(levels)}
     else:  # thresholds are spread by rows, and so these are too
         places = np.unique(
@@ -40,7 +48,7 @@ def partial_dependence(
         record["values"] = _middles(feature)[places].tolist()
     if feature.kind == "date":
         record["dates"] = [as_date(days, feature) for days in record["values"]]
-    means = means_at(np.append(places + 1, 0), bins)
+    means = means_at(np.append(places + 1, 0), rows)
     *record["predictions"], missing = (means.T if len(means) > 1 else means[0]).tolist()
     return record | ({"missing": missing} if feature.missing_share else {})
 
@@ -56,6 +64,5 @@ def _middles(feature: Feature) -> Floats:
     """A value in each bin."""
     if not len(cuts := feature.thresholds):
         return np.array(feature.range or [0.0])
-    # Format 1 has no range, and its thresholds are themselves values.
-    low, high = feature.range or (2 * cuts[0] - cuts[:2].max() - (len(cuts) == 1), cuts[-1])
+    low, high = feature.range or (cuts[0] - 1, cuts[-1])
     return np.concatenate([[low], cuts[:-1] / 2 + cuts[1:] / 2, [high]])

@@ -12,7 +12,7 @@ import numpy as np
 
 from trees_service.table.arrays import Bins, Floats, Integers, Outputs
 from trees_service.table.compiled import helper, kernel, signed
-from trees_service.table.model.trees import LEAF, Nodes, Trees
+from trees_service.table.core.model.trees import LEAF, Nodes, Trees
 from trees_service.table.workers import Workers
 
 _BLOCK = 128

@@ -9,8 +9,8 @@ from math import inf, nextafter
 import numpy as np
 
 from trees_service.table.arrays import Floats
-from trees_service.table.data.encoder import Feature
-from trees_service.table.explaining.words import date_steps
+from trees_service.table.core.encoder import Feature
+from trees_service.table.explaining.spelling import date_steps
 
 _MOST_SHIFT = 1e-3  # as a share of the gap between the training values on either side
 

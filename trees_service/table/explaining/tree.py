@@ -9,15 +9,16 @@ import numpy as np
 from trees_service.protocol import limits
 from trees_service.table.arrays import Floats, Integers
 from trees_service.table.contract.specs import TreeSpec
-from trees_service.table.data.encoder import Encoder
-from trees_service.table.explaining.words import as_date
-from trees_service.table.learners import pruning
-from trees_service.table.learners.problem import Problem, PruningPath
-from trees_service.table.learners.tree import TreeGrower
-from trees_service.table.model.trees import LEAF, Trees, cut_and_missing_left
+from trees_service.table.core.learners import pruning
+from trees_service.table.core.learners.trained import PruningPath
+from trees_service.table.core.learners.tree import TreeGrower
+from trees_service.table.core.model.models import likeliest_class
+from trees_service.table.core.model.trees import LEAF, Trees, cut_and_missing_left
+from trees_service.table.core.training_set import TrainingSet
+from trees_service.table.explaining.spelling import as_date
 
 if TYPE_CHECKING:
-    from trees_service.table.contract.showing import PruningRow, ShownNode
+    from trees_service.table.contract.shown import PruningRow, ShownNode
 
 _RIVALS = 3
 _RIVAL_DEPTH = 6  # each costs a search of its node's rows
@@ -25,23 +26,19 @@ _MOST_STEPS = 60
 
 
 class TreeShower:
-    """Each of `columns` is a feature's numbers for the problem's rows, or its levels' spellings."""
+    """Each of `columns` is a feature's numbers for the training rows, or its levels' spellings."""
 
     def __init__(
         self,
-        problem: Problem,
+        data: TrainingSet,
         spec: TreeSpec,
-        encoder: Encoder,
         columns: list[Floats | list[str]],
         labels: list[Any],
     ) -> None:
-        self._problem, self._encoder, self._columns, self._labels = (
-            problem,
-            encoder,
-            columns,
-            labels,
-        )
-        self._stumps = TreeGrower(problem, spec.model_copy(update={"max_depth": 1}))
+        self._data, self._columns, self._labels = data, columns, labels
+        observed = data.fitted_to
+        self._shares = None if observed.weights is None else observed.row_shares
+        self._stumps = TreeGrower(data, spec.model_copy(update={"max_depth": 1}))
         self._is_entropy = spec.criterion == "entropy"
         # The grower measures one of two classes, and Gini counts both.
         self._scale = 2 if len(labels) == 2 and not self._is_entropy else 1
@@ -54,7 +51,11 @@ class TreeShower:
 
         def node_at(place: int, rows: Integers) -> ShownNode:
             node = tree.nodes[place]
-            record: Any = {"id": place, **self._statistics(rows), "leaves": int(leaves[place])}
+            record: Any = {
+                "id": place,
+                **self._statistics(rows, tree.values[place]),
+                "leaves": int(leaves[place]),
+            }
             record |= {"split": None, "left": None, "right": None}
             if is_shown[place]:
                 record["split"], goes_right = self._split(tree, place, rows)
@@ -67,24 +68,30 @@ class TreeShower:
             shown: ShownNode = record
             return shown
 
-        return node_at(0, np.arange(self._problem.rows))
+        return node_at(0, np.arange(self._data.rows))
 
-    def _statistics(self, rows: Integers) -> dict[str, Any]:
-        targets = self._problem.targets.take(rows)
+    def _statistics(self, rows: Integers, outputs: Floats) -> dict[str, Any]:
+        """`outputs` are the node's own, which a monotone feature may keep from its rows' mean."""
+        own, shares = (
+            self._data.fitted_to.take(rows),
+            None if self._shares is None else self._shares[rows],
+        )
         if not self._labels:
-            value, impurity, counts = float(targets.mean()), targets.var(), None
+            value, counts = float(outputs[0]), None
+            impurity = own.mean((own.targets - own.mean(own.targets)) ** 2)
         else:
-            counts = np.bincount(targets.astype(np.int64), minlength=len(self._labels))
-            shares = counts[counts > 0] / len(rows)
-            impurity = shares @ (np.log2(1 / shares) if self._is_entropy else 1 - shares)
-            value, counts = self._labels[counts.argmax()], counts.tolist()
-        return {"rows": len(rows), "value": value, "counts": counts, "impurity": float(impurity)}
+            totals = np.bincount(own.targets.astype(np.int64), shares, len(self._labels))
+            parts = totals[totals > 0] / totals.sum()
+            impurity = parts @ (np.log2(1 / parts) if self._is_entropy else 1 - parts)
+            value, counts = self._labels[int(likeliest_class(outputs[:, None])[0])], totals.tolist()
+        record = {"rows": len(rows), "value": value, "counts": counts, "impurity": float(impurity)}
+        return record if shares is None else record | {"weight": float(shares.sum())}
 
     def _split(self, tree: Trees, place: int, rows: Integers) -> tuple[dict[str, Any], Any]:
         """Its record, and which of the rows go right."""
         node = tree.nodes[place]
-        feature, sides = self._encoder.features[node["feature"]], tree.sides[node["rule"] :]
-        bins = self._problem.table.by_feature[node["feature"]].take(rows)
+        feature, sides = self._data.encoder.features[node["feature"]], tree.sides[node["rule"] :]
+        bins = self._data.table.by_feature[node["feature"]].take(rows)
         counts = np.bincount(bins, minlength=feature.bin_count)
         record: dict[str, Any] = {"feature": feature.name}
         column, goes_right = self._columns[node["feature"]], sides.take(bins) > 0
@@ -109,14 +116,16 @@ class TreeShower:
                 }
                 record |= {"date": as_date(threshold, feature)} if feature.kind == "date" else {}
         record |= {
-            "gain": self._scale * float(node["gain"]) / len(rows),
+            "gain": self._scale
+            * float(node["gain"])
+            / self._data.fitted_to.take(rows).total_weight,
             "missing": ("left", "right")[sides[0]],
             "missingRows": int(counts[0]),
         }
         return record, goes_right
 
     def _rivals(self, taken: int, rows: Integers) -> list[dict[str, Any]]:
-        others, found = [f for f in range(self._problem.features) if f != taken], list[Any]()
+        others, found = [f for f in range(self._data.features) if f != taken], list[Any]()
         while others and len(found) < _RIVALS:
             stump = self._stumps.grow(rows, others)
             if stump.nodes[0]["rule"] == LEAF:

@@ -8,24 +8,41 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from trees_service.protocol.call import Call
+from trees_service.protocol.errors import pointer
 from trees_service.protocol.validation import parse
 from trees_service.table.arrays import Outputs
 from trees_service.table.contract.requests import CompareRequest
-from trees_service.table.contract.specs import Spec, StackSpec, agreed, one_of_each
-from trees_service.table.data.dataset import Dataset
+from trees_service.table.contract.specs import Spec, StackSpec, agreed, needs_numbers, one_of_each
+from trees_service.table.core.learners.training import TrainingPlan
+from trees_service.table.core.model.models import likeliest_class
 from trees_service.table.evaluation import checks
-from trees_service.table.evaluation.comparison import Comparison, Entry
+from trees_service.table.evaluation.comparison import (
+    Comparison,
+    ComparisonPlan,
+    ModelResult,
+    compared,
+    fitted_on_validation,
+)
+from trees_service.table.evaluation.cross_validation import BinnedFold, CrossValidation
 from trees_service.table.evaluation.curves import curves
 from trees_service.table.evaluation.importance import importance
-from trees_service.table.evaluation.metrics import Rmse, deciding_metric
+from trees_service.table.evaluation.metrics import deciding_metric
 from trees_service.table.evaluation.scoring import scored
 from trees_service.table.evaluation.shared_errors import shared_errors
 from trees_service.table.evaluation.verdict import Verdict
-from trees_service.table.model.models import likeliest_class
+from trees_service.table.ingest.preparing import read_dataset
+from trees_service.table.operations import budget
+from trees_service.table.operations.answers import predictions_of
+from trees_service.table.operations.settings import named_losses, settings_of
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
-    from trees_service.table.contract.replies import CompareReply, Outliers, SharedErrors
+    from trees_service.table.contract.replies import (
+        CompareReply,
+        Outliers,
+        SharedErrors,
+        TestedPredictions,
+    )
 
 _NAMED_ROWS = 3
 
@@ -34,22 +51,33 @@ def compare(call: Call) -> CompareReply:
     request = parse(CompareRequest, call.body)
     specs: list[Spec] = request.models or [*one_of_each(), StackSpec(kind="stack")]
     with Workers(request.threads, call.progress if request.progress else None) as workers:
-        data = Dataset.read(request, workers, with_others=True)
+        data = read_dataset(request, workers, named_losses(specs), with_others=True)
         data.need_validation()
-        metric = deciding_metric(request.metric, data.classes)
-        compare_on = partial(Comparison, specs=specs, metric=metric, workers=workers)
-        found = compare_on(data, in_detail=True)
-        suspicions = checks.suspicions(found, request.checks)
+        metric = deciding_metric(request.metric, data.classes, data.exposure is not None)
+        planned = partial(
+            CrossValidation,
+            workers=workers,
+            plan=partial(_plan, specs),
+            with_numbers=needs_numbers(specs),
+        )
+        folds = planned(data)
+        suspicions = checks.suspicions(folds.data, folds.first.data, request.checks)
         runs = 1 + sum(not isinstance(suspicion.dataset, str) for suspicion in suspicions)
-        workers.expect(runs * found.experiment.plan.steps)
-        found.run()
-        checked = [check for one in suspicions for check in checks.measured(one, found, compare_on)]
+        workers.expect(runs * folds.plan.steps)
+        found = compared(folds, metric, in_detail=True)
+        checked = [
+            check
+            for suspicion in suspicions
+            for check in checks.measured(
+                suspicion, found, lambda other: compared(planned(other), metric)
+            )
+        ]
         workers.finish()
 
     data, judge = found.data, found.judge
-    models = [_model(found, spec) for spec in found.roster.specs]
-    warnings = [warning for one in found.rounds for warning in one.warnings]
-    settings = agreed([[spec.settings() for spec in one.roster.specs] for one in found.rounds])
+    models = [_model(found, spec) for spec in found.lineup.specs]
+    warnings = [warning for one in found.folds for warning in one.warnings]
+    settings = agreed([[spec.settings() for spec in one.lineup.specs] for one in found.folds])
     reply: Any = {
         "verdict": "",
         "answers": {},
@@ -57,13 +85,15 @@ def compare(call: Call) -> CompareReply:
         "chosen": _choice(found, next(model for model in models if model["name"] == found.winner)),
         "checks": checked,
         **({"outliers": _outliers(found)} if judge.is_blunted(found.chosen) else {}),
-        "data": data.summary(found.experiment.first.data.encoder, warnings),
+        "data": data.summary(folds.first.data.encoder, warnings),
         "baseline": _baseline(found),
         "models": models,
         "errors": _shared_errors(found),
-        "settings": data.settings(metric=metric.name, models=settings),
+        "settings": settings_of(request, data, metric=metric.name, models=settings),
     }
-    is_accurate = judge.versus(found.chosen, judge.baseline, judge.plain)["better"]
+    if request.out_of_fold:
+        reply["outOfFold"] = _tested_predictions(found)
+    is_accurate = judge.versus_baseline(found.chosen, judge.plain)["better"]
     answers = Verdict(
         reply, metric, found.also_beating(), is_accurate and data.classes > 0
     ).answers()
@@ -72,7 +102,37 @@ def compare(call: Call) -> CompareReply:
     return whole
 
 
-def _figures(found: Comparison, entries: list[Entry], outputs: Outputs) -> dict[str, Any]:
+def _plan(specs: list[Spec], fold: BinnedFold, splits: int) -> ComparisonPlan:
+    training, by_path = (
+        fold.data.training,
+        {pointer("models", n): spec for n, spec in enumerate(specs)},
+    )
+    plan = TrainingPlan.of(training, by_path, fold.size, out_of_fold=fold.is_nested)
+    return ComparisonPlan(
+        plan, budget.planned_steps(training, plan.families, splits, plan.layer_steps)
+    )
+
+
+def _tested_predictions(found: Comparison) -> TestedPredictions:
+    data, judge = found.data, found.judge
+
+    def by_table_row(values: list[Any]) -> list[Any]:
+        placed = dict(zip(judge.rows.tolist(), values))
+        return [placed.get(row) for row in range(len(data.observed))]
+
+    predictions, chances = predictions_of(judge.observed.expected(found.chosen), data.target.labels)
+    folds = np.arange(len(data.splits)).repeat([len(split.test) for split in data.splits])
+    tested: TestedPredictions = {
+        "predictions": by_table_row(predictions),
+        "probabilities": chances and by_table_row(chances),
+        "folds": by_table_row(folds.tolist()),
+    }
+    if data.empty_rows:
+        tested["emptyRows"] = data.empty_rows
+    return tested
+
+
+def _figures(found: Comparison, entries: list[ModelResult], outputs: Outputs) -> dict[str, Any]:
     """`entries` are one for each split, and `outputs` are theirs together."""
     record = scored([entry.tally for entry in entries], found.metric, found.data.classes)
     record["metricScores"]["test"] = found.judge.score(outputs)  # ranks are compared across splits
@@ -81,9 +141,9 @@ def _figures(found: Comparison, entries: list[Entry], outputs: Outputs) -> dict[
 
 def _model(found: Comparison, spec: Spec) -> dict[str, Any]:
     judge, outputs = found.judge, found.outputs[spec.name]
-    entries = [one.models[spec.name] for one in found.rounds]
+    entries = [one.models[spec.name] for one in found.folds]
     model = {"name": spec.name, "kind": spec.kind, **_figures(found, entries, outputs)}
-    if spec.name in found.unfair:
+    if spec.name in fitted_on_validation(found.lineup):
         model["seen"]["validation"] = "fitted"
     if spec.name == found.winner and len(found.eligible) > 1:
         model["seen"]["validation"] = "chosen"
@@ -91,7 +151,7 @@ def _model(found: Comparison, spec: Spec) -> dict[str, Any]:
     losses = [entry.importance for entry in entries if entry.importance is not None]
     return model | {
         "inflation": model["scores"]["validation"] - model["scores"]["test"],
-        "versusBaseline": judge.versus(outputs, judge.baseline),
+        "versusBaseline": judge.versus_baseline(outputs),
         "versusChosen": judge.versus(outputs, found.outputs[found.winner]),
         "importance": importance(names, losses),
         **entries[0].details,
@@ -103,8 +163,8 @@ def _choice(found: Comparison, winner: dict[str, Any]) -> dict[str, Any]:
     validation, test = winner["scores"]["validation"], judge.score(outputs, judge.plain)
     return {
         "name": found.winner,
-        "model": agreed([one.roster.for_fit(found.winner) for one in found.rounds]),
-        "byFold": found.choices,
+        "model": agreed([one.lineup.for_fit(found.winner) for one in found.folds]),
+        "byFold": list(found.choices),
         "validation": validation,
         "test": test,
         "inflation": validation - test,
@@ -113,8 +173,8 @@ def _choice(found: Comparison, winner: dict[str, Any]) -> dict[str, Any]:
             "test": judge.score(outputs),
         },
         **judge.judged(outputs),
-        "versusBaseline": judge.versus(outputs, judge.baseline),
-        **curves(outputs, judge.targets, judge.classes),
+        "versusBaseline": judge.versus_baseline(outputs),
+        **curves(outputs, judge.observed, judge.classes),
     }
 
 
@@ -122,7 +182,7 @@ def _baseline(found: Comparison) -> dict[str, Any]:
     outputs, labels = found.judge.baseline, found.data.target.labels
     first = outputs[:, :1]
     guess = labels[int(likeliest_class(first)[0])] if labels else first.item()
-    baseline = _figures(found, [one.baseline for one in found.rounds], outputs)
+    baseline = _figures(found, [one.baseline for one in found.folds], outputs)
     if found.judge.recent is not None and not found.metric.ranks:
         baseline["recent"] = found.judge.score(found.judge.recent)
     return {"prediction": guess, **baseline}
@@ -132,7 +192,7 @@ def _outliers(found: Comparison) -> Outliers:
     judge = found.judge
     of_chosen = len(judge.outliers(found.chosen)) > 0
     outputs = found.chosen if of_chosen else judge.baseline
-    places, squares = judge.outliers(outputs), judge.terms(outputs, Rmse())
+    places, squares = judge.outliers(outputs), judge.squared_errors(outputs)
     rows = judge.rows.take(places).tolist()
     return {
         "of": "chosen" if of_chosen else "baseline",
@@ -145,9 +205,9 @@ def _outliers(found: Comparison) -> Outliers:
 
 def _shared_errors(found: Comparison) -> SharedErrors:
     """Inline bases count only where no model stands alone."""
-    roster, judge = found.roster, found.judge
-    alone = list(roster.named.values()) or range(len(roster.bases))
-    outputs = [np.concatenate([one.bases[n] for one in found.rounds], axis=1) for n in alone]
+    lineup, judge = found.lineup, found.judge
+    alone = list(lineup.named.values()) or range(len(lineup.bases))
+    outputs = [np.concatenate([one.bases[n] for one in found.folds], axis=1) for n in alone]
     return shared_errors(
-        [roster.bases[n].name for n in alone], outputs, judge.targets, judge.classes
+        [lineup.bases[n].name for n in alone], outputs, judge.observed, judge.classes
     )

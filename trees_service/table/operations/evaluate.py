@@ -9,53 +9,108 @@ import numpy as np
 from trees_service.protocol.call import Call
 from trees_service.protocol.errors import InvalidTable, quoted
 from trees_service.protocol.validation import parse
+from trees_service.table.arrays import Floats
 from trees_service.table.contract.requests import EvaluateRequest
-from trees_service.table.data.target import targets_for_labels
+from trees_service.table.core.links import LOG
+from trees_service.table.core.model.loading import loaded
+from trees_service.table.core.model.predictor import Predictor
+from trees_service.table.core.observations import Observations, relative_weights
 from trees_service.table.evaluation.curves import curves
 from trees_service.table.evaluation.figures import figures
+from trees_service.table.evaluation.metrics import plain_metric
 from trees_service.table.evaluation.uncertainty import Sampling
-from trees_service.table.learners.losses import Loss
-from trees_service.table.model import inputs, storage
-from trees_service.table.reading.source import open_cells
-from trees_service.table.reading.totals import refuse_totals
+from trees_service.table.ingest.new_rows import exposure_column, read_rows, threshold_for
+from trees_service.table.ingest.reading.cells import Cells
+from trees_service.table.ingest.reading.source import open_cells
+from trees_service.table.ingest.reading.table import Column
+from trees_service.table.ingest.reading.totals import refuse_totals
+from trees_service.table.ingest.target import known_column, targets_for_labels
+from trees_service.table.ingest.weighting import read_weighting
+from trees_service.table.operations.answers import class_keys
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
-    from trees_service.table.contract.replies import EvaluateReply
+    from trees_service.table.contract.replies import EvaluateReply, IntervalCoverage
 
 
 def evaluate(call: Call) -> EvaluateReply:
     request = parse(EvaluateRequest, call.body)
-    record = request.model
-    model, encoder = storage.loaded(record)
-    threshold, classes = inputs.threshold_for(model, request.threshold), model.classes
-    cells = open_cells(request, record.missing)
-    column = cells.table.column(record.target, "/table")
-    refuse_totals(cells, column)
-    every = targets_for_labels(cells, column, record.labels, record.target_reading)
-    rows = (~np.isnan(every)).nonzero()[0]
-    if not len(rows):
-        raise InvalidTable(f"The target {quoted(column.name)} is missing in every row.", "/table")
+    predictor = loaded(request.model)
+    threshold, classes = threshold_for(predictor, request.threshold), predictor.classes
+    cells = open_cells(request, predictor.missing)
+    targets = _targets(predictor, cells)
+    weights_column = _weights_column(predictor, request.weights, cells)
+    exposed_by, known = exposure_column(predictor, cells), known_column(predictor.exposure)
+    weights, exposure, is_counted = read_weighting(
+        cells, targets, weights_column, exposed_by, known
+    )
+    rows = is_counted.nonzero()[0]
+    observed = Observations(targets, weights, exposure).take(rows)
+    observed = Observations(observed.targets, relative_weights(observed.weights), observed.exposure)
     with Workers(request.threads) as workers:
-        given = inputs.inputs_for(model, encoder, cells, workers)
-        outputs, targets = model.predict(given.bins.take(rows, axis=1), workers), every.take(rows)
+        given = read_rows(predictor, cells, workers)
+        encoded, interval = given.encoded.take(rows), predictor.interval
+        outputs = predictor.model.predict(encoded, workers)
+        ends = interval and interval.ends(
+            encoded, observed.expected(outputs)[0], observed.exposure, workers
+        )
 
-    guess = Loss(classes).ideal(targets).mean(axis=1, keepdims=True).repeat(len(rows), axis=1)
+    guess = plain_metric(classes).best_guess(observed, classes).repeat(len(rows), axis=1)
+    is_poisson = exposed_by or any(member.link is LOG for member in predictor.model.members)
+    of_counts, sampling = bool(is_poisson and observed.targets.min() >= 0), Sampling.of(observed)
+    untargeted = int(np.isnan(targets).sum())
     reply: Any = {
-        "target": record.target,
-        "task": record.task,
+        "target": predictor.target,
+        "task": predictor.task,
         "rows": len(rows),
-        "droppedRows": len(every) - len(rows),
-        "metrics": figures(outputs, targets, classes, Sampling(len(rows)), threshold),
-        "baseline": figures(guess, targets, classes, Sampling(len(rows))),
-        **curves(outputs, targets, classes),
+        "droppedRows": untargeted,
+        "metrics": figures(outputs, observed, classes, sampling, threshold, of_counts=of_counts),
+        "baseline": figures(guess, observed, classes, sampling, of_counts=of_counts),
+        **curves(outputs, observed, classes),
         "unseenLevels": given.unseen,
         "warnings": given.warnings,
     }
+    if weights_column:
+        reply["weights"] = weights_column.name
+    elif predictor.weights is not None:
+        reply["warnings"].append(
+            f"The model was fitted with the weights {quoted(predictor.weights)}. This table has no "
+            "such column, so here every row counts alike."
+        )
+    if weightless := len(targets) - untargeted - len(rows):
+        reply["weightlessRows"] = weightless
+    if interval and ends:
+        reply["interval"] = _coverage(interval.share, *ends, observed)
     if classes == 2:
-        reply["negative"], reply["positive"] = record.labels
-        reply["threshold"] = threshold
-    elif classes:
-        reply["classes"] = list(record.labels)
-    whole: EvaluateReply = reply
+        reply["negative"], reply["threshold"] = predictor.labels[0], threshold
+    whole: EvaluateReply = reply | class_keys(predictor.labels)
     return whole
+
+
+def _targets(predictor: Predictor, cells: Cells) -> Floats:
+    column = cells.table.column(predictor.target, "/table")
+    refuse_totals(cells, column)
+    targets = targets_for_labels(cells, column, predictor.labels, predictor.target_reading)
+    if np.isnan(targets).all():
+        raise InvalidTable(f"The target {quoted(column.name)} is missing in every row.", "/table")
+    return targets
+
+
+def _weights_column(predictor: Predictor, asked: str | None, cells: Cells) -> Column | None:
+    if asked is not None:
+        return cells.table.column(asked, "/weights")
+    if predictor.weights is not None and cells.table.matching(predictor.weights):
+        return cells.table.column(predictor.weights, "/table")
+    return None
+
+
+def _coverage(
+    share: float, lower: Floats, upper: Floats, observed: Observations
+) -> IntervalCoverage:
+    is_inside = (lower <= observed.targets) & (observed.targets <= upper)
+    return {
+        "share": share,
+        "rows": int(is_inside.sum()),
+        "coverage": observed.mean(is_inside),
+        "meanWidth": observed.mean(upper - lower),
+    }

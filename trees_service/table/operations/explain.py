@@ -10,18 +10,21 @@ from trees_service.protocol import limits
 from trees_service.protocol.call import Call
 from trees_service.protocol.errors import InvalidRequest, InvalidTable
 from trees_service.protocol.validation import parse
-from trees_service.table.arrays import Bins, Integers
-from trees_service.table.contract.budget import refuse_over
+from trees_service.table.arrays import Integers
+from trees_service.table.contract.refusing import refuse_over
 from trees_service.table.contract.requests import ExplainRequest
-from trees_service.table.data.encoder import Encoder
+from trees_service.table.core.encoder import EncodedRows, Encoder
+from trees_service.table.core.model.ensemble import Ensemble
+from trees_service.table.core.model.loading import loaded
+from trees_service.table.core.model.predictor import Predictor
 from trees_service.table.explaining import shapley
 from trees_service.table.explaining.contributions import Contributions, Explainer
 from trees_service.table.explaining.dependence import partial_dependence
-from trees_service.table.explaining.words import spelled_levels
-from trees_service.table.model import inputs, storage
-from trees_service.table.model.models import Model, likeliest_class
-from trees_service.table.reading.cells import Cells
-from trees_service.table.reading.source import open_cells
+from trees_service.table.explaining.spelling import spelled_levels
+from trees_service.table.ingest.new_rows import exposure_of, read_rows, threshold_for
+from trees_service.table.ingest.reading.cells import Cells
+from trees_service.table.ingest.reading.source import open_cells
+from trees_service.table.operations.answers import class_keys, predictions_of
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
@@ -38,47 +41,47 @@ _NO_COUNTS = (
 
 def explain(call: Call) -> ExplainReply:
     request = parse(ExplainRequest, call.body)
-    record = request.model
-    model, encoder = storage.loaded(record)
-    threshold = inputs.threshold_for(model, request.threshold)
-    cells, features = open_cells(request, record.missing), len(encoder.features)
-    rows = _chosen_rows(request.rows, cells.table.rows)
-    work = sum(shapley.work_for_a_row(m.trees, features) for m in storage.members_of(model))
+    predictor = loaded(request.model)
+    threshold, encoder = threshold_for(predictor, request.threshold), predictor.encoder
+    cells, features = open_cells(request, predictor.missing), len(encoder.features)
+    rows, members = _chosen_rows(request.rows, cells.table.rows), predictor.model.members
+    work = features + sum(
+        shapley.work_for_a_row(m.trees, features) for m in members if isinstance(m, Ensemble)
+    )
     refuse_over(len(rows) * features, limits.TABLE_CONTRIBUTIONS, "amounts (rows × features)")
     refuse_over(len(rows) * work, limits.TABLE_WORK // 10, "steps of work (rows × nodes × depth)")
     with Workers(request.threads) as workers:
-        given = inputs.inputs_for(model, encoder, cells, workers)
-        explainer = Explainer(model, given.bins, workers)
-        found = explainer.explain(given.bins.take(rows, axis=1))
+        given, exposure = read_rows(predictor, cells, workers), exposure_of(predictor, cells)
+        explainer = Explainer(predictor, given.encoded.bins, workers)
+        found = explainer.explain(
+            given.encoded.take(rows), None if exposure is None else exposure[rows]
+        )
         effects = []
         if request.effects:
-            sample = np.random.default_rng(0).permutation(cells.table.rows)[:_SAMPLE]
-            bins = given.bins.take(sample, axis=1)
-            ranked = bins[:, : max(_RANKING_WORK // work, _LEAST_RANKED)].copy()
+            sample = given.encoded.take(
+                np.random.default_rng(0).permutation(cells.table.rows)[:_SAMPLE]
+            )
+            ranked = sample.take(slice(max(_RANKING_WORK // work, _LEAST_RANKED)))
             sizes = abs(explainer.explain(ranked).amounts).mean(axis=1)
             leading = (-sizes).argsort(kind="stable")[: min(request.effects, (sizes > 0).sum())]
             effects = [
-                _effect(model, encoder, cells, bins, number, workers)
-                | {"size": sizes[number].item()}
+                _effect(predictor, cells, sample, number, workers) | {"size": sizes[number].item()}
                 for number in leading.tolist()
             ]
 
     reply: Any = {
-        "target": record.target,
-        "task": record.task,
+        "target": predictor.target,
+        "task": predictor.task,
         "scale": explainer.scale,
         "exact": explainer.is_exact,
         "sampledRows": min(cells.table.rows, _SAMPLE),
         "effects": effects,
-        "contributions": _records(found, rows, encoder, cells, list(record.labels), threshold),
+        "contributions": _records(found, rows, encoder, cells, predictor.labels, threshold),
         "unseenLevels": given.unseen,
         "warnings": given.warnings + [_NO_COUNTS] * (not explainer.has_counts),
+        **({"exposure": predictor.exposure.name} if predictor.exposure else {}),
     }
-    if model.classes == 2:
-        reply["positive"] = record.labels[1]
-    elif model.classes:
-        reply["classes"] = list(record.labels)
-    whole: ExplainReply = reply
+    whole: ExplainReply = reply | class_keys(predictor.labels)
     return whole
 
 
@@ -93,13 +96,13 @@ def _chosen_rows(asked: list[int] | None, count: int) -> Integers:
 
 
 def _effect(
-    model: Model, encoder: Encoder, cells: Cells, bins: Bins, number: int, workers: Workers
+    predictor: Predictor, cells: Cells, sample: EncodedRows, number: int, workers: Workers
 ) -> dict[str, Any]:
-    feature, levels = encoder.features[number], []
+    feature, levels = predictor.encoder.features[number], []
     if feature.kind == "text":
         column = cells.table.column(feature.name, "/table")
         levels = spelled_levels(feature, cells.words(column, feature.is_exact))
-    curve = partial_dependence(model, bins, number, feature, levels, workers)
+    curve = partial_dependence(predictor.model, sample, number, feature, levels, workers)
     return {"feature": feature.name, **curve}
 
 
@@ -112,10 +115,8 @@ def _records(
     threshold: float,
 ) -> list[dict[str, Any]]:
     names, outputs = [feature.name for feature in encoder.features], found.outputs
-    predictions, chances = outputs[0].tolist(), [None] * len(rows)
-    if labels:
-        predictions = [labels[int(guess)] for guess in likeliest_class(outputs, threshold)]
-        chances = outputs.max(axis=0).tolist()
+    predictions = predictions_of(outputs, labels, threshold)[0]
+    chances = outputs.max(axis=0).tolist() if labels else [None] * len(rows)
     texts = [cells.texts_in(cells.table.column(name, "/table"), rows) for name in names]
     sums = (found.bases + found.amounts.sum(axis=0)).tolist()
     figures = zip(rows.tolist(), predictions, chances, found.bases.tolist(), sums)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from copy import deepcopy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,24 +9,28 @@ from trees_service.protocol import codec, limits
 from trees_service.protocol.call import Call
 from trees_service.protocol.errors import InvalidRequest, LimitExceeded
 from trees_service.protocol.validation import parse
+from trees_service.table.arrays import Floats
 from trees_service.table.contract.requests import FitRequest
-from trees_service.table.contract.specs import BoostingSpec, StackSpec, TreeSpec
-from trees_service.table.data.binned import BinnedSplit
-from trees_service.table.data.dataset import Dataset
-from trees_service.table.data.encoder import Encoder
-from trees_service.table.data.leaks import leak_warnings
+from trees_service.table.contract.specs import BaseSpec, StackSpec, TreeSpec, needs_numbers
+from trees_service.table.core.encoder import Encoder
+from trees_service.table.core.learners.training import plan_one, train_one
+from trees_service.table.core.model.ensemble import Ensemble
+from trees_service.table.core.model.models import Member
+from trees_service.table.core.model.predictor import Predictor
+from trees_service.table.core.model.storing import stored
+from trees_service.table.core.training_set import TrainingSet
+from trees_service.table.evaluation.metrics import deciding_metric
+from trees_service.table.explaining.spelling import spelled_levels
 from trees_service.table.explaining.thresholds import printable_thresholds
 from trees_service.table.explaining.tree import TreeShower
-from trees_service.table.explaining.words import spelled_levels
-from trees_service.table.learners import sizing, training
-from trees_service.table.learners.problem import Problem
-from trees_service.table.learners.results import results
-from trees_service.table.learners.roster import Roster
-from trees_service.table.learners.stacking import layer_for
-from trees_service.table.model import storage
-from trees_service.table.model.models import Ensemble, Model, Stack
-from trees_service.table.reading.source import give_back_memory
-from trees_service.table.reading.words import Words
+from trees_service.table.ingest.binned import BinnedSplit
+from trees_service.table.ingest.dataset import Dataset
+from trees_service.table.ingest.leaks import leak_warnings
+from trees_service.table.ingest.preparing import read_dataset
+from trees_service.table.ingest.reading.source import give_back_memory
+from trees_service.table.ingest.reading.words import Words
+from trees_service.table.operations import budget
+from trees_service.table.operations.settings import named_losses, settings_of
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
@@ -40,91 +43,96 @@ def fit(call: Call) -> FitReply:
         message = 'fit trains on all rows, so it has none for validation. Use "outOfFold".'
         raise InvalidRequest(message, "/model/fitOn")
     with Workers(request.threads, call.progress if request.progress else None) as workers:
-        data = Dataset.read(request, workers, cells=call.cells)
-        binned = BinnedSplit(data, data.splits[0], workers)
-        summary = data.summary(binned.encoder, leak_warnings(binned))
-        shown = [
-            spelled_levels(feature, cells)
-            if isinstance(cells, Words)
-            else cells.take(data.splits[0].train)
-            for feature, cells in zip(binned.encoder.features, (c.cells for c in data.columns))
-            if isinstance(request.model, TreeSpec)
-        ]
-        for feature, column in zip(binned.encoder.features, shown):
-            if not isinstance(column, list):
-                feature.thresholds = printable_thresholds(feature, column)
+        data = read_dataset(request, workers, named_losses([request.model]), cells=call.cells)
+        deciding_metric(request.metric, data.classes)  # which refuses one for the other task
+        binned = BinnedSplit(data, data.splits[0], workers, needs_numbers([request.model]))
+        summary, training = data.summary(binned.encoder, leak_warnings(binned)), binned.training
+        shown = _cells_to_show(data, binned.encoder) if isinstance(request.model, TreeSpec) else []
+        if shown:
+            training = replace(training, encoder=_with_printable_thresholds(binned.encoder, shown))
         data.columns.clear()  # a large table's numbers take more memory than its bins
         give_back_memory(request)
-        problem = Problem.of(binned, workers)
-        roster = Roster(problem.size, [request.model], ["/model"])
-        # Every base is stored whole, so none is read off another.
-        families = [
-            training.families(problem, [spec], [count])[0]
-            for spec, count in zip(roster.bases, roster.folds())
-        ]
-        workers.expect(training.planned_steps(problem, families, 1, roster.layer_steps))
-        sizing.check_memory(problem, roster.bases)
+        plan = plan_one(training, request.model, binned.size, request.interval)
+        workers.expect(budget.planned_steps(training, plan.families, 1, plan.layer_steps))
+        budget.check_memory(training, plan.lineup.bases)
         if call.framed:
-            problem = replace(problem, frame_room=_frame_room(binned.encoder, problem, roster))
-        members, outcomes = [], []
-        for family in families:
-            trained = training.train_family(problem, family)
-            members.append(trained.model)
-            if roster.stacks:
-                outcomes.append(next(results(problem, trained, family, binned.bins))[1])
-        model: Model = members[0]
-        for stack in roster.stacks:
-            model = Stack(data.classes, members, layer_for(stack, outcomes, problem, binned))
+            _check_frame(_expected_bytes(training, plan.lineup.bases), "could take")
+        found = train_one(training, plan, request.interval)
         workers.finish()
 
-    summary["warnings"] += dict.fromkeys(problem.warnings)
-    stored: Any = storage.stored(
-        model,
-        binned.encoder,
-        task=data.task,
-        target=data.target.name,
-        targetReading=data.target.reading(),
-        labels=list(data.target.labels),
-        missing=deepcopy(request.missing),
+    labels, spec = list(data.target.labels), plan.lineup.specs[0]
+    predictor = Predictor(
+        found.model,
+        training.encoder,
+        data.target.name,
+        labels,
+        data.target.reading(),
+        request.missing,
+        data.weights_name,
+        data.exposure_reading,
+        found.interval,
     )
+    model: Any = stored(predictor)
+    if call.framed:  # boosting that finds its own length may have outgrown the estimate
+        _check_frame(len(codec.encode(model)), "takes")
+    summary["warnings"] += found.warnings
     reply: FitReply = {
         "data": summary,
-        "settings": data.settings(model=roster.specs[0].settings()),
-        "members": [_summary(member, problem.features) for member in members],
-        "model": stored,
+        "settings": settings_of(request, data, model=spec.settings()),
+        "members": [_summary(member, training.features) for member in found.model.members],
+        "model": model,
     }
-    if isinstance(spec := roster.specs[0], TreeSpec):
-        shower = TreeShower(problem, spec, binned.encoder, shown, list(data.target.labels))
-        path = trained.pruning_path
-        reply["tree"] = shower.nested(members[0].trees)
+    if isinstance(spec, TreeSpec):
+        shower, path = TreeShower(training, spec, shown, labels), found.pruning_path
+        reply["tree"] = shower.nested(predictor.ensembles[0].trees)
         reply["pruning"] = shower.pruning_table(path()) if path else []
     return reply
 
 
-def _frame_room(encoder: Encoder, problem: Problem, roster: Roster) -> int:
-    """A model that leaves in a frame must be able to come back in one.
+def _cells_to_show(data: Dataset, encoder: Encoder) -> list[Floats | list[str]]:
+    """Each feature's numbers in the training rows, or its levels as the table spells them."""
+    return [
+        spelled_levels(feature, cells)
+        if isinstance(cells, Words)
+        else cells.take(data.splits[0].train)
+        for feature, cells in zip(encoder.features, (column.cells for column in data.columns))
+    ]
 
-    Returns the bytes that are left for each member that finds its own length.
-    """
-    limit = limits.TABLE_REPLY_MODEL_BYTES
+
+def _with_printable_thresholds(encoder: Encoder, shown: list[Floats | list[str]]) -> Encoder:
+    return Encoder(
+        [
+            feature
+            if isinstance(cells, list)
+            else replace(feature, thresholds=printable_thresholds(feature, cells))
+            for feature, cells in zip(encoder.features, shown)
+        ]
+    )
+
+
+def _expected_bytes(training: TrainingSet, bases: list[BaseSpec]) -> int:
     size = sum(
         len(codec.encode([f.name, f.levels, f.rare_levels])) + 25 * len(f.thresholds) + 200
-        for f in encoder.features
+        for f in training.encoder.features
     )
-    share = limit // 2 // len(roster.bases)
-    size += sum(sizing.expected_bytes(problem, spec, share, True) for spec in roster.bases)
-    if size > limit:
+    share = limits.TABLE_REPLY_MODEL_BYTES // 2 // len(bases)
+    return size + sum(budget.expected_bytes(training, spec, share, True) for spec in bases)
+
+
+def _check_frame(size: int, verb: str) -> None:
+    """A model that leaves in a frame must be able to come back in one."""
+    if size > (limit := limits.TABLE_REPLY_MODEL_BYTES):
         raise LimitExceeded(
-            f"The model could take {size // limits.MIB + 1} MiB, and one of over "
+            f"The model {verb} {size // limits.MIB + 1} MiB, and one of over "
             f"{limit // limits.MIB} MiB could not be sent back to predict. Ask for fewer or "
             "smaller trees, or fit it from the command line or from Python.",
             "/model",
         )
-    growing = sum(isinstance(s, BoostingSpec) and s.rounds is None for s in roster.bases)
-    return (limit - size) // max(growing, 1) + 1
 
 
-def _summary(member: Ensemble, features: int) -> MemberSummary:
+def _summary(member: Member, features: int) -> MemberSummary:
+    if not isinstance(member, Ensemble):
+        return {"kind": member.kind, "trees": 0, "splits": [0] * features}
     trees = member.trees
     uses = trees.split_counts(features)
     summary: MemberSummary = {"kind": member.kind, "trees": trees.size, "splits": uses.tolist()}

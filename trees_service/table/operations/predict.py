@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import gc
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from trees_service.protocol.call import Call
 from trees_service.protocol.validation import parse
-from trees_service.table.arrays import Outputs
 from trees_service.table.contract.requests import PredictRequest
-from trees_service.table.model import inputs, storage
-from trees_service.table.model.models import likeliest_class
-from trees_service.table.reading.source import give_back_memory, open_cells
+from trees_service.table.core.model.loading import loaded
+from trees_service.table.ingest.new_rows import exposure_of, read_rows, threshold_for
+from trees_service.table.ingest.reading.source import give_back_memory, open_cells
+from trees_service.table.operations.answers import class_keys, predictions_of
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
@@ -22,43 +19,36 @@ if TYPE_CHECKING:
 
 def predict(call: Call) -> PredictReply:
     request = parse(PredictRequest, call.body)
-    record = request.model
-    model, encoder = storage.loaded(record)
-    threshold = inputs.threshold_for(model, request.threshold)
+    predictor = loaded(request.model)
+    threshold = threshold_for(predictor, request.threshold)
     with Workers(request.threads) as workers:
-        given = inputs.inputs_for(model, encoder, open_cells(request, record.missing), workers)
+        cells = open_cells(request, predictor.missing)
+        given, exposure = read_rows(predictor, cells, workers), exposure_of(predictor, cells)
+        empty_rows = cells.table.empty_rows
+        del cells
         give_back_memory(request)
-        outputs = model.predict(given.bins, workers)
+        outputs = predictor.model.predict(given.encoded, workers)
+        if exposure is not None:
+            outputs *= exposure
+        interval = predictor.interval
+        ends = interval and interval.ends(given.encoded, outputs[0], exposure, workers)
 
-    numbers: Any = _lists_by_row(outputs) if len(outputs) > 1 else outputs[0].tolist()
+    predictions, probabilities = predictions_of(outputs, predictor.labels, threshold)
     reply: PredictReply = {
-        "target": record.target,
-        "task": record.task,
-        "predictions": numbers,
-        "probabilities": None,
+        "target": predictor.target,
+        "task": predictor.task,
+        "predictions": predictions,
+        "probabilities": probabilities,
         "unseenLevels": given.unseen,
         "warnings": given.warnings,
     }
-    if given.empty_rows:
-        reply["emptyRows"] = given.empty_rows
-    if model.classes:
-        guesses = likeliest_class(outputs, threshold).astype(np.int64)
-        reply["predictions"] = np.array(record.labels, object).take(guesses).tolist()
-        reply["probabilities"] = numbers
-    if model.classes == 2:
-        reply["positive"] = record.labels[1]
-    elif model.classes:
-        reply["classes"] = list(record.labels)
+    if interval and ends:
+        reply["interval"], reply["lower"], reply["upper"] = (
+            interval.share,
+            ends[0].tolist(),
+            ends[1].tolist(),
+        )
+    if empty_rows:
+        reply["emptyRows"] = empty_rows
+    reply.update(class_keys(predictor.labels))
     return reply
-
-
-def _lists_by_row(outputs: Outputs) -> list[list[float]]:
-    """The collector would go through these lists again and again while they are made."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        lists: list[list[float]] = outputs.T.tolist()
-    finally:
-        if collecting:
-            gc.enable()
-    return lists

@@ -24,14 +24,16 @@ from trees_service.protocol.errors import (
 from trees_service.protocol.validation import parse, wire_keys
 from trees_service.table.arrays import Outputs
 from trees_service.table.contract.requests import TuneRequest
-from trees_service.table.contract.specs import BaseSpec, agreed
-from trees_service.table.data.dataset import Dataset
-from trees_service.table.data.leaks import leak_warnings
+from trees_service.table.contract.specs import BaseSpec, agreed, needs_numbers
+from trees_service.table.core.learners.families import INNER_FOLDS, Family, families
+from trees_service.table.core.learners.outcomes import Measures, trained_outcomes
+from trees_service.table.evaluation.cross_validation import BinnedFold, CrossValidation
 from trees_service.table.evaluation.metrics import Metric, deciding_metric, plain_metric
 from trees_service.table.evaluation.scoring import Scorer, Tally, score_of, scored
-from trees_service.table.evaluation.splits import Experiment, Trial
-from trees_service.table.learners import training
-from trees_service.table.learners.results import staged_fits
+from trees_service.table.ingest.leaks import leak_warnings
+from trees_service.table.ingest.preparing import read_dataset
+from trees_service.table.operations import budget
+from trees_service.table.operations.settings import named_losses, settings_of
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
@@ -40,10 +42,10 @@ if TYPE_CHECKING:
 Grid = dict[str, list[Any]]
 
 
-class _Plan(NamedTuple):
+class _Grid(NamedTuple):
     grid: Grid
     specs: list[BaseSpec]
-    families: list[training.Family]
+    families: list[Family]
     steps: int
 
 
@@ -68,16 +70,18 @@ def tune(call: Call) -> TuneReply:
         raise InvalidRequest(message, "/chooseBy")
     _check_grid(request.model, request.grid or {})
     with Workers(request.threads, call.progress if request.progress else None) as workers:
-        data = Dataset.read(request, workers)
+        data = read_dataset(request, workers, _losses(request))
         if by == "validation":
             data.need_validation()
-        metric = deciding_metric(request.metric, data.classes)
-        experiment = Experiment(data, workers, partial(_plan, request))
-        workers.expect(experiment.plan.steps)
-        searches = experiment.run(partial(_search, metric, by))
+        metric = deciding_metric(request.metric, data.classes, data.exposure is not None)
+        folds = CrossValidation(
+            data, workers, partial(_plan, request), needs_numbers([request.model])
+        )
+        workers.expect(folds.plan.steps)
+        searches = folds.run(partial(_search, metric, by))
         workers.finish()
 
-    data, grid = experiment.data, experiment.plan.grid
+    data, grid = folds.data, folds.plan.grid
     candidates: list[Candidate] = [
         {"settings": choice, **scored(list(tallies), metric, data.classes), "cost": cost}
         for choice, cost, *tallies in zip(
@@ -91,16 +95,16 @@ def tune(call: Call) -> TuneReply:
         candidates[best]["seen"][by] = "chosen"
     chosen: Any = deepcopy(candidates[best])
     outputs = np.concatenate([search.outputs for search in searches], axis=1)
-    targets = data.target.values.take(data.tested)
+    observed = data.observed.take(data.tested)
     for key, measure in ("scores", plain_metric(data.classes)), ("metricScores", metric):
-        score = measure.score(measure.terms(outputs, targets))
+        score = measure.score(measure.terms(outputs, observed))
         chosen[key]["test"] = None if isnan(score) else score
     if not request.reveal_test:
         for candidate in candidates:
             del candidate["scores"]["test"], candidate["metricScores"]["test"]
         candidates[best] = deepcopy(chosen)
     model = agreed([search.specs[best].settings() for search in searches])
-    warnings = leak_warnings(experiment.first.data)
+    warnings = leak_warnings(folds.first.data)
     warnings += [warning for search in searches for warning in search.warnings]
     fixed = {key: value for key, value in model.items() if key not in grid}
     chosen |= {
@@ -109,36 +113,49 @@ def tune(call: Call) -> TuneReply:
         "model": model,
     }
     return {
-        "data": data.summary(experiment.first.data.encoder, warnings),
+        "data": data.summary(folds.first.data.encoder, warnings),
         "tried": len(candidates),
         "candidates": candidates,
         "chosen": {"index": best} | chosen,
-        "settings": data.settings(metric=metric.name, model=fixed, grid=deepcopy(grid)),
+        "settings": settings_of(
+            request, data, metric=metric.name, model=fixed, grid=deepcopy(grid)
+        ),
     }
 
 
-def _plan(request: TuneRequest, trial: Trial, splits: int) -> _Plan:
-    grid = request.grid or _usual_grid(request.model, trial.size.features)
+def _plan(request: TuneRequest, fold: BinnedFold, splits: int) -> _Grid:
+    grid = request.grid or _usual_grid(request.model, fold.size.features)
     place = "/grid" if "criterion" in grid else "/model"
     # Filled last, since some defaults depend on which settings are given.
-    specs = [_with(request.model, choice).filled(trial.size, place) for choice in _choices(grid)]
-    folds = training.INNER_FOLDS * (trial.is_nested and request.choose_by == "validation")
-    families = training.families(trial.problem, specs, [folds] * len(specs))
-    return _Plan(grid, specs, families, training.planned_steps(trial.problem, families, splits))
+    specs = [_with(request.model, choice).filled(fold.size, place) for choice in _choices(grid)]
+    folds = INNER_FOLDS * (fold.is_nested and request.choose_by == "validation")
+    planned = families(fold.data.training, specs, [folds] * len(specs))
+    return _Grid(grid, specs, planned, budget.planned_steps(fold.data.training, planned, splits))
 
 
-def _search(metric: Metric, by: str, trial: Trial, plan: _Plan) -> _Search:
-    scorer, count = Scorer(trial.data, metric), len(plan.specs)
+def _search(metric: Metric, by: str, fold: BinnedFold, plan: _Grid) -> _Search:
+    scorer, count = Scorer(fold.data, metric), len(plan.specs)
     tallies, costs, scores = [Tally()] * count, [0] * count, dict[int, float | None]()
-    for index, result in staged_fits(trial.problem, plan.families, trial.data.bins):
+    warnings = list[str]()
+    for index, result in trained_outcomes(
+        fold.data.training, plan.families, Measures(fold.data.rows)
+    ):
+        warnings += result.warnings
         tallies[index], costs[index] = scorer.tally(result), result.cost
         scores[index] = score_of(tallies[index], metric, by)
         rivals = sorted(scores)  # the best so far, and this one
         best = rivals[metric.first_best([scores[rival] for rival in rivals])]
         scores = {best: scores[best]}
         if best == index:
-            outputs = result.outputs[:, trial.data.parts["test"]].copy()
-    return _Search(plan.specs, tallies, costs, best, outputs, trial.problem.warnings)
+            outputs = result.outputs[:, fold.data.parts["test"]].copy()
+    return _Search(plan.specs, tallies, costs, best, outputs, warnings)
+
+
+def _losses(request: TuneRequest) -> set[str]:
+    tried = [
+        (key, value) for key in ("loss", "quantile") for value in (request.grid or {}).get(key, ())
+    ]
+    return named_losses([request.model]) | {value if key == "loss" else key for key, value in tried}
 
 
 def _choices(grid: Grid) -> list[dict[str, Any]]:
@@ -174,6 +191,7 @@ def _usual_grid(model: BaseSpec, features: int) -> Grid:
         "tree": {"maxDepth": [2, 3, 4, 6, 8, 12], "minLeaf": [1, 5, 20, 50]},
         "forest": {"features": drawn, "maxDepth": [4, 6, 8, 12, 16]},
         "boosting": {"maxDepth": [1, 2, 3, 4, 6, 8]},
+        "linear": {"l2": [10_000, 1000, 100, 10, 1, 0.1]},
     }
     given = model.model_dump(by_alias=True, exclude_unset=True)
     return {key: values for key, values in grids[model.kind].items() if key not in given}

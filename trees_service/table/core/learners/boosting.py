@@ -1,0 +1,105 @@
+"""Boosting for a given number of rounds, or for as long as it helps on held-out rows.
+
+To find its own length it runs a booster for each fold, side by side. All stop at the round where
+their held-out loss together is least, and the model is the mean of their margins. In time order
+none of them has seen the latest rows, so one more booster runs that long on all.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from trees_service.protocol import limits
+from trees_service.table.arrays import Floats
+from trees_service.table.contract.specs import BoostingSpec
+from trees_service.table.core.folds import Fold
+from trees_service.table.core.grower.inputs import GrowthRules
+from trees_service.table.core.learners import costs
+from trees_service.table.core.learners.booster import Booster
+from trees_service.table.core.learners.pacing import Pace
+from trees_service.table.core.learners.trained import HeldOut, TrainedModel
+from trees_service.table.core.losses import loss_for
+from trees_service.table.core.model.ensemble import Ensemble
+from trees_service.table.core.model.trees import joined
+from trees_service.table.core.training_set import TrainingSet
+
+_LONE_FOLD = 10  # a single booster holds out one row in this many
+_PATIENCE = 2.0  # rounds × rate that may pass without progress
+# Progress is the share by which the loss fell in that time.
+_LEAST_PROGRESS, _MUCH_PROGRESS = 1e-4, 1e-2
+_NEARLY_NONE = 1e-2  # of the starting loss
+_MEMORY_ROOM = limits.TABLE_MODEL_BYTES // 4
+
+
+def train_boosting(data: TrainingSet, spec: BoostingSpec) -> TrainedModel:
+    loss, observed = loss_for(data.classes, spec.loss, spec.quantile), data.fitted_to
+    weights = data.row_weights(is_plain=spec.rounds is not None)
+    row_weight = 1.0 if weights.are_repeats else observed.total_weight / data.rows
+    rules = GrowthRules(
+        spec.max_depth,
+        spec.min_leaf,
+        spec.l2 * row_weight * loss.curvature_scale(observed),
+        spec.features if spec.features < data.features else 0,
+        spec.cuts,
+        data.binning.method != "steps",
+    )
+    booster = partial(Booster, data, loss, weights, rules, float(spec.rate), float(spec.row_share))
+
+    def plain(rounds: int) -> Ensemble:
+        lone = booster(spec.seed, Fold(np.arange(data.rows), np.arange(0)))
+        pace = Pace(data, spec)
+        while len(lone.held_losses) < rounds:
+            data.workers.advance(pace.advance([lone], rounds - len(lone.held_losses)))
+        return Ensemble("boosting", joined(lone.batches), lone.start, loss.link)
+
+    if spec.rounds is not None:
+        return TrainedModel(plain(spec.rounds))
+    folds = data.folds(spec.folds if spec.folds > 1 else _LONE_FOLD)
+    folds = folds[-spec.folds :] if data.is_in_time_order else folds[: spec.folds]
+    boosters = [booster(spec.seed + 7919 * number, fold) for number, fold in enumerate(folds)]
+    rounds, warnings = _run_until_stale(data, spec, boosters)
+    models = [
+        Ensemble("boosting", joined(b.batches).span(0, rounds), b.start, loss.link)
+        for b in boosters
+    ]
+    del boosters
+    model = plain(rounds) if data.is_in_time_order else _averaged(models)
+    held_out = [HeldOut(one, fold.held) for one, fold in zip(models, folds)]
+    return TrainedModel(model, held_out, warnings=warnings)
+
+
+def _run_until_stale(
+    data: TrainingSet, spec: BoostingSpec, boosters: list[Booster]
+) -> tuple[int, list[str]]:
+    """Returns the best number of rounds, and a warning if a limit cut them short."""
+    size, pace = data.size, Pace(data, spec)
+    most, room = costs.most_rounds(spec, size), _MEMORY_ROOM
+    patience = max(round(min(_PATIENCE / spec.rate, most)), 10)
+    largest_round = len(boosters) * costs.largest_tree(data, spec).bytes(size)
+    done, allowed, progress = 0, max(min(most, room // largest_round), 1), 1.0
+    while allowed > 0 and progress > _LEAST_PROGRESS:
+        rounds = pace.advance(boosters, min(patience // 2, allowed))
+        data.workers.advance(rounds * spec.folds)
+        done += rounds
+        room -= sum(costs.footprint(booster.batches[-1]).bytes(size) for booster in boosters)
+        allowed = min(most - done, room // largest_round)
+        losses: Floats = np.sum([booster.held_losses for booster in boosters], axis=0)
+        before, lately = losses[:-patience].min(initial=np.inf), losses[-patience:].min()
+        progress = 1 - lately / before if before else 0.0
+    data.workers.advance((most - done) * spec.folds)
+    warning = (
+        "Boosting was still improving when it reached the limit on its "
+        f"{'length' if done == most else 'size'}. "
+        "A higher rate, or shallower trees, would take it further."
+    )
+    is_cut_short = progress > _MUCH_PROGRESS and lately > _NEARLY_NONE * losses[0]
+    return max(int(losses.argmin()), 1), [warning] if is_cut_short else []
+
+
+def _averaged(models: list[Ensemble]) -> Ensemble:
+    """With the trees in the order of their rounds."""
+    trees = joined([model.trees for model in models])
+    trees = trees.picked(np.arange(trees.size).reshape(len(models), -1).T.ravel())
+    trees.values[:] /= len(models)
+    start = np.mean([model.start for model in models], axis=0)
+    return Ensemble("boosting", trees, start, models[0].link, len(models))

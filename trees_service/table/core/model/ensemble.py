@@ -1,0 +1,133 @@
+"""A tree, a forest or a boosted model: trees, and how their values are combined."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from trees_service.protocol import limits
+from trees_service.table.arrays import Bins, Flags, Floats, Outputs
+from trees_service.table.core.encoder import EncodedRows
+from trees_service.table.core.links import IDENTITY, Link, normalised
+from trees_service.table.core.model.models import Member
+from trees_service.table.core.model.shuffling import Shuffle, add_shuffled
+from trees_service.table.core.model.trees import Trees
+from trees_service.table.core.model.walking import BLOCK, Totals, add_trees
+from trees_service.table.workers import Workers
+
+_MASK_BYTES = 1 << 24  # made at once
+
+
+class StageOutputs(NamedTuple):
+    """Of an ensemble's first `trees`, cut off at `depth`."""
+
+    trees: int
+    depth: int
+    outputs: Outputs
+    out_of_bag: Outputs | None  # for the training rows; NaN where every tree drew the row
+
+
+@dataclass
+class Ensemble(Member):
+    """A tree or a forest is the mean of its trees. Boosting is `start` plus their sum, linked."""
+
+    kind: Literal["tree", "forest", "boosting"]
+    trees: Trees
+    start: Floats
+    link: Link = IDENTITY
+    trees_per_round: int = 1
+
+    def __post_init__(self) -> None:
+        if len(self.start) > 1:  # they are stored so, which halves a model of many classes
+            self.trees.values[:] = self.trees.values.astype(np.float32)
+
+    def totals(self, rows: EncodedRows, workers: Workers) -> Outputs:
+        totals = self.start[None, :, None].repeat(len(rows), axis=2)
+        no_masks, nothing = np.empty((0, 0), np.bool_), np.empty((1, 0, 0))
+        _walk(self.trees, rows.bins, [limits.TABLE_DEPTH], totals, no_masks, nothing, workers)
+        first: Outputs = totals[0]
+        return first
+
+    def margins(self, totals: Outputs) -> Outputs:
+        return totals if self.kind == "boosting" else totals / self.trees.size
+
+    def finished(self, totals: Outputs, trees: int | Floats | None = None) -> Outputs:
+        """`trees` were summed in `totals`, if not all were."""
+        if self.kind == "boosting":
+            return self.link.outputs(totals.copy())
+        with np.errstate(invalid="ignore"):
+            return (
+                normalised(totals)
+                if len(totals) > 1
+                else totals / (self.trees.size if trees is None else trees)
+            )
+
+    def stages(
+        self,
+        bins: Bins,
+        workers: Workers,
+        counts: Sequence[int],
+        depths: Sequence[int],
+        left_out: Callable[[range], Flags] | None = None,
+    ) -> Iterator[StageOutputs]:
+        """For each count and depth, both ascending, from one walk.
+
+        `left_out` says which training rows some trees did not draw; `bins` must start with those.
+        """
+        rows, no_masks = bins.shape[1], np.empty((0, 0), np.bool_)
+        totals = np.empty((len(depths), len(self.start), rows))
+        totals[:] = self.start[:, None]
+        trained = left_out(range(0)).shape[1] if left_out else 0
+        masked, votes = np.zeros((*totals.shape[:2], trained)), np.zeros(trained)
+        done, together = 0, _MASK_BYTES // max(trained, 1)
+        for count in counts:
+            while done < count:
+                some = range(done, min(done + together, count))
+                masks = left_out(some) if left_out else no_masks
+                trees = self.trees.span(some.start, some.stop)
+                _walk(trees, bins, depths, totals, masks, masked, workers)
+                votes += masks.sum(axis=0)
+                done = some.stop
+            for depth, total, unseen in zip(depths, totals, masked):
+                out_of_bag = self.finished(unseen, votes) if left_out else None
+                yield StageOutputs(count, depth, self.finished(total, count), out_of_bag)
+
+    def shuffled(self, shuffle: Shuffle, workers: Workers, count: int, depth: int) -> Outputs:
+        """A stage's outputs for the rows with each feature shuffled in turn, and then with none."""
+        own, donors = shuffle.own.bins.T.copy(), shuffle.donors.bins.T.copy()
+        rows, features = own.shape
+        totals, trees = np.zeros((rows, features + 1, len(self.start))), self.trees.span(0, count)
+
+        def walk(some: range) -> None:
+            marks = np.zeros(features, np.int64)
+            add_shuffled(trees, depth, own, donors, some.start, some.stop, totals, marks)
+
+        work = rows * count * 40
+        list(workers.map(walk, workers.shares(rows, work), work))
+        totals[:, -1] += self.start
+        totals[:, :-1] += totals[:, -1:]
+        return self.finished(totals.T.reshape(len(self.start), -1), count)
+
+    def cost(self, count: int, depth: int) -> int:
+        """A stage's splits."""
+        return int(self.trees.span(0, count).splits(depth).sum())
+
+
+def _walk(
+    trees: Trees,
+    bins: Bins,
+    depths: Sequence[int],
+    totals: Totals,
+    masks: Flags,
+    masked: Totals,
+    workers: Workers,
+) -> None:
+    stages = np.array(depths, np.int64)
+
+    def walk(rows: range) -> None:
+        scratch = np.empty(BLOCK, np.uint32)
+        add_trees(trees, bins, rows.start, rows.stop, stages, totals, masks, masked, scratch)
+
+    work = bins.shape[1] * trees.size * (min(depths[-1], 8) + totals.shape[1])
+    list(workers.map(walk, workers.shares(bins.shape[1], work), work))

@@ -1,0 +1,76 @@
+"""A linear model: the link of a start plus one term for each feature."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from trees_service.table.arrays import Floats, Outputs
+from trees_service.table.contract.stored import LARGEST
+from trees_service.table.core.encoder import EncodedRows
+from trees_service.table.core.links import Link
+from trees_service.table.core.model.models import Member
+from trees_service.table.core.model.shuffling import Shuffle
+from trees_service.table.workers import Workers
+
+_FARTHEST = 1e50  # standard deviations; so that a term stays finite
+
+
+class Term(NamedTuple):
+    """What one feature adds to the margins. Over the training rows its mean is 0."""
+
+    feature: int
+    # Shape (outputs, bins) for text. A number has two: for a missing cell, and for any other.
+    effects: Outputs
+    slope: Floats | None = None  # for a number: by output, for each `scale` above `centre`
+    centre: float = 0.0
+    scale: float = 1.0
+
+    def amounts(self, rows: EncodedRows) -> Outputs:
+        if self.slope is None:
+            effects: Outputs = self.effects.take(rows.bins[self.feature], axis=1)
+            return effects
+        assert rows.numbers is not None
+        values = rows.numbers[self.feature]
+        along = self.slope[:, None] * standardised(values, self.centre, self.scale)
+        return np.where(np.isnan(values), self.effects[:, :1], self.effects[:, 1:] + along)
+
+
+def standardised(values: Floats, centre: float, scale: float) -> Floats:
+    with np.errstate(over="ignore"):
+        distances: Floats = ((values - centre) / scale).clip(-_FARTHEST, _FARTHEST)
+    return distances
+
+
+@dataclass
+class LinearModel(Member):
+    terms: list[Term]
+    start: Floats
+    link: Link
+    kind: Literal["linear"] = "linear"
+
+    def totals(self, rows: EncodedRows, workers: Workers) -> Outputs:
+        totals = self.start[:, None].repeat(len(rows), axis=1)
+        for term in self.terms:
+            totals += term.amounts(rows)
+        return totals
+
+    def finished(self, totals: Outputs) -> Outputs:
+        return self.link.outputs(totals.clip(-LARGEST, LARGEST))
+
+    def shuffled(self, shuffle: Shuffle, workers: Workers) -> Outputs:
+        """The outputs for the rows with each feature shuffled in turn, and then with none."""
+        plain = self.totals(shuffle.own, workers)
+        totals = [plain] * (len(shuffle.own.bins) + 1)
+        for term in self.terms:
+            totals[term.feature] = plain + (
+                term.amounts(shuffle.donors) - term.amounts(shuffle.own)
+            )
+        return self.finished(np.hstack(totals))
+
+    @property
+    def coefficients(self) -> int:
+        """Those that are not the same for every row, and the start."""
+        sloped = sum(term.slope is not None for term in self.terms)
+        steps = sum(len(np.unique(term.effects[0])) - 1 for term in self.terms)
+        return (sloped + steps + 1) * len(self.start)

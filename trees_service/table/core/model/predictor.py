@@ -1,0 +1,62 @@
+"""A fitted model with all that it needs to read a new table, and to answer in its words."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from trees_service.table.arrays import Flags
+from trees_service.table.contract.fields import MissingWords
+from trees_service.table.contract.format3 import StoredExposure
+from trees_service.table.contract.stored import StoredTarget
+from trees_service.table.core.encoder import Encoder
+from trees_service.table.core.model.ensemble import Ensemble
+from trees_service.table.core.model.interval import PredictionInterval
+from trees_service.table.core.model.linear import LinearModel
+from trees_service.table.core.model.models import Model
+
+
+@dataclass(frozen=True)
+class Predictor:
+    model: Model
+    encoder: Encoder
+    target: str
+    labels: list[Any]  # of two, the negative is first; empty for regression
+    target_reading: StoredTarget | None = None
+    missing: MissingWords = field(default_factory=list)
+    weights: str | None = None  # the column that weighted the training rows
+    exposure: StoredExposure | None = None
+    interval: PredictionInterval | None = None
+
+    @property
+    def classes(self) -> int:
+        return len(self.labels)
+
+    @property
+    def task(self) -> Literal["classification", "regression"]:
+        return "classification" if self.labels else "regression"
+
+    @cached_property
+    def ensembles(self) -> list[Ensemble]:
+        """Its members that have trees, an interval's included."""
+        return [member for member in self._parts if isinstance(member, Ensemble)]
+
+    @cached_property
+    def needs_numbers(self) -> bool:
+        return any(isinstance(member, LinearModel) for member in self._parts)
+
+    @cached_property
+    def used_features(self) -> Flags:
+        """Those that some split or term reads."""
+        uses = np.zeros(len(self.encoder.features), np.int64)
+        for member in self._parts:
+            if isinstance(member, LinearModel):
+                uses[[term.feature for term in member.terms]] += 1
+            elif isinstance(member, Ensemble):
+                uses += member.trees.split_counts(len(uses))
+        return uses > 0
+
+    @property
+    def _parts(self) -> list[Model]:
+        return [*self.model.members, *([self.interval.spread] if self.interval else [])]

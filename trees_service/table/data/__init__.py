@@ -1,1 +1,0 @@
-"""From columns to what learners see: roles, the target, splits and bins."""

@@ -1,0 +1,52 @@
+"""One split of a dataset, in bins that were learned from its training rows alone."""
+
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from trees_service.table.core.encoder import Encoder, Feature, Levels
+from trees_service.table.core.training_set import TrainingSet
+from trees_service.table.ingest.columns import FeatureColumn
+from trees_service.table.ingest.dataset import Dataset
+from trees_service.table.ingest.partition import PARTS, RowSplit
+from trees_service.table.ingest.reading.words import Words
+from trees_service.table.workers import Workers
+
+
+class BinnedSplit:
+    """Its rows are laid out part after part."""
+
+    def __init__(
+        self, data: Dataset, split: RowSplit, workers: Workers, with_numbers: bool = False
+    ) -> None:
+        order, train = np.concatenate(split), np.sort(split.train)
+        self.classes, self.observed = data.classes, data.observed.take(order)
+        bounds = pairwise(accumulate(map(len, split), initial=0))
+        self.parts = {name: slice(*ends) for name, ends in zip(PARTS, bounds) if ends[0] < ends[1]}
+        features = [
+            _feature(column, data.directions.get(column.name, 0)) for column in data.columns
+        ]
+        cells = [
+            Levels(c.cells.codes, c.cells.keys) if isinstance(c.cells, Words) else c.cells
+            for c in data.columns
+        ]
+        weights = data.observed.take(train).weights
+        self.encoder = Encoder.learn(features, cells, train, weights, data.binning, workers)
+        self.rows = self.encoder.encode(cells, len(data.observed), workers, with_numbers)
+        if len(split.train) < len(self.rows):
+            self.rows = self.rows.take(order)
+        self.training = TrainingSet(
+            self.encoder,
+            self.rows.take(self.parts["train"]),
+            self.observed.take(self.parts["train"]),
+            data.classes,
+            workers,
+            data.binning,
+            data.dependence and data.dependence.of(split.train),
+        )
+        self.size = self.training.size._replace(usual_loss=data.usual_loss)
+
+
+def _feature(column: FeatureColumn, direction: int) -> Feature:
+    is_exact = isinstance(column.cells, Words) and column.cells.is_exact
+    return Feature(column.name, column.kind, column.spelling, column.unit, is_exact, direction)

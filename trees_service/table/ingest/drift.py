@@ -1,0 +1,65 @@
+"""Signs that a new table's column is not what a model was trained on."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from trees_service.protocol.digits import short
+from trees_service.protocol.errors import quoted
+from trees_service.table.arrays import BinColumn, Floats
+from trees_service.table.core.encoder import Feature
+
+_EMPTIER, _OUTSIDE = 0.25, 0.1  # shares of the rows
+_MANY = 20
+
+
+def warnings(
+    feature: Feature, values: Floats | None, bins: BinColumn, extrapolates: bool
+) -> Iterator[str]:
+    """`values` are None for text."""
+    name, rows = quoted(feature.name), len(bins)
+    gaps, usual = rows - int(np.count_nonzero(bins)), feature.missing_share
+    if gaps and (gaps == rows if usual is None else _is_emptier(gaps, rows, usual)):
+        then = "" if usual is None else f", against {usual:.0%} in training"
+        yield f"{name} is missing in {gaps:,} of {rows:,} rows{then}."
+    if values is None or gaps == rows or (ends := feature.range) is None:
+        return
+    own = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+    spans = (" to ".join(_shown(end, feature) for end in pair) for pair in (own, ends))
+    hint = " Is it in another unit?" * (feature.kind == "number")
+    beyond = "A linear model extrapolates." if extrapolates else "Trees do not extrapolate."
+    if outside := _far_outside(values, rows - gaps, own, ends):
+        yield (
+            f"{name} is far outside its training range in {outside:,} of {rows:,} rows: it runs "
+            f"from {next(spans)}, against {next(spans)}. {beyond}{hint}"
+        )
+    elif hint and rows - gaps >= _MANY and _is_squeezed(own, ends, feature.thresholds):
+        yield f"{name} runs only from {next(spans)}, against {next(spans)} in training.{hint}"
+
+
+def _far_outside(values: Floats, known: int, own: Sequence[float], ends: Sequence[float]) -> int:
+    """A few rows past the end of a long tail are usual; a value many times as far out is not."""
+    (low, high), (least, most), reach = ends, own, ends[1] / 2 - ends[0] / 2
+    floor = max(low - reach, low / 3) if low > 0 else low - reach
+    if least >= floor and most <= high + reach:
+        return 0
+    outside = int(np.count_nonzero((values < floor) | (values > high + reach)))
+    return outside * (outside >= _OUTSIDE * known or max(most - high, low - least) > 20 * reach)
+
+
+def _is_squeezed(own: Sequence[float], ends: Sequence[float], thresholds: Floats) -> bool:
+    """Whether all values lie in the lowest tenth, both of the range and of the thresholds."""
+    if len(thresholds) < _MANY:
+        return False
+    return own[0] < own[1] <= min(thresholds[len(thresholds) // 10], 0.9 * ends[0] + 0.1 * ends[1])
+
+
+def _is_emptier(gaps: int, rows: int, usual: float) -> bool:
+    """By a lot, and by more than a few rows would be by chance."""
+    excess = gaps / rows - usual
+    return excess >= min(_EMPTIER, (1 - usual) / 2) and excess**2 * rows > 9 * usual * (1 - usual)
+
+
+def _shown(value: float, feature: Feature) -> str:
+    is_day = feature.kind == "date" and 1 <= abs(value) < 1e6
+    return str(np.datetime64(int(value // 1), "D")) if is_day else short(value)
