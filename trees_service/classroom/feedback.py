@@ -6,7 +6,7 @@ from trees_service.classroom import pages
 from trees_service.classroom.assignment import Assignment
 from trees_service.classroom.gradebook import written
 from trees_service.classroom.marking import Result
-from trees_service.exact.contract.answers import AnswerNode, AnswerReader, Figure
+from trees_service.exact.contract.answers import AnswerNode, AnswerNumber, AnswerReader
 from trees_service.exact.contract.naming import level_test
 from trees_service.exact.contract.question import Question
 from trees_service.exact.grading.grade import gradable
@@ -36,7 +36,7 @@ class Card(NamedTuple):
         return sum(child.columns() for child in self.children) or 1
 
 
-class Part(NamedTuple):
+class TreeFeedback(NamedTuple):
     title: str
     root: Card | None
     totals: list[tuple[str, list[Line]]]
@@ -84,7 +84,7 @@ class _Drawing:
     def __init__(self, question: Question, faults: list[Json]) -> None:
         self._question, self._faulted = question, {fault["path"] for fault in faults}
 
-    def parts(self, given: Json) -> list[Part]:
+    def parts(self, given: Json) -> list[TreeFeedback]:
         answer, totals = AnswerReader(self._question).read(given), pages.totals_of(self._question)
         parts = []
         for place, (title, root) in enumerate(
@@ -96,13 +96,13 @@ class _Drawing:
                 if total.by_stage
                 for entry in answer.totals.get(total.key, [])[place : place + 1]
             ]
-            parts.append(Part(title, self._card(root, ""), own))
+            parts.append(TreeFeedback(title, self._card(root, ""), own))
         last = [
             self._total(total, answer.totals[total.key])
             for total in totals
             if not total.by_stage and total.key in answer.totals
         ]
-        return parts + [Part("all the trees together", None, last)] * bool(last)
+        return parts + [TreeFeedback("all the trees together", None, last)] * bool(last)
 
     def _total(self, total: pages.Total, given: Any) -> tuple[str, list[Line]]:
         if not total.by_row:
@@ -112,7 +112,7 @@ class _Drawing:
         lines = [self._line(f"{row}: ", one) for row, one in zip(self._question.ids, given)]
         return total.label + " ✗" * is_faulted, lines
 
-    def _line(self, lead: str, figure: Figure) -> Line:
+    def _line(self, lead: str, figure: AnswerNumber) -> Line:
         text = "blank" if figure.value is None else number(figure.value, _DIGITS)
         return Line(lead + text, figure.path in self._faulted)
 
@@ -126,7 +126,7 @@ class _Drawing:
         children = list(map(self._card, node.children, self._tests(node)))
         return Card(test, Line(text, bool(paths & self._faulted)), working, children)
 
-    def _outcome(self, figure: Figure | None) -> str:
+    def _outcome(self, figure: AnswerNumber | None) -> str:
         if figure is None or figure.value is None:
             return "blank"
         question, text = self._question, number(figure.value, _DIGITS)

@@ -18,7 +18,7 @@ from trees_service.render.wording import (
 
 if TYPE_CHECKING:
     from trees_service.render.branches import Branch
-    from trees_service.render.pictures.svg import Figure, Shape
+    from trees_service.render.pictures.svg import Drawing, Shape
 
 P = ParamSpec("P")
 
@@ -88,7 +88,7 @@ class Diagram(NamedTuple):
     target: str
     classes: Sequence[str]
     impurity: Impurity
-    draw: Callable[[Branch], Figure]  # a branch's rows
+    draw: Callable[[Branch], Drawing]  # a branch's rows
     legend: Sequence[tuple[Shape, str]]
     value_name: str = "mean"  # of the number that a node holds
 
@@ -123,10 +123,10 @@ class Diagram(NamedTuple):
 class Picture(NamedTuple):
     """A figure that is drawn only if a page asks for it."""
 
-    draw: Callable[[], Figure]
+    draw: Callable[[], Drawing]
 
 
-def picture(draw: Callable[P, Figure], *args: P.args, **keys: P.kwargs) -> Picture:
+def picture(draw: Callable[P, Drawing], *args: P.args, **keys: P.kwargs) -> Picture:
     return Picture(partial(draw, *args, **keys))
 
 

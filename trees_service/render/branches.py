@@ -113,7 +113,7 @@ def trimmed(root: Branch, most_leaves: int = MOST_LEAVES) -> Branch:
     return kept(root)
 
 
-class Part(NamedTuple):
+class Subtree(NamedTuple):
     """The top of a subtree, narrow enough for a page."""
 
     root: Branch
@@ -121,7 +121,7 @@ class Part(NamedTuple):
     columns: int  # more than fit only if the root alone has that many branches
 
 
-def parts(root: Branch, most_columns: int) -> Iterator[Part]:
+def subtrees(root: Branch, most_columns: int) -> Iterator[Subtree]:
     """Each part opens the splits nearest its top; those that it leaves shut start later parts."""
     opened, shut, columns, reached = set[str](), set[str](), 1, [root]
     for branch in reached:
@@ -133,7 +133,7 @@ def parts(root: Branch, most_columns: int) -> Iterator[Part]:
             reached += branch.children
         else:
             shut.add(branch.id)
-    yield Part(root, opened, columns)
+    yield Subtree(root, opened, columns)
     for branch in root.walk():
         if branch.id in shut:
-            yield from parts(branch, most_columns)
+            yield from subtrees(branch, most_columns)

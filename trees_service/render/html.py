@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from trees_service.protocol.call import Json
 from trees_service.render.blocks import Paragraph, Report
-from trees_service.render.branches import parts
+from trees_service.render.branches import subtrees
 from trees_service.render.escaping import in_order, printable
 from trees_service.render.pictures.svg import colour
 from trees_service.render.reports import report_for
@@ -56,7 +56,7 @@ def _page() -> Template:
     )
     environment.globals.update(
         kind=lambda block: type(block).__name__,
-        parts=parts,
+        subtrees=subtrees,
         colour=colour,
         typeset=_typeset,
         counted=counted,

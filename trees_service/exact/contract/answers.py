@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from trees_service.exact.contract.fields import spelled
 from trees_service.exact.contract.given import feature_index, figure_of, place_of_name, split_of
 from trees_service.exact.contract.question import Question
-from trees_service.exact.contract.split import Split
+from trees_service.exact.contract.split import SplitRule
 from trees_service.protocol.errors import InvalidRequest, pointer, quoted, suggestion
 
 NODE_FIGURES = ("impurity", "gain", "gains")
@@ -38,7 +38,7 @@ _INFINITY = ("inf", "infinity", "∞")  # the alpha of a tree with no error, whi
 _DEEPEST = 40
 
 
-class Figure(NamedTuple):
+class AnswerNumber(NamedTuple):
     """A number that the student gave, and where. A blank has no value."""
 
     value: float | None
@@ -49,12 +49,12 @@ class AnswerNode(NamedTuple):
     """A split, a leaf with a `value`, or neither if it was left blank."""
 
     path: str
-    split: Split | None = None
+    split: SplitRule | None = None
     children: tuple["AnswerNode", ...] = ()
-    value: Figure | None = None
-    impurity: Figure | None = None
-    gain: Figure | None = None
-    gains: dict[int, Figure] | None = None
+    value: AnswerNumber | None = None
+    impurity: AnswerNumber | None = None
+    gain: AnswerNumber | None = None
+    gains: dict[int, AnswerNumber] | None = None
 
     def walk(self) -> Iterator["AnswerNode"]:
         yield self
@@ -147,7 +147,7 @@ class AnswerReader:
             return _figure(entry, path)
         return self._by_row([None] * len(self._question.ids) if entry is None else entry, path)
 
-    def _by_row(self, values: Any, path: str) -> list[Figure]:
+    def _by_row(self, values: Any, path: str) -> list[AnswerNumber]:
         rows = len(self._question.ids)
         if len(_listed(values, path, "a list of numbers")) != rows:
             raise malformed(f"There must be {rows} numbers here, one for each row", path)
@@ -187,7 +187,7 @@ class AnswerReader:
 
     def _branches(
         self, node: dict[str, Any], path: str, test: dict[str, Any], test_path: str
-    ) -> tuple[Split, list[tuple[Any, str]]]:
+    ) -> tuple[SplitRule, list[tuple[Any, str]]]:
         """A node's split, and each of its children with its path."""
         question, children = self._question, node.get("children")
         if children is None:
@@ -220,9 +220,9 @@ class AnswerReader:
                 )
         else:
             raise malformed('"children" should be an object with a node for each level', path)
-        return Split.multiway(feature, len(levels)), branches
+        return SplitRule.multiway(feature, len(levels)), branches
 
-    def _gains(self, gains: Any, path: str) -> dict[int, Figure] | None:
+    def _gains(self, gains: Any, path: str) -> dict[int, AnswerNumber] | None:
         if gains is None:
             return None
         if not isinstance(gains, dict):
@@ -234,14 +234,14 @@ class AnswerReader:
                 found[feature_index(str(name), names, "/answer" + own)] = figure
         return found
 
-    def _value(self, value: Any, path: str, is_reply: bool) -> Figure | None:
+    def _value(self, value: Any, path: str, is_reply: bool) -> AnswerNumber | None:
         """A reply gives a class by its place, and a person by its name."""
         question = self._question
         if _is_blank(value):
             return None
         if is_reply or not question.classes or question.operation == "boosting":
             return _figure(value, path)
-        return Figure(self._class_of(value, "/answer" + path), path)
+        return AnswerNumber(self._class_of(value, "/answer" + path), path)
 
     def _class_of(self, value: Any, path: str) -> float:
         """Its place. A number that names no class gives one that is no class's."""
@@ -276,11 +276,11 @@ def _listed(value: Any, path: str, what: str) -> list[Any]:
     return value
 
 
-def _figure(value: Any, path: str) -> Figure:
-    return Figure(None if _is_blank(value) else figure_of(value, "/answer" + path), path)
+def _figure(value: Any, path: str) -> AnswerNumber:
+    return AnswerNumber(None if _is_blank(value) else figure_of(value, "/answer" + path), path)
 
 
-def _optional(holder: dict[str, Any], key: str, path: str) -> Figure | None:
+def _optional(holder: dict[str, Any], key: str, path: str) -> AnswerNumber | None:
     return None if _is_blank(holder.get(key)) else _figure(holder[key], f"{path}/{key}")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from trees_service.exact.contract.fields import is_finite_number, place_among, spelled
 from trees_service.exact.contract.question import Question
-from trees_service.exact.contract.split import Split
+from trees_service.exact.contract.split import SplitRule
 from trees_service.protocol.errors import InvalidRequest, quoted
 
 # A comma is a decimal mark, unless it could mark thousands, as in 1,250.
@@ -29,7 +29,7 @@ def figure_of(value: Any, path: str) -> float:
     raise InvalidRequest(problem, path)
 
 
-def split_of(question: Question, given: dict[str, Any], path: str) -> Split:
+def split_of(question: Question, given: dict[str, Any], path: str) -> SplitRule:
     """From its `feature`, with a `threshold`, the `levels` that go left, or neither."""
     feature = feature_index(given["feature"], question.naming.features, path + "/feature")
     count, name = question.level_counts[feature], quoted(question.naming.features[feature])
@@ -39,7 +39,7 @@ def split_of(question: Question, given: dict[str, Any], path: str) -> Split:
             raise InvalidRequest(
                 f'{name} holds numbers, so give a "threshold".', path + "/threshold"
             )
-        return Split(feature, figure_of(threshold, path + "/threshold"))
+        return SplitRule(feature, figure_of(threshold, path + "/threshold"))
     if threshold is not None and count == 2:  # whose levels count as 0 and 1
         left = {level for level in (0, 1) if level <= figure_of(threshold, path + "/threshold")}
     elif levels is not None:
@@ -49,13 +49,13 @@ def split_of(question: Question, given: dict[str, Any], path: str) -> Split:
         names = question.naming.level_names(feature, range(count))
         left = {place_of_name(spelled(level), names, "level", path + "/levels") for level in levels}
     elif question.settings.multiway:
-        return Split.multiway(feature, count)
+        return SplitRule.multiway(feature, count)
     elif count == 2:
         left = {0}
     else:
         problem = f'{name} has levels, so give the "levels" that go left.'
         raise InvalidRequest(problem, path + "/levels")
-    return Split(feature, None, (tuple(sorted(left)), tuple(sorted(set(range(count)) - left))))
+    return SplitRule(feature, None, (tuple(sorted(left)), tuple(sorted(set(range(count)) - left))))
 
 
 def feature_index(feature: Any, names: list[str], path: str) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class Split(NamedTuple):
+class SplitRule(NamedTuple):
     """Rows go left if their number is at or below `threshold`; or else they go by `levels`."""
 
     feature: int
@@ -13,7 +13,7 @@ class Split(NamedTuple):
     is_multiway: bool = False
 
     @classmethod
-    def multiway(cls, feature: int, levels: int) -> "Split":
+    def multiway(cls, feature: int, levels: int) -> "SplitRule":
         return cls(feature, None, tuple((level,) for level in range(levels)), True)
 
     def branch(self, point: Sequence[float]) -> int:

@@ -16,7 +16,7 @@ from trees_service.protocol import lcg
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.question import Settings
-    from trees_service.exact.contract.split import Split
+    from trees_service.exact.contract.split import SplitRule
     from trees_service.exact.engine.criterion import Criterion
     from trees_service.exact.engine.node import Node
     from trees_service.exact.engine.rows import Rows
@@ -55,13 +55,13 @@ class ChoiceRule:
             pool[place], pool[pick] = pool[pick], pool[place]
         return sorted(pool[:count]), state
 
-    def allows(self, split: Split, subsets: list[int]) -> bool:
+    def allows(self, split: SplitRule, subsets: list[int]) -> bool:
         """Whether a split whose branches get these rows is legal, however little it gains."""
         sizes = [rows.bit_count() for rows in subsets if rows or not split.is_multiway]
         is_large = len(sizes) > 1 and min(sizes) >= self.settings.min_leaf
         return is_large and not self.needs_more_ways(split)
 
-    def needs_more_ways(self, split: Split) -> bool:
+    def needs_more_ways(self, split: SplitRule) -> bool:
         """Whether it puts several levels in one branch, where each should have its own."""
         return self.settings.multiway and any(len(own) > 1 for own in split.levels)
 

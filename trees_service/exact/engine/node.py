@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.replies import Stats
-    from trees_service.exact.contract.split import Split
+    from trees_service.exact.contract.split import SplitRule
     from trees_service.exact.engine.rows import Point
     from trees_service.exact.engine.search import Search
     from trees_service.exact.engine.splits import Reachable
@@ -39,10 +39,10 @@ class Node:
         self.reachable = reachable
         self.reason = ""
         self.search: Search | None = None
-        self.split: Split | None = None
+        self.split: SplitRule | None = None
         self.children: Sequence[Node] = ()
 
-    def below(self, split: Split, subsets: Sequence[int], stats: Sequence[Stats]) -> list[Node]:
+    def below(self, split: SplitRule, subsets: Sequence[int], stats: Sequence[Stats]) -> list[Node]:
         """The children that this split would give it."""
         depths, reachable = repeat(self.depth + 1), repeat(self.reachable)
         children = list(map(Node, split.child_ids(self.id), depths, subsets, stats, reachable))

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import compress
 from typing import Any
 
-from trees_service.exact.contract.split import Split
+from trees_service.exact.contract.split import SplitRule
 from trees_service.protocol import limits
 
 Point = Sequence[float]  # a row's features; a level is given by its place among its column's
@@ -34,7 +34,7 @@ class Rows:
         self.known_cuts: dict[Any, Any] = {}  # boosting's stages meet the same nodes again
         self.everything = (1 << len(ids)) - 1
 
-    def parted(self, subset: int, split: Split) -> list[int]:
+    def parted(self, subset: int, split: SplitRule) -> list[int]:
         """The rows of each branch."""
         subsets = [0] * (len(split.levels) or 2)
         for row in members(subset):

@@ -9,7 +9,7 @@ from trees_service.exact.engine.splits import Cuts, EachLevel, Reachable
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.replies import Stats
-    from trees_service.exact.contract.split import Split
+    from trees_service.exact.contract.split import SplitRule
     from trees_service.exact.engine.criterion import Criterion, Measurements
     from trees_service.exact.engine.ranking import CutRanking
 
@@ -68,7 +68,7 @@ class Search:
             number, place = number + 1, place - count
         return number, place
 
-    def split(self, place: int) -> Split:
+    def split(self, place: int) -> SplitRule:
         number, cut = self.locate(place)
         return self.cuts[number].split(cut, self.reachable)
 
@@ -79,14 +79,14 @@ class Search:
         masks = some.masks()[cut :: len(some.entries)]
         return some.spread(masks, 0) if isinstance(some, EachLevel) else masks
 
-    def is_same(self, place: int, split: Split, subsets: list[int]) -> bool:
+    def is_same(self, place: int, split: SplitRule, subsets: list[int]) -> bool:
         """Whether a cut parts the rows as `split` does, and by the same feature."""
         number, cut = self.locate(place)
         return bool(self.cuts[number].entries[cut][0] == split.feature) and (
             set(self.subsets(place)) - {0} == set(subsets) - {0}
         )
 
-    def branches(self, place: int) -> tuple[Split, list[int], list[Stats]]:
+    def branches(self, place: int) -> tuple[SplitRule, list[int], list[Stats]]:
         """A measured cut as a split, with the rows and the record of each of its branches."""
         number, cut = self.locate(place)
         some, (summaries, risks) = self.cuts[number], self.measured[number]

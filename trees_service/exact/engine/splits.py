@@ -10,7 +10,7 @@ from itertools import accumulate, combinations, groupby
 from operator import add, attrgetter
 from typing import Any, Self
 
-from trees_service.exact.contract.split import Split
+from trees_service.exact.contract.split import SplitRule
 from trees_service.exact.engine.rows import BITS, Rows, members
 
 # For each feature whose levels a split above has parted: those that can still reach the node.
@@ -64,7 +64,7 @@ class Cuts(Sides):
     entries: list[Entry]
 
     @abstractmethod
-    def split(self, cut: int, reachable: Reachable) -> Split: ...
+    def split(self, cut: int, reachable: Reachable) -> SplitRule: ...
 
     def only(self, cuts: Iterable[int]) -> Self:
         fewer = copy(self)
@@ -105,8 +105,8 @@ class Thresholds(Cuts):
         lefts = [running[end] - running[start] for _, _, _, _, start, end in self.entries]
         return lefts + [total - left for left in lefts]
 
-    def split(self, cut: int, reachable: Reachable) -> Split:
-        return Split(*self.entries[cut][:2])
+    def split(self, cut: int, reachable: Reachable) -> SplitRule:
+        return SplitRule(*self.entries[cut][:2])
 
 
 class _LevelCuts(Cuts):
@@ -139,14 +139,14 @@ class LevelSets(_LevelCuts):
         lefts, total = [of_sets[left] for _, _, _, _, left, _ in self.entries], of_sets[-1]
         return lefts + [total - left for left in lefts]
 
-    def split(self, cut: int, reachable: Reachable) -> Split:
+    def split(self, cut: int, reachable: Reachable) -> SplitRule:
         feature, _, _, _, left, _ = self.entries[cut]
         side_of = {level: 1 - (left >> place & 1) for place, level in enumerate(self._groups)}
         lead = sum(len(some) * (2 * side_of[level] - 1) for level, some in self._groups.items())
         # A level that the node lacks follows most of its rows.
         levels, larger = reachable.get(feature, self._all_levels), int(lead > 0)
         sets = (tuple(one for one in levels if side_of.get(one, larger) == side) for side in (0, 1))
-        return Split(feature, None, tuple(sets))
+        return SplitRule(feature, None, tuple(sets))
 
 
 @cache
@@ -172,8 +172,8 @@ class EachLevel(_LevelCuts):
     def sums(self, values: Sequence[int]) -> list[int]:
         return self._level_sums(values)
 
-    def split(self, cut: int, reachable: Reachable) -> Split:
-        return Split.multiway(self.entries[cut][0], len(self._all_levels))
+    def split(self, cut: int, reachable: Reachable) -> SplitRule:
+        return SplitRule.multiway(self.entries[cut][0], len(self._all_levels))
 
     def spread(self, figures: Sequence[Any], empty: Any) -> list[Any]:
         """From a figure for each side to one for each level, with `empty` where it has no rows."""

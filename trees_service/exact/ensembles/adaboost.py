@@ -11,7 +11,7 @@ from trees_service.exact.engine.criterion import TIE_BITS
 from trees_service.exact.engine.rationals import Rationals
 from trees_service.exact.engine.rows import members
 from trees_service.exact.engine.setup import rows_of, weights_of
-from trees_service.exact.ensembles.stages import Leaves, Stage, staged
+from trees_service.exact.ensembles.stages import EnsembleState, Leaves, staged
 from trees_service.exact.views.combination import TIED_VOTE
 from trees_service.exact.views.trace import Tracer
 
@@ -25,7 +25,7 @@ _PERFECT = "The last tree gets every row right, so its alpha is infinite and it 
 _CHANCE = "The last tree's error is ½, so its alpha is 0 and no weight changes."
 
 
-class AdaboostStage(Stage):
+class AdaboostStage(EnsembleState):
     """`weights` add up to 1. `wrong` and `error` are those of the tree that led to this stage."""
 
     criterion: ClassCriterion

@@ -11,7 +11,7 @@ from trees_service.exact.engine.rows import members
 from trees_service.exact.engine.setup import weights_of
 from trees_service.exact.engine.squared_error import NewtonGain, NewtonStep, SquaredError
 from trees_service.exact.ensembles.losses import LOSSES, Loss
-from trees_service.exact.ensembles.stages import Leaves, Stage
+from trees_service.exact.ensembles.stages import EnsembleState, Leaves
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.question import Question
@@ -27,7 +27,7 @@ class Recipe(NamedTuple):
     criterion: type[SquaredError]
 
 
-class BoostingStage(Stage):
+class BoostingStage(EnsembleState):
     """`scores` are the predictions so far, unrounded."""
 
     criterion: SquaredError

@@ -49,7 +49,7 @@ class SquaredLoss(Loss):
         return float(self._mean(errors.times(errors)) / 2)
 
 
-class LogLoss(Loss):
+class BinomialLoss(Loss):
     """For targets of 0 and 1. Scores are log-odds."""
 
     def best_constant(self) -> Fraction:
@@ -73,4 +73,7 @@ class LogLoss(Loss):
         return float(self._mean(losses))
 
 
-LOSSES: dict[str, type[SquaredLoss] | type[LogLoss]] = {"squared": SquaredLoss, "log": LogLoss}
+LOSSES: dict[str, type[SquaredLoss] | type[BinomialLoss]] = {
+    "squared": SquaredLoss,
+    "log": BinomialLoss,
+}

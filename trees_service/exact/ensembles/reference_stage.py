@@ -12,14 +12,14 @@ from trees_service.exact.engine.reference_rounding import (
     half_mean_squared_error,
 )
 from trees_service.exact.engine.rows import members
-from trees_service.exact.ensembles.stages import Leaves, Stage
+from trees_service.exact.ensembles.stages import EnsembleState, Leaves
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.question import Question
     from trees_service.exact.ensembles.boosting_stage import BoostingStage
 
 
-class ReferenceStage(Stage):
+class ReferenceStage(EnsembleState):
     """A stage of squared loss that adds up in floats, as the reference script does.
 
     `unrounded` gives the same stage as a hand calculation has it, which only exact ties need.

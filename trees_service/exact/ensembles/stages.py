@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Leaves = Sequence[tuple[int, Any]]  # each leaf's rows, and its class or its unrounded value
 
 
-class Stage(ABC):
+class EnsembleState(ABC):
     """It never changes, so the grader can follow several trees from one stage."""
 
     is_last = False  # whether no further tree can be fitted
@@ -44,7 +44,7 @@ class Stage(ABC):
         return self.after([(leaf.subset, self.value_of(leaf)) for leaf in leaves])
 
 
-S = TypeVar("S", bound=Stage)
+S = TypeVar("S", bound=EnsembleState)
 
 
 def staged(

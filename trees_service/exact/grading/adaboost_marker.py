@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import exp
 from typing import Any
 
-from trees_service.exact.contract.answers import Answer, AnswerNode, Figure
+from trees_service.exact.contract.answers import Answer, AnswerNode, AnswerNumber
 from trees_service.exact.contract.question import Question
 from trees_service.exact.engine.rationals import Rationals
 from trees_service.exact.ensembles.adaboost import AdaboostStage, alpha_of
@@ -77,8 +77,8 @@ class _Update:
         if self._number < len(entries):
             return entries[self._number]
         if name != "weights":
-            return Figure(None, path)
-        return [Figure(None, f"{path}/{row}") for row in range(len(self._before))]
+            return AnswerNumber(None, path)
+        return [AnswerNumber(None, f"{path}/{row}") for row in range(len(self._before))]
 
     def _mark_error(self) -> list[float]:
         """Returns the errors that the student may have gone on with, the true one first."""

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from trees_service.exact.contract.answers import Answer, AnswerNode
 from trees_service.exact.contract.question import Question
-from trees_service.exact.contract.split import Split
-from trees_service.exact.grading.marks import Marks, Place
+from trees_service.exact.contract.split import SplitRule
+from trees_service.exact.grading.marks import AnswerLocation, Marks
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.grading_replies import FaultCode
@@ -24,7 +24,7 @@ class Reading(NamedTuple):
 
     code: FaultCode
     message: str
-    place: Place
+    place: AnswerLocation
     answer: Answer
     explains: int = 1  # the fewest faults that it must account for
 
@@ -32,13 +32,15 @@ class Reading(NamedTuple):
 def readings(question: Question, answer: Answer, marks: Marks) -> Iterator[Reading]:
     """Those that could account for some of the faults."""
     request, operation = question.request, question.operation
-    firsts = {fault["code"]: Place(fault["path"], fault["where"]) for fault in marks.faults[::-1]}
-    every_tree = Place(answer.trees_path, "every stage")
+    firsts = {
+        fault["code"]: AnswerLocation(fault["path"], fault["where"]) for fault in marks.faults[::-1]
+    }
+    every_tree = AnswerLocation(answer.trees_path, "every stage")
 
     def when(found: FaultCode, code: FaultCode, message: str, where: str) -> list[Reading]:
         if found not in firsts or code in marks.conventions:
             return []
-        return [Reading(code, message, Place(firsts[found].path, where), answer)]
+        return [Reading(code, message, AnswerLocation(firsts[found].path, where), answer)]
 
     if marks.count(*_MISFITS) and "sides_swapped" not in marks.conventions:
         yield from _swaps(answer, marks)
@@ -84,11 +86,13 @@ def _swaps(answer: Answer, marks: Marks) -> Iterator[Reading]:
     is_one_tree = len(answer.trees or ()) == 1
     if faulty:
         where = "every split" if splits[1:] else "first split"
-        place = Place(splits[0].path if is_one_tree else answer.trees_path, where)
+        place = AnswerLocation(splits[0].path if is_one_tree else answer.trees_path, where)
         yield _swap(answer, splits, place)._replace(explains=marks.count(*_MISFITS) // 2 + 1)
     for node in faulty[:_MOST_LONE_SWAPS] if splits[1:] else ():
         first = next(f for f in marks.faults if _is_under(f["path"], node.children[0].path))
-        reading = _swap(answer, [node], Place(node.path, f"the split above {first['where']}"))
+        reading = _swap(
+            answer, [node], AnswerLocation(node.path, f"the split above {first['where']}")
+        )
         # In an ensemble, other slips can leave two leaves that merely look swapped.
         yield reading._replace(explains=2 if is_one_tree else len(marks.faults))
 
@@ -100,13 +104,16 @@ def _miscopied(answer: Answer, marks: Marks) -> Iterator[Reading]:
         split = nodes[fault["path"]].split if fault["path"] in nodes else None
         told: Any = fault["expected"] if split and not split.levels else []
         for best in [best for best in told if split and best["feature"] == split.feature][:2]:
-            right = Split(best["feature"], best["threshold"])
+            right = SplitRule(best["feature"], best["threshold"])
             trees = [_with_split(tree, fault["path"], right) for tree in answer.trees or ()]
-            place, mended = Place(fault["path"], fault["where"]), answer._replace(trees=trees)
+            place, mended = (
+                AnswerLocation(fault["path"], fault["where"]),
+                answer._replace(trees=trees),
+            )
             yield Reading("miscopied_threshold", _MISCOPIED, place, mended, len(marks.faults))
 
 
-def _with_split(node: AnswerNode, path: str, split: Split) -> AnswerNode:
+def _with_split(node: AnswerNode, path: str, split: SplitRule) -> AnswerNode:
     children = tuple(_with_split(child, path, split) for child in node.children)
     return node._replace(split=split if node.path == path else node.split, children=children)
 
@@ -115,7 +122,7 @@ def _is_under(path: str, top: str) -> bool:
     return path == top or path.startswith(top + "/")
 
 
-def _swap(answer: Answer, splits: list[AnswerNode], place: Place) -> Reading:
+def _swap(answer: Answer, splits: list[AnswerNode], place: AnswerLocation) -> Reading:
     paths = {node.path for node in splits}
     trees = [_mirrored(tree, paths) for tree in answer.trees or ()]
     return Reading("sides_swapped", _SWAPPED, place, answer._replace(trees=trees))

@@ -22,7 +22,7 @@ from trees_service.exact.contract.questions import question_in, unwrapped
 from trees_service.exact.grading.adaboost_marker import AdaboostMarker
 from trees_service.exact.grading.conventions import Reading, readings
 from trees_service.exact.grading.markers import BaggingMarker, Marker
-from trees_service.exact.grading.marks import CONVENTION, Marks, Place, Scheme
+from trees_service.exact.grading.marks import CONVENTION, AnswerLocation, Marks, Scheme
 from trees_service.exact.grading.stage_markers import BoostingMarker
 from trees_service.protocol.call import Call
 from trees_service.protocol.errors import InvalidRequest, NumericOverflow, ServiceError
@@ -158,7 +158,7 @@ def _marked(
         parts = {name} if name in TOTALS[scheme.operation] else _TREE_PARTS
         if scheme.complete:
             marks.fault(
-                Place(f"/{name}", part_in_words(name)),
+                AnswerLocation(f"/{name}", part_in_words(name)),
                 "unanswered",
                 "This part is missing.",
             )

@@ -2,7 +2,7 @@
 
 from trees_service.exact.contract.prompt import FALL, NEWTON_GAIN
 from trees_service.exact.contract.question import Question, Settings
-from trees_service.exact.contract.split import Split
+from trees_service.exact.contract.split import SplitRule
 
 STOPPED_EARLY = "This node can still be split: some legal split of its rows has a gain."
 NOT_DRAWN = "This feature is not among those drawn for this node."
@@ -32,7 +32,7 @@ def wrong_ways(settings: Settings) -> str:
     return "A split on words parts the levels into two sets."
 
 
-def too_few_rows(settings: Settings, split: Split) -> str:
+def too_few_rows(settings: Settings, split: SplitRule) -> str:
     least = "a row" if settings.min_leaf == 1 else f"{settings.min_leaf} rows"
     if split.is_multiway:
         return f"A split needs two branches with rows, and each of those needs at least {least}."

@@ -7,8 +7,8 @@ from copy import copy
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from trees_service.exact.contract.answers import AnswerNode, Figure
-from trees_service.exact.contract.split import Split
+from trees_service.exact.contract.answers import AnswerNode, AnswerNumber
+from trees_service.exact.contract.split import SplitRule
 from trees_service.exact.engine.choice import ChoiceRule
 from trees_service.exact.engine.class_criteria import ClassCriterion
 from trees_service.exact.engine.node import Node
@@ -44,7 +44,7 @@ class TreeKey:
             self._stats[subset] = self.rule.criterion.stats_of(subset)
         return self._stats[subset]
 
-    def children(self, node: Node, split: Split, subsets: list[int]) -> list[Node]:
+    def children(self, node: Node, split: SplitRule, subsets: list[int]) -> list[Node]:
         return node.below(split, subsets, list(map(self._stats_of, subsets)))
 
     def search(self, node: Node, state: int) -> tuple[Search | None, int]:
@@ -70,7 +70,9 @@ class TreeKey:
         brief = self.leaders(search)
         return brief.weighted[brief.best[0]], brief.gains[brief.best[0]]
 
-    def best_splits(self, node: Node, search: Search | None) -> Iterator[tuple[Split, list[Node]]]:
+    def best_splits(
+        self, node: Node, search: Search | None
+    ) -> Iterator[tuple[SplitRule, list[Node]]]:
         """Each with its children; none if the node must be a leaf."""
         for place in search.best if search and search.improves else ():
             assert search
@@ -166,7 +168,7 @@ class TreeKey:
 
 
 def _leaf(value: Any) -> AnswerNode:
-    return AnswerNode("", value=None if value is None else Figure(float(value), ""))
+    return AnswerNode("", value=None if value is None else AnswerNumber(float(value), ""))
 
 
 def _as_answer(node: Node) -> AnswerNode:
@@ -176,8 +178,8 @@ def _as_answer(node: Node) -> AnswerNode:
 
 
 def _as_computed_and_by_hand(
-    split: Split, children: list[Node], rule: ChoiceRule
-) -> Iterator[Split]:
+    split: SplitRule, children: list[Node], rule: ChoiceRule
+) -> Iterator[SplitRule]:
     """In floats the midpoint of 0.1 and 0.7 is just under 0.4, which a row out of bag may be."""
     yield split
     if split.threshold is not None:

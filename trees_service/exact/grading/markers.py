@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, Literal
 
-from trees_service.exact.contract.answers import Answer, AnswerNode, Figure
+from trees_service.exact.contract.answers import Answer, AnswerNode, AnswerNumber
 from trees_service.exact.contract.question import Question
 from trees_service.exact.engine.choice import ChoiceRule
 from trees_service.exact.engine.rationals import exactly
@@ -15,7 +15,7 @@ from trees_service.exact.ensembles.bagging import bag_rules
 from trees_service.exact.ensembles.sampling import bags_of
 from trees_service.exact.grading import hints
 from trees_service.exact.grading.key import TreeKey
-from trees_service.exact.grading.marks import Marks, Place
+from trees_service.exact.grading.marks import AnswerLocation, Marks
 from trees_service.exact.grading.trees import TreeMarker, is_right_value, leaf_factor
 from trees_service.exact.grading.visits import Visit, visited
 
@@ -78,7 +78,7 @@ class Marker:
         spare = sum(bool(tree.split or tree.value) for tree in trees[due:])
         if missing or spare:
             hint = f"There should be one tree for each {self.member}."
-            marks.fault(Place(answer.trees_path, "the trees"), "wrong_count", hint, due)
+            marks.fault(AnswerLocation(answer.trees_path, "the trees"), "wrong_count", hint, due)
             marks.lose("splits", (missing + spare) * max(len(self._question.ids), 1))
         for _ in range(missing):
             marks.lose("leaves")
@@ -118,14 +118,14 @@ class BaggingMarker(Marker):
         if "oobMetric" in answer.totals:
             self._mark_metric(answer.totals["oobMetric"], votes, marks)
 
-    def _mark_metric(self, given: Figure, votes: list[list[Any]], marks: Marks) -> None:
+    def _mark_metric(self, given: AnswerNumber, votes: list[list[Any]], marks: Marks) -> None:
         question, part = self._question, marks.part_for("oobMetric")
         weights = question.weights or [1] * len(votes)
         scored = [(some, y, w) for some, y, w in zip(votes, question.targets, weights) if some]
         where = f"out-of-bag {'accuracy' if question.classes else 'error'}"
         if not scored:
             if given.value is not None:
-                marks.wrong(part, Place(given.path, where), "wrong_oob", hints.OUT_OF_BAG)
+                marks.wrong(part, AnswerLocation(given.path, where), "wrong_oob", hints.OUT_OF_BAG)
             return
         size, noise = sum(weight for _, _, weight in scored), 0.0
         if question.classes:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from trees_service.exact.contract.answers import NODE_FIGURES, TOTALS, Figure
+from trees_service.exact.contract.answers import NODE_FIGURES, TOTALS, AnswerNumber
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.grading_replies import Fault, FaultCode, PartMarks
@@ -40,7 +40,7 @@ class Scheme(NamedTuple):
         return self.tolerance / 10
 
 
-class Place(NamedTuple):
+class AnswerLocation(NamedTuple):
     path: str  # into the answer
     where: object  # for a person; it is put into words only if there is a fault
 
@@ -73,7 +73,9 @@ class Marks:
         if not self.scheme.complete:
             self._skipped.update(parts)
 
-    def fault(self, place: Place, code: FaultCode, message: str, expected: Any = None) -> None:
+    def fault(
+        self, place: AnswerLocation, code: FaultCode, message: str, expected: Any = None
+    ) -> None:
         path, where = place
         self.faults.append(
             {
@@ -86,7 +88,7 @@ class Marks:
         )
 
     def wrong(
-        self, part: str, place: Place, code: FaultCode, message: str, expected: Any = None
+        self, part: str, place: AnswerLocation, code: FaultCode, message: str, expected: Any = None
     ) -> None:
         self.lose(part)
         self.fault(place, code, message, expected)
@@ -94,7 +96,7 @@ class Marks:
     def count(self, *codes: str) -> int:
         return sum(fault["code"] in codes for fault in self.faults)
 
-    def blank(self, part: str, place: Place, expected: Any = None, count: int = 1) -> bool:
+    def blank(self, part: str, place: AnswerLocation, expected: Any = None, count: int = 1) -> bool:
         """Whether it counts against the answer."""
         if counts := self.scheme.complete and part != "unasked":
             self.lose(part, count)
@@ -112,7 +114,7 @@ class Marks:
     def figure(
         self,
         part: str,
-        given: Figure,
+        given: AnswerNumber,
         where: object,
         accepted: Sequence[float],
         noise: float,
@@ -120,7 +122,7 @@ class Marks:
         earns: bool = True,
     ) -> None:
         """The first of `accepted` is the one to expect."""
-        place = Place(given.path, where)
+        place = AnswerLocation(given.path, where)
         if given.value is None:
             self.blank(part, place, accepted[0])
         elif any(self.is_close(given.value, one, noise) for one in accepted):
@@ -131,7 +133,7 @@ class Marks:
     def figures_by_row(
         self,
         part: str,
-        given: list[Figure],
+        given: list[AnswerNumber],
         ids: list[str],
         lead: str,
         expected: list[float],
@@ -147,7 +149,7 @@ class Marks:
             *first, last = (ids[row] for row in some)
             where = f"{lead}rows {', '.join(first)} and {last}" if first else f"{lead}row {last}"
             path = given[some[0]].path
-            place = Place(path.rpartition("/")[0] if first else path, where)
+            place = AnswerLocation(path.rpartition("/")[0] if first else path, where)
             told = expected if first else expected[some[0]]
             if some is blank:
                 self.blank(part, place, told, len(some))

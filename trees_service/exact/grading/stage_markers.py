@@ -13,7 +13,7 @@ from trees_service.exact.engine.rationals import Rationals
 from trees_service.exact.engine.setup import rows_of
 from trees_service.exact.ensembles.boosting import probability
 from trees_service.exact.ensembles.boosting_stage import BoostingStage
-from trees_service.exact.ensembles.stages import Stage
+from trees_service.exact.ensembles.stages import EnsembleState
 from trees_service.exact.grading import hints
 from trees_service.exact.grading.key import TreeKey
 from trees_service.exact.grading.markers import Carried, Marker, true_value
@@ -24,7 +24,7 @@ from trees_service.exact.grading.visits import Visit, visited
 class Trail:
     """How far one reading of an answer has got."""
 
-    def __init__(self, first: Stage) -> None:
+    def __init__(self, first: EnsembleState) -> None:
         self.stage: Any = first  # what the student's own trees and figures lead to
         self.sound: Any = first  # what their splits would lead to with the right figures
         self.is_astray = False  # whether those differ by more than one likely slip
@@ -35,19 +35,21 @@ class Trail:
 class StageMarker(Marker):
     member = "stage"
 
-    def __init__(self, question: Question, first: Stage) -> None:
+    def __init__(self, question: Question, first: EnsembleState) -> None:
         super().__init__(question)
         self._rows, self._first = rows_of(question), first
-        self._stage_keys: dict[Stage, TreeKey] = {}
-        self._next: dict[Any, Stage] = {}
+        self._stage_keys: dict[EnsembleState, TreeKey] = {}
+        self._next: dict[Any, EnsembleState] = {}
 
-    def _key(self, stage: Stage) -> TreeKey:
+    def _key(self, stage: EnsembleState) -> TreeKey:
         if stage not in self._stage_keys:
             rule = ChoiceRule(self._rows, self._question.settings, stage.criterion)
             self._stage_keys[stage] = TreeKey(rule, 0)
         return self._stage_keys[stage]
 
-    def _after(self, stage: Stage, root: Visit, value_of: Callable[[Visit], Any]) -> Stage:
+    def _after(
+        self, stage: EnsembleState, root: Visit, value_of: Callable[[Visit], Any]
+    ) -> EnsembleState:
         leaves = tuple(
             (leaf.node.subset, value_of(leaf)) for leaf in root.leaves() if leaf.node.subset
         )
@@ -85,7 +87,9 @@ class StageMarker(Marker):
         reach = max(map(abs, key.criterion.targets.floats())) + abs(float(leaf.values[0]))
         return abs((leaf.given.value.value or 0) - float(leaf.values[0])) <= reach  # type: ignore[no-any-return]
 
-    def right_trees(self, done: int = 0, stage: Stage | None = None) -> Iterator[list[AnswerNode]]:
+    def right_trees(
+        self, done: int = 0, stage: EnsembleState | None = None
+    ) -> Iterator[list[AnswerNode]]:
         stage = stage or self._first
         if done == self._question.tree_count() or stage.is_last:
             yield []

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from trees_service.exact.contract.answers import NODE_FIGURES, Figure
+from trees_service.exact.contract.answers import NODE_FIGURES, AnswerNumber
 from trees_service.exact.contract.naming import Naming, level_test
 from trees_service.exact.contract.question import Question
-from trees_service.exact.contract.split import Split
+from trees_service.exact.contract.split import SplitRule
 from trees_service.exact.engine.criterion import weight_of
 from trees_service.exact.grading import hints
 from trees_service.exact.grading.key import TreeKey
-from trees_service.exact.grading.marks import Marks, Place
+from trees_service.exact.grading.marks import AnswerLocation, Marks
 from trees_service.exact.grading.visits import Visit
 from trees_service.exact.grading.working import WorkingMarker
 from trees_service.exact.views.trace import levels_of
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _MOST_TOLD = 50  # of the splits that tie for best
 
 
-_Steps = tuple[tuple[Split, int], ...]  # from the root: each split, and the branch taken
+_Steps = tuple[tuple[SplitRule, int], ...]  # from the root: each split, and the branch taken
 
 
 class _Where(NamedTuple):
@@ -40,7 +40,7 @@ class _Where(NamedTuple):
         tests = " and ".join(self._test(split, branch) for split, branch in self.steps)
         return f"{self.lead}{'split' if self.is_split else 'leaf'} under {tests}"
 
-    def _test(self, split: Split, branch: int) -> str:
+    def _test(self, split: SplitRule, branch: int) -> str:
         if split.threshold is not None:
             return self.naming.condition(split.feature, bool(branch), short(split.threshold, 12))
         levels = self.naming.level_names(split.feature, split.levels[branch])
@@ -56,7 +56,7 @@ class TreeMarker:
 
     def mark(self, visit: Visit, steps: _Steps = ()) -> None:
         given, node = visit.given, visit.node
-        place = Place(
+        place = AnswerLocation(
             given.path, _Where(self._question.naming, self._lead, steps, bool(given.split))
         )
         if given.split:
@@ -101,7 +101,7 @@ class TreeMarker:
         marks.lose("leaves", leaves - 1)
         marks.lose("working", splits * sum(name in marks.scheme.asked for name in NODE_FIGURES))
 
-    def _mark_leaf(self, visit: Visit, place: Place) -> None:
+    def _mark_leaf(self, visit: Visit, place: AnswerLocation) -> None:
         marks, part, value = self._marks, self._choice_part(visit), visit.given.value
         if value is None and not (visit.node.depth or marks.scheme.complete):
             marks.wrong(part, place, "unanswered", "This tree was left blank.")
@@ -126,17 +126,17 @@ class TreeMarker:
             return true
         return float(true) * leaf_factor(self._question, self._marks)
 
-    def _mark_value(self, visit: Visit, given: Figure, where: object, earns: bool) -> None:
+    def _mark_value(self, visit: Visit, given: AnswerNumber, where: object, earns: bool) -> None:
         if is_right_value(self._question, self._key, self._marks, visit):
             self._marks.right("leaves", earns)
         else:
             hint, place = (
                 hints.for_leaf(self._question, bool(visit.node.subset)),
-                Place(given.path, where),
+                AnswerLocation(given.path, where),
             )
             self._marks.wrong("leaves", place, "wrong_value", hint, self._value(visit))
 
-    def _mark_split(self, visit: Visit, split: Split, place: Place) -> None:
+    def _mark_split(self, visit: Visit, split: SplitRule, place: AnswerLocation) -> None:
         if visit.is_surplus:
             return
         subsets, part = [child.node.subset for child in visit.children], self._choice_part(visit)
@@ -149,7 +149,7 @@ class TreeMarker:
             self._marks.right(part, _worth(visit))
 
     def _complaint(
-        self, visit: Visit, split: Split, subsets: list[int]
+        self, visit: Visit, split: SplitRule, subsets: list[int]
     ) -> tuple[FaultCode, str] | None:
         rule, search, node = self._key.rule, visit.search, visit.node
         settings = rule.settings

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import sqrt
 from typing import TYPE_CHECKING
 
-from trees_service.exact.contract.answers import Figure
+from trees_service.exact.contract.answers import AnswerNumber
 from trees_service.exact.contract.prompt import impurity_rule
 from trees_service.exact.contract.question import Question
 from trees_service.exact.engine.criterion import weight_of
@@ -61,16 +61,18 @@ class WorkingMarker:
                     accepted = best.get(feature, without_split)
                     self._judge("gains", figure, f"gain of {name}", accepted, complaint)
 
-    def _wanted(self, name: str, given: Figure | None, within: str = "") -> Figure | None:
+    def _wanted(
+        self, name: str, given: AnswerNumber | None, within: str = ""
+    ) -> AnswerNumber | None:
         """The figure that was given; or a blank one, if it is due."""
         if given is None and self._is_due and name in self._marks.scheme.asked:
-            return Figure(None, f"{self._visit.given.path}/{name}{within}")
+            return AnswerNumber(None, f"{self._visit.given.path}/{name}{within}")
         return given
 
     def _judge(
         self,
         name: str,
-        figure: Figure,
+        figure: AnswerNumber,
         what: str,
         accepted: list[float],
         complaint: tuple[FaultCode, str],

@@ -12,7 +12,7 @@ from trees_service.protocol.digits import digits_to_tell_apart, separating_all, 
 
 if TYPE_CHECKING:
     from trees_service.exact.contract.replies import Condition, Decision, Explanation, Rule
-    from trees_service.exact.contract.split import Split
+    from trees_service.exact.contract.split import SplitRule
     from trees_service.exact.engine.node import Node
     from trees_service.exact.engine.rows import Point
     from trees_service.exact.engine.search import Search
@@ -85,7 +85,7 @@ def _rules(
 
 
 def _tests(
-    split: Split, naming: Naming, points: Sequence[Point]
+    split: SplitRule, naming: Naming, points: Sequence[Point]
 ) -> Iterator[tuple[Condition, str]]:
     feature, threshold = split.feature, split.threshold
     for own in split.levels:

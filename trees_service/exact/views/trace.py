@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from trees_service.exact.contract import replies
     from trees_service.exact.contract.naming import Naming
     from trees_service.exact.contract.question import Question
-    from trees_service.exact.contract.split import Split
+    from trees_service.exact.contract.split import SplitRule
     from trees_service.exact.engine.node import Node
     from trees_service.exact.engine.search import Search
     from trees_service.exact.engine.tree import Tree
@@ -158,7 +158,7 @@ class Tracer:
         record["children"], record["childIds"] = stats, self.ids_in(subsets)
 
 
-def levels_of(split: Split, naming: Naming) -> list[list[str]]:
+def levels_of(split: SplitRule, naming: Naming) -> list[list[str]]:
     return [naming.level_names(split.feature, own) for own in split.levels]
 
 

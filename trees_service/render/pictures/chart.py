@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.scale import Scale
-from trees_service.render.pictures.svg import LETTER, WIDTH, Figure, Shape, Spot
+from trees_service.render.pictures.svg import LETTER, WIDTH, Drawing, Shape, Spot
 
 _INSET = 10  # keeps the outermost dots off the frame
 
@@ -66,5 +66,5 @@ class Chart:
     def upright(self, x: float, style: str) -> None:
         self.shapes.append(svg.line([(self.x(x), self.top), (self.x(x), self.bottom)], style))
 
-    def figure(self, title: str, *legend: tuple[Shape, str], note: str = "") -> Figure:
-        return Figure(title, self.shapes, self.height, legend, note)
+    def figure(self, title: str, *legend: tuple[Shape, str], note: str = "") -> Drawing:
+        return Drawing(title, self.shapes, self.height, legend, note)

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 from trees_service.protocol.call import Json
 from trees_service.render.branches import Branch
-from trees_service.render.given import Given
+from trees_service.render.dataset import ExactDataset
 from trees_service.render.pictures import rows, svg
 from trees_service.render.pictures.chart import Axis, Chart
 from trees_service.render.pictures.scale import Scale
-from trees_service.render.pictures.svg import Figure, Spot
+from trees_service.render.pictures.svg import Drawing, Spot
 from trees_service.render.wording import counted, number, percent
 
 _BINS = 20
 
 
-def progress(points: Sequence[Spot], step: str, metric: str, shares: bool = False) -> Figure:
+def progress(points: Sequence[Spot], step: str, metric: str, shares: bool = False) -> Drawing:
     """A score or a loss as trees are added."""
     steps, values = zip(*points)
     chart = Chart(Axis(step, steps, "whole"), Axis(metric, [0, *values], "%" * shares))
@@ -25,7 +25,7 @@ def progress(points: Sequence[Spot], step: str, metric: str, shares: bool = Fals
     return chart.figure("")
 
 
-def pruning_path(path: list[Json]) -> Figure:
+def pruning_path(path: list[Json]) -> Drawing:
     """Risk against size. Alphas span too many orders of magnitude for an axis; they are slopes."""
     points = [(step["leaves"], step["risk"]) for step in path]
     leaves, risks = zip(*points)
@@ -36,14 +36,16 @@ def pruning_path(path: list[Json]) -> Figure:
     return chart.figure("", svg.line_key("a", "the slope of each step is its alpha"))
 
 
-def residuals(given: Given, root: Branch, fitted: list[float], extent: list[float]) -> Figure:
+def residuals(
+    dataset: ExactDataset, root: Branch, fitted: list[float], extent: list[float]
+) -> Drawing:
     """What a stage's tree was fitted to, along the feature that it splits on first."""
     feature = root.node["split"]["feature"] if root.children else 0
-    chart = Chart(rows.axis(given, feature), Axis("residual", [0, *extent]), height=250)
+    chart = Chart(rows.axis(dataset, feature), Axis("residual", [0, *extent]), height=250)
     chart.level(0, "axis")
-    places = [(point.x[feature], 0.0) for point in given.points]
-    places = rows.spread(places, bool(given.levels(feature)), False)
-    for point, fit, (x, _) in zip(given.points, fitted, places):
+    places = [(point.x[feature], 0.0) for point in dataset.points]
+    places = rows.spread(places, bool(dataset.levels(feature)), False)
+    for point, fit, (x, _) in zip(dataset.points, fitted, places):
         chart.line([(x, point.y), (x, fit)], "faint")
         chart.dot(x, fit, "b", f"{point.id}: fitted {number(fit)}")
         chart.dot(x, point.y, "a", f"{point.id}: residual {number(point.y)}", 3)
@@ -51,7 +53,7 @@ def residuals(given: Given, root: Branch, fitted: list[float], extent: list[floa
     return chart.figure("What was left to explain", *keys)
 
 
-def histogram(values: list[float], title: str, shares: bool) -> Figure:
+def histogram(values: list[float], title: str, shares: bool) -> Drawing:
     ends = [0, 1] if shares else [min(values), max(values)]
     place = Scale(ends, 0, _BINS)
     counts: Counter[int] = Counter()

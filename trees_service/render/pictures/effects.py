@@ -7,7 +7,7 @@ from trees_service.protocol.call import Json
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import Axis, Chart, tick_labels
 from trees_service.render.pictures.scale import Scale
-from trees_service.render.pictures.svg import WIDTH, Figure, Shape
+from trees_service.render.pictures.svg import WIDTH, Drawing, Shape
 from trees_service.render.wording import Format, distinctly, number, percent, shortened
 
 _ROW = 26
@@ -19,7 +19,7 @@ Series = dict[str, list[float]]  # by class, or under an empty name; a missing c
 
 def dependence(
     effect: Json, series: Series, extent: list[float], title: str, shares: bool
-) -> Figure:
+) -> Drawing:
     """All of a model's effects share `extent`, so that their sizes can be compared."""
     styles = [svg.colour(place) for place in range(len(series))]
     legend = [svg.line_key(s, name) for s, name in zip(styles, shortened([*series], 24)) if name]
@@ -36,7 +36,7 @@ def dependence(
         shapes.append(svg.label(middle, bottom + 29, svg.fitted(title, 200), "middle title"))
         known = effect.get("levelCount", count)
         note = f"{count} of {known:,} levels" * (known > count)
-        return Figure(effect["feature"], shapes, bottom + 36, legend, note)
+        return Drawing(effect["feature"], shapes, bottom + 36, legend, note)
     ticks = [(value, day[:10]) for value, day in zip(values, effect.get("dates", ()))]
     chart = Chart(Axis("", values, ticks=ticks), Axis(title, extent, "%" * shares), 200)
     for style, levels in zip(styles, series.values()):
@@ -56,7 +56,7 @@ def value_names(effect: Json) -> list[str]:
     return [*names, *["(missing)"] * ("missing" in effect)]
 
 
-def waterfall(title: str, base: float, steps: list[Step], shown: Format) -> Figure:
+def waterfall(title: str, base: float, steps: list[Step], shown: Format) -> Drawing:
     ends = list(accumulate((amount for *_, amount in steps), initial=base))
     names = ["base", *svg.all_fitted([step[0] for step in steps], 130), "output"]
     cells = ["", *(svg.fitted(step[1], 130) for step in steps), ""]
@@ -74,7 +74,7 @@ def waterfall(title: str, base: float, steps: list[Step], shown: Format) -> Figu
         shapes.append(svg.box(outline, "b" if amount > 0 else "a", name))
     for row, value in (0, base), (len(ends), ends[-1]):
         shapes.append(svg.marker(x(value), _ROW * (row + 0.5), "ink", size=3.5))
-    return Figure(title, shapes, _ROW * len(names) + 20)
+    return Drawing(title, shapes, _ROW * len(names) + 20)
 
 
 def signed(amount: float, shown: Format) -> str:

@@ -6,13 +6,13 @@ from trees_service.protocol.call import Json
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import tick_labels
 from trees_service.render.pictures.scale import Scale
-from trees_service.render.pictures.svg import LETTER, WIDTH, Figure
+from trees_service.render.pictures.svg import LETTER, WIDTH, Drawing
 from trees_service.render.wording import Format, clipped, listed, spelled
 
 _TOP = 20
 
 
-def heat_map(reply: Json, title: str, shown: Format, higher_wins: bool) -> Figure:
+def heat_map(reply: Json, title: str, shown: Format, higher_wins: bool) -> Drawing:
     """The two settings with most values; each cell has its best score over any others."""
     grid = reply["settings"]["grid"]
     varied = sorted((key for key in grid if len(grid[key]) > 1), key=lambda key: -len(grid[key]))
@@ -48,7 +48,7 @@ def heat_map(reply: Json, title: str, shown: Format, higher_wins: bool) -> Figur
     legend = [svg.shade_key(shade(end), shown(end)) for end in sorted({shade.low, shade.high})]
     legend.append((svg.shape("path", "line ink", d=svg.corners(-6, -5, 6, 5)), "chosen"))
     note = f"each cell at its best {listed(varied[2:])}" if varied[2:] else ""
-    return Figure(title, shapes, bottom + 36, legend, note)
+    return Drawing(title, shapes, bottom + 36, legend, note)
 
 
 def _best_by_cell(

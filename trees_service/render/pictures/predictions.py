@@ -3,13 +3,13 @@
 from trees_service.protocol.call import Json
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import Axis, Chart
-from trees_service.render.pictures.svg import WIDTH, Figure
+from trees_service.render.pictures.svg import WIDTH, Drawing
 from trees_service.render.wording import counted, number, percent
 
 _NAMED_CLASSES = 24  # with more, a cell is lower than a letter
 
 
-def calibration(bins: list[Json], across: str, up: str, shares: bool) -> Figure:
+def calibration(bins: list[Json], across: str, up: str, shares: bool) -> Drawing:
     points = [(entry["predicted"], entry["observed"]) for entry in bins]
     values = [value for point in points for value in point] + [0] * shares
     ends, shown = [min(values), max(values)], percent if shares else number
@@ -23,7 +23,7 @@ def calibration(bins: list[Json], across: str, up: str, shares: bool) -> Figure:
     return chart.figure("Calibration", *keys)
 
 
-def precision_recall(thresholds: list[Json], used: float, metrics: Json) -> Figure:
+def precision_recall(thresholds: list[Json], used: float, metrics: Json) -> Drawing:
     """`metrics` are at the threshold `used`."""
     known = [entry for entry in thresholds if None not in (entry["precision"], entry["recall"])]
     negatives, positives = map(sum, metrics["confusionMatrix"])
@@ -39,7 +39,7 @@ def precision_recall(thresholds: list[Json], used: float, metrics: Json) -> Figu
     return chart.figure("Precision and recall", *keys)
 
 
-def confusion(matrix: list[list[int]], labels: list[str]) -> Figure:
+def confusion(matrix: list[list[int]], labels: list[str]) -> Drawing:
     """Each count, shaded by its share of its true class. Those that do not fit have a tip."""
     count, is_named = len(labels), len(labels) <= _NAMED_CLASSES
     names = svg.all_fitted(labels, 84)
@@ -73,4 +73,4 @@ def confusion(matrix: list[list[int]], labels: list[str]) -> Figure:
                 shapes.append(svg.box(outline, "a" if row == column else "b", tip, shade))
             if is_named and (cell or count <= 4) and svg.label_width(text) <= wide + 1:
                 shapes.append(svg.label(x + wide / 2, y + tall / 2 + 4, text, "middle title"))
-    return Figure("Confusion matrix", shapes, top + count * tall + 2)
+    return Drawing("Confusion matrix", shapes, top + count * tall + 2)

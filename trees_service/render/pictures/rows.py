@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from math import ceil, sqrt
 
-from trees_service.render.given import Given, Point
+from trees_service.render.dataset import ExactDataset, Point
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import Axis, Chart
 from trees_service.render.pictures.scale import Scale
@@ -17,39 +17,41 @@ _DOT_SHARE = 0.04  # about how much of an axis a dot covers
 _MANY_ROWS = 64  # past this, dots are smaller
 
 
-def style(given: Given, point: Point) -> str:
-    return svg.colour(int(point.y)) if given.classes else "a"
+def style(dataset: ExactDataset, point: Point) -> str:
+    return svg.colour(int(point.y)) if dataset.classes else "a"
 
 
-def tip(given: Given, point: Point) -> str:
-    weight = f", weight {number(point.weight)}" * given.has_weights
-    return f"{point.source}: {given.label(point.y, lambda y: number(y, 6))}{weight}"
+def tip(dataset: ExactDataset, point: Point) -> str:
+    weight = f", weight {number(point.weight)}" * dataset.has_weights
+    return f"{point.source}: {dataset.label(point.y, lambda y: number(y, 6))}{weight}"
 
 
-def sizes(given: Given, usual: float) -> dict[str, float]:
+def sizes(dataset: ExactDataset, usual: float) -> dict[str, float]:
     """Each row's radius. Its area goes with its weight, as far as that stays legible."""
-    mean = sum(point.weight for point in given.points) / max(len(given.points), 1)
-    usual *= 0.6 if len(given.points) > _MANY_ROWS else 1
-    return {p.id: usual * min(max(sqrt(p.weight / mean), 0.4), 2.2) for p in given.points}
+    mean = sum(point.weight for point in dataset.points) / max(len(dataset.points), 1)
+    usual *= 0.6 if len(dataset.points) > _MANY_ROWS else 1
+    return {p.id: usual * min(max(sqrt(p.weight / mean), 0.4), 2.2) for p in dataset.points}
 
 
-def legend(given: Given) -> list[tuple[svg.Shape, str]]:
+def legend(dataset: ExactDataset) -> list[tuple[svg.Shape, str]]:
     keys = [
-        svg.dot_key(svg.colour(label), f"{clipped(given.target, 24)}: {name}")
-        for label, name in enumerate(shortened(given.classes, 30))
+        svg.dot_key(svg.colour(label), f"{clipped(dataset.target, 24)}: {name}")
+        for label, name in enumerate(shortened(dataset.classes, 30))
     ]
-    return (keys or [svg.dot_key("a", "row")]) + weight_key(given)
+    return (keys or [svg.dot_key("a", "row")]) + weight_key(dataset)
 
 
-def weight_key(given: Given) -> list[tuple[svg.Shape, str]]:
-    return [(svg.marker(0, 0, "faint", size=6), "larger is heavier")] * given.has_weights
+def weight_key(dataset: ExactDataset) -> list[tuple[svg.Shape, str]]:
+    return [(svg.marker(0, 0, "faint", size=6), "larger is heavier")] * dataset.has_weights
 
 
-def axis(given: Given, feature: int, more: Sequence[float] = (), is_up: bool = False) -> Axis:
+def axis(
+    dataset: ExactDataset, feature: int, more: Sequence[float] = (), is_up: bool = False
+) -> Axis:
     """For a feature's rows and these other values. Levels each get a band, with their name."""
-    title, levels = given.axis_titles[feature], given.levels(feature)
+    title, levels = dataset.axis_titles[feature], dataset.levels(feature)
     if not levels:
-        return Axis(title, [*given.column(feature), *more])
+        return Axis(title, [*dataset.column(feature), *more])
     names = svg.all_fitted(levels, 90 if is_up else (svg.WIDTH - 90) / len(levels))
     return Axis(title, [-0.5, len(levels) - 0.5], ticks=list(enumerate(names)))
 
@@ -58,26 +60,26 @@ def height_for(up: Axis, least: float) -> float:
     return max(least, 80 + _LINE * len(up.ticks))
 
 
-def against_target(given: Given, feature: int, xs: list[float], ys: list[float]) -> Chart:
+def against_target(dataset: ExactDataset, feature: int, xs: list[float], ys: list[float]) -> Chart:
     """Axes for one feature and the target, wide enough for the rows and these other values."""
-    across = axis(given, feature, xs)
-    if given.classes:
-        ticks = list(enumerate(svg.all_fitted(given.classes, 60)))
-        up = Axis(given.target, [-0.1, len(ticks) - 0.9], ticks=ticks)
+    across = axis(dataset, feature, xs)
+    if dataset.classes:
+        ticks = list(enumerate(svg.all_fitted(dataset.classes, 60)))
+        up = Axis(dataset.target, [-0.1, len(ticks) - 0.9], ticks=ticks)
         return Chart(across, up, height_for(up, 160))
-    return Chart(across, Axis(given.target, [point.y for point in given.points] + ys))
+    return Chart(across, Axis(dataset.target, [point.y for point in dataset.points] + ys))
 
 
-def scatter(chart: Chart, given: Given, feature: int) -> None:
-    places = [(point.x[feature], point.y) for point in given.points]
-    dots(chart, given, spread(places, bool(given.levels(feature)), False), 4)
+def scatter(chart: Chart, dataset: ExactDataset, feature: int) -> None:
+    places = [(point.x[feature], point.y) for point in dataset.points]
+    dots(chart, dataset, spread(places, bool(dataset.levels(feature)), False), 4)
 
 
-def dots(chart: Chart, given: Given, places: Sequence[Spot], usual: float) -> None:
-    size = sizes(given, usual)
+def dots(chart: Chart, dataset: ExactDataset, places: Sequence[Spot], usual: float) -> None:
+    size = sizes(dataset, usual)
     # The heaviest go first, so that they hide no others.
-    for point, place in sorted(zip(given.points, places), key=lambda pair: -pair[0].weight):
-        chart.dot(*place, style(given, point), tip(given, point), size[point.id])
+    for point, place in sorted(zip(dataset.points, places), key=lambda pair: -pair[0].weight):
+        chart.dot(*place, style(dataset, point), tip(dataset, point), size[point.id])
 
 
 def spread(places: Sequence[Spot], across: bool, up: bool) -> list[Spot]:

@@ -7,7 +7,7 @@ from trees_service.protocol.call import Json
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import Axis, Chart, tick_labels
 from trees_service.render.pictures.scale import Scale
-from trees_service.render.pictures.svg import WIDTH, Figure
+from trees_service.render.pictures.svg import WIDTH, Drawing
 
 _ROW = 28
 _MOST_POINTS = 150  # on a curve; more would not show
@@ -15,12 +15,12 @@ _MOST_POINTS = 150  # on a curve; more would not show
 T = TypeVar("T")
 
 
-def intervals(judged: list[Json], chosen: int, key: str, title: str, shares: bool) -> Figure:
+def intervals(models: list[Json], chosen: int, key: str, title: str, shares: bool) -> Drawing:
     """Each test score in the metric `key`, and its interval. The last is the baseline's."""
-    names = svg.all_fitted([model["name"] for model in judged], 120)
-    scores = [model["metrics"][key] for model in judged]
-    ends = [m["metrics"]["intervals"].get(key, [score]) for m, score in zip(judged, scores)]
-    left, bottom = 8 + max(map(svg.label_width, names)), _ROW * len(judged)
+    names = svg.all_fitted([model["name"] for model in models], 120)
+    scores = [model["metrics"][key] for model in models]
+    ends = [m["metrics"]["intervals"].get(key, [score]) for m, score in zip(models, scores)]
+    left, bottom = 8 + max(map(svg.label_width, names)), _ROW * len(models)
     x = Scale([end for pair in ends for end in pair], left + 10, WIDTH - 12)
     ticks = x.ticks(6, "%" * shares)
     shapes = [svg.box(svg.corners(left, 1, WIDTH - 2, bottom), "frame")]
@@ -29,14 +29,14 @@ def intervals(judged: list[Json], chosen: int, key: str, title: str, shares: boo
     shapes.append(svg.line([(x(scores[-1]), 1), (x(scores[-1]), bottom)], "cut"))
     for index, (name, score, pair) in enumerate(zip(names, scores, ends)):
         y = _ROW * (index + 0.5)
-        style = "b" if index == chosen else "faint" if index == len(judged) - 1 else "a"
+        style = "b" if index == chosen else "faint" if index == len(models) - 1 else "a"
         shapes += [
             svg.label(left - 6, y + 4, name, "end title"),
             svg.line([(x(end), y) for end in pair], style),
-            svg.marker(x(score), y, style, judged[index]["name"], 4.5),
+            svg.marker(x(score), y, style, models[index]["name"], 4.5),
         ]
     legend = [svg.dot_key("b", "chosen on validation"), svg.line_key("cut", "baseline")]
-    return Figure(title, shapes, bottom + 20, legend)
+    return Drawing(title, shapes, bottom + 20, legend)
 
 
 def _thinned(points: list[T]) -> list[T]:
@@ -44,7 +44,7 @@ def _thinned(points: list[T]) -> list[T]:
     return [*points[: -1 : 1 + len(points) // _MOST_POINTS], points[-1]]
 
 
-def rounds(model: Json, metric: str, shares: bool) -> Figure:
+def rounds(model: Json, metric: str, shares: bool) -> Drawing:
     every = list(enumerate(model["rounds"], 1))
     kept = _thinned(every)
     styles = {"train": "a dashed", "validation": "b"}
@@ -55,7 +55,7 @@ def rounds(model: Json, metric: str, shares: bool) -> Figure:
     return chart.figure(model["name"], *(svg.line_key(s, part) for part, s in styles.items()))
 
 
-def spread(curve: list[Json], metric: str, shares: bool) -> Figure:
+def spread(curve: list[Json], metric: str, shares: bool) -> Drawing:
     """The mean over seeds, in a band of one standard deviation, by the size of the forest."""
     kept = _thinned(curve)
     xs = [log(point["trees"]) for point in kept]

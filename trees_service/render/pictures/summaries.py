@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from trees_service.render.branches import Branch
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.scale import Scale
-from trees_service.render.pictures.svg import CARD_WIDTH, Figure, Shape
+from trees_service.render.pictures.svg import CARD_WIDTH, Drawing, Shape
 from trees_service.render.wording import amount, percent, shortened
 
 
-def summary(root: Branch, classes: Sequence[str], branch: Branch) -> Figure:
+def summary(root: Branch, classes: Sequence[str], branch: Branch) -> Drawing:
     """A bar of class shares; or the targets' mean and spread, on one scale for all nodes."""
     if branch.counts:
         shapes, left, total = [], 0.0, sum(branch.counts)
@@ -19,7 +19,7 @@ def summary(root: Branch, classes: Sequence[str], branch: Branch) -> Figure:
                 tip = f"{classes[place]}: {amount(count)}, {percent(count / total)}"
                 shapes.append(svg.box(svg.corners(left, 1, right, 13), svg.colour(place), tip))
             left = right
-        return Figure("The shares of the classes", shapes, 14, width=CARD_WIDTH)
+        return Drawing("The shares of the classes", shapes, 14, width=CARD_WIDTH)
     x = Scale([end for other in root.walk() for end in _marks(other)], 3, CARD_WIDTH - 3)
     low, mean, high = map(x, _marks(branch))
     shapes = [
@@ -27,7 +27,7 @@ def summary(root: Branch, classes: Sequence[str], branch: Branch) -> Figure:
         svg.box(svg.corners(low, 3, high, 13), "a", shade=0.5),
         svg.line([(mean, 1), (mean, 15)], "b"),
     ]
-    return Figure("The targets' mean and spread", shapes, 16, width=CARD_WIDTH)
+    return Drawing("The targets' mean and spread", shapes, 16, width=CARD_WIDTH)
 
 
 def _marks(branch: Branch) -> list[float]:

@@ -30,7 +30,7 @@ class Shape(NamedTuple):
     tip: str = ""
 
 
-class Figure(NamedTuple):
+class Drawing(NamedTuple):
     title: str
     shapes: Sequence[Shape]
     height: float

@@ -9,21 +9,21 @@ from trees_service.exact.contract.requests import RowsRequest, ignored_keys
 from trees_service.protocol.call import Json
 from trees_service.render.blocks import Block, Paragraph, Report
 from trees_service.render.reports import (  # noqa: F401 (each adds its own to REPORTS)
-    about,
     adaboost,
+    bagging,
     boosting,
     comparison,
     evaluation,
     explanation,
+    fit_predict,
     grading,
-    models,
-    sampling,
+    service,
     split,
     stability,
     trees,
     tuning,
 )
-from trees_service.render.reports.by_name import REPORTS
+from trees_service.render.reports.registry import REPORTS
 from trees_service.render.wording import listed
 
 _WITH_ROWS: dict[str, type[RowsRequest]] = {**QUESTION_REQUESTS, "bootstrap": BootstrapRequest}
@@ -31,7 +31,7 @@ _WITH_ROWS: dict[str, type[RowsRequest]] = {**QUESTION_REQUESTS, "bootstrap": Bo
 
 def report_for(request: Json, reply: Json) -> Report:
     if "error" in reply:
-        report = about.error(request, reply)
+        report = service.error(request, reply)
     else:
         report = REPORTS[request.get("operation", "tree")](request, reply)
     envelope: list[Block] = []

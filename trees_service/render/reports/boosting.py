@@ -24,15 +24,15 @@ from trees_service.render.blocks import (
     picture,
 )
 from trees_service.render.branches import MOST_LEAVES, Branch
-from trees_service.render.given import Given, Point
-from trees_service.render.outline import outline, points_at, weight_of
+from trees_service.render.dataset import ExactDataset, Point
+from trees_service.render.exact_tree import points_at, root_branch, weight_of
 from trees_service.render.pictures import curves
-from trees_service.render.reports.by_name import reports
+from trees_service.render.reports.ensembles import in_bands, member_sections, tree_blocks
 from trees_service.render.reports.gains import with_l2
-from trees_service.render.reports.members import each_member, grown, in_bands
+from trees_service.render.reports.optional_sections import optional_sections
 from trees_service.render.reports.regions import after_stage, probability
-from trees_service.render.reports.trees import lead
-from trees_service.render.reports.views import views
+from trees_service.render.reports.registry import register
+from trees_service.render.reports.trees import lead_paragraphs
 from trees_service.render.wording import (
     amount,
     clipped,
@@ -45,48 +45,49 @@ from trees_service.render.wording import (
 )
 
 
-@reports
+@register
 def boosting(request: Json, reply: Json) -> Report:
-    given = Given(request)
-    summary = f"{counted(len(reply['stages']), 'boosting stage')} on {given.size()}"
+    dataset = ExactDataset(request)
+    summary = f"{counted(len(reply['stages']), 'boosting stage')} on {dataset.size()}"
     if reply["baseline"] is None:
-        empty = lead(given, f"{summary}. {reply['loss']['reason']}")
-        return Report("Boosting", [*empty, *views(given, reply, [])])
-    model = _Boosted(given, reply)
+        empty = lead_paragraphs(dataset, f"{summary}. {reply['loss']['reason']}")
+        return Report("Boosting", [*empty, *optional_sections(dataset, reply, [])])
+    model = _Boosted(dataset, reply)
     trees = [(f"stage{place}", root) for place, root in enumerate(model.roots, 1)]
-    stages = list(each_member(given, len(trees), model.stage))
+    stages = list(member_sections(dataset, len(trees), model.stage))
     return Report(
-        "Boosting", [*model.overview(summary), *views(given, reply, trees, stages, model.leaves)]
+        "Boosting",
+        [*model.overview(summary), *optional_sections(dataset, reply, trees, stages, model.leaves)],
     )
 
 
 class _Boosted:
-    def __init__(self, given: Given, reply: Json) -> None:
-        self._given, self._reply, self._stages = given, reply, reply["stages"]
-        self._is_log = given.request.loss == "log"
+    def __init__(self, dataset: ExactDataset, reply: Json) -> None:
+        self._dataset, self._reply, self._stages = dataset, reply, reply["stages"]
+        self._is_log = dataset.request.loss == "log"
         self._losses = [*(stage["lossBefore"] for stage in self._stages), reply["loss"]["value"]]
         self._loss = distinctly(self._losses)
-        self._value = distinctly([*reply["predictions"], *(point.y for point in given.points)])
-        self._weight = sum(point.weight for point in given.points)
+        self._value = distinctly([*reply["predictions"], *(point.y for point in dataset.points)])
+        self._weight = sum(point.weight for point in dataset.points)
         # Otherwise a leaf is not its rows' mean residual.
-        self.leaves = "value" if self._is_log or given.request.l2 else "residual"
-        self._fitted_to = [given.with_numbers(self.leaves, s["residuals"]) for s in self._stages]
-        for own in self._fitted_to if given.request.method == "newton" else ():
+        self.leaves = "value" if self._is_log or dataset.request.l2 else "residual"
+        self._fitted_to = [dataset.with_numbers(self.leaves, s["residuals"]) for s in self._stages]
+        for own in self._fitted_to if dataset.request.method == "newton" else ():
             own.criterion = "newton"
-        self.roots = [outline(s["tree"], own) for s, own in zip(self._stages, self._fitted_to)]
+        self.roots = [root_branch(s["tree"], own) for s, own in zip(self._stages, self._fitted_to)]
 
     def overview(self, summary: str) -> Iterator[Block]:
-        given, losses, request = self._given, self._losses, self._given.request
+        dataset, losses, request = self._dataset, self._losses, self._dataset.request
         origin = "the log-odds, " if self._is_log else "the mean, "
-        yield from lead(
-            given,
+        yield from lead_paragraphs(
+            dataset,
             f"{summary}, at rate {in_full(request.rate)} from {origin * (request.start is None)}"
             f"{self._value(self._reply['baseline'])}. "
             f"Loss {' → '.join(map(self._loss, losses[:1] + losses[1:][-1:]))} "
             f"({'the mean log loss' if self._is_log else 'half the mean squared error'}).",
         )
         if self._is_log:
-            no, yes = map(quoted, given.classes)
+            no, yes = map(quoted, dataset.classes)
             text = f"Class 0 is {no} and class 1 is {yes}. Predictions are the log-odds of {yes}"
             yield Paragraph(f"{text}, and p is its probability.", "note")
         yield Sums("The start", list(self._start()))
@@ -94,9 +95,9 @@ class _Boosted:
         yield Section("", [*curve * bool(self._stages), *in_bands(self._predictions(), 3, 1)])
 
     def _start(self) -> Iterator[Sum]:
-        points, start = self._given.points, self._reply["baseline"]
+        points, start = self._dataset.points, self._reply["baseline"]
         name, shown = "log-odds" if self._is_log else "mean", self._value(start)
-        if self._given.request.start is not None:
+        if self._dataset.request.start is not None:
             yield Sum("start", [shown], "as it was given")
         elif self._is_log:
             no, yes = (amount(sum(p.weight for p in points if p.y == y)) for y in (0, 1))
@@ -109,23 +110,23 @@ class _Boosted:
             yield Sum("p", [equation(chance, number(probability(start)))])
 
     def _targets(self) -> list[str]:
-        classes = shortened(self._given.classes, 12)
-        return [classes[int(p.y)] if classes else self._value(p.y) for p in self._given.points]
+        classes = shortened(self._dataset.classes, 12)
+        return [classes[int(p.y)] if classes else self._value(p.y) for p in self._dataset.points]
 
     def _predictions(self) -> Table:
-        given, reply = self._given, self._reply
-        steps = [[reply["baseline"]] * len(given.points), *(s["after"] for s in self._stages)]
+        dataset, reply = self._dataset, self._reply
+        steps = [[reply["baseline"]] * len(dataset.points), *(s["after"] for s in self._stages)]
         last = reply.get("probabilities") or [
-            point.y - guess for point, guess in zip(given.points, steps[-1])
+            point.y - guess for point, guess in zip(dataset.points, steps[-1])
         ]
-        head = ["row", clipped(given.target, 12), "start"]
+        head = ["row", clipped(dataset.target, 12), "start"]
         head += [
             *(f"stage {s['stage']}" for s in self._stages),
             "p" if self._is_log else "residual",
         ]
         rows = [
             [point.id, y, *map(self._value, guesses), number(end)]
-            for point, y, guesses, end in zip(given.points, self._targets(), zip(*steps), last)
+            for point, y, guesses, end in zip(dataset.points, self._targets(), zip(*steps), last)
         ]
         return Table(head, rows, caption="Predictions after each stage", from_end=True)
 
@@ -134,18 +135,18 @@ class _Boosted:
         # One scale for all stages shows the residuals shrink.
         extent = [y for other in self._stages for y in other["residuals"]]
         blocks: list[Block] = [
-            *grown(own, root, place, len(self._stages)),
+            *tree_blocks(own, root, place, len(self._stages)),
             *self._leaf_sums(own, root),
             self._update(stage),
             Sums("", [self._loss_after(stage)]),
             # With log loss the leaves are not on the residuals' scale.
             *[picture(curves.residuals, own, root, stage["fitted"], extent)] * (not self._is_log),
-            *after_stage(self._given, self._reply, place, "The model after this stage"),
+            *after_stage(self._dataset, self._reply, place, "The model after this stage"),
         ]
         change = f"loss {self._loss(stage['lossBefore'])} → {self._loss(stage['lossAfter'])}"
         return Section(f"Stage {stage['stage']}, fitted to the residuals: {change}", blocks)
 
-    def _leaf_sums(self, own: Given, root: Branch) -> Iterator[Block]:
+    def _leaf_sums(self, own: ExactDataset, root: Branch) -> Iterator[Block]:
         leaves, l2 = [leaf for leaf in root.leaves() if leaf.rows], own.request.l2
         hessians = "their p(1 − p)" if self._is_log else "their weights"
         caption = (
@@ -157,7 +158,7 @@ class _Boosted:
         if (more := len(leaves) - MOST_LEAVES // 2) > 0:
             yield Paragraph(f"… and {more:,} more in the JSON reply.", "note")
 
-    def _leaf(self, own: Given, leaf: Branch) -> Sum:
+    def _leaf(self, own: ExactDataset, leaf: Branch) -> Sum:
         stats, points = leaf.node["stats"], points_at(leaf, own)
         total = stats.get("residualSum", stats["value"] * stats["n"])
         each = whole = number(stats.get("hessianSum", weight_of(stats)), 5)
@@ -168,23 +169,23 @@ class _Boosted:
         return Sum(leaf.id, [equation(*sides, leaf.value)], rows)
 
     def _update(self, stage: Json) -> Table:
-        given, value, rate = self._given, self._value, self._given.request.rate
+        dataset, value, rate = self._dataset, self._value, self._dataset.request.rate
         residuals, fitted = stage["residuals"], stage["fitted"]
         columns = {"before": list(map(value, stage["before"]))}
         if self._is_log:
-            columns = {"class": [number(point.y) for point in given.points]} | columns
+            columns = {"class": [number(point.y) for point in dataset.points]} | columns
             columns["p"] = [number(probability(score)) for score in stage["before"]]
         columns["residual"] = list(map(number, residuals))
         if self._is_log:
             columns["p(1 − p)"] = [number(_hessian(residual)) for residual in residuals]
-        if given.has_weights:
-            columns["weight"] = [number(point.weight) for point in given.points]
+        if dataset.has_weights:
+            columns["weight"] = [number(point.weight) for point in dataset.points]
         columns["fitted"] = list(map(number, fitted))
         columns[f"× {in_full(rate)}"] = [number(rate * fit) for fit in fitted]
         columns["after"] = list(map(value, stage["after"]))
         if self._is_log:
             columns["new p"] = list(map(number, stage["probabilities"]))
-        rows = list(zip((point.id for point in given.points), *columns.values()))
+        rows = list(zip((point.id for point in dataset.points), *columns.values()))
         return Table(["row", *columns], rows, caption="The update")
 
     def _loss_after(self, stage: Json) -> Sum:

@@ -46,7 +46,7 @@ def _failure(failure: Json) -> Iterator[Block]:
         yield Code(f"expected  {_as_json(expected)}\ngot       {_as_json(got)}")
     elif expected is not None:
         got = len(got) if failure["code"] == "wrong_count" and isinstance(got, list) else got
-        yield Code(f"expected  {_right(expected)}\ngot       {_given(got)}")
+        yield Code(f"expected  {_right(expected)}\ngot       {_dataset(got)}")
     if failure["output"].strip():
         lines = failure["output"].splitlines()
         is_stdout = kind in _WITH_STDOUT
@@ -69,20 +69,20 @@ def _right(expected: Any) -> str:
     if not isinstance(expected, list):
         return number(expected, 6)
     if all(isinstance(one, dict) for one in expected):
-        return " or ".join(map(_given, expected)) or "a leaf"
+        return " or ".join(map(_dataset, expected)) or "a leaf"
     return f"[{', '.join(number(one, 6) for one in expected)}]"
 
 
-def _given(got: Any) -> str:
+def _dataset(got: Any) -> str:
     """A part of the program's answer, which may be of any shape."""
     if isinstance(got, dict):
         test = got.get("split") or got
         if not isinstance(test, dict) or test.get("feature") is None:
             return "a leaf" if "value" in got or "stats" in got else _as_json(got)
         name = clipped(str(test["feature"]), 20).removeprefix("x")
-        return f"x{name} <= {_given(test.get('threshold'))}"
+        return f"x{name} <= {_dataset(test.get('threshold'))}"
     if isinstance(got, list) and all(isinstance(one, float) for one in got):
-        return clipped(f"[{', '.join(map(_given, got))}]", 200)
+        return clipped(f"[{', '.join(map(_dataset, got))}]", 200)
     return f"{got:.6g}" if isinstance(got, float) else _as_json(got)
 
 

@@ -6,17 +6,17 @@ from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Cell, Paragraph, Report, Row, Section, Table, picture
 from trees_service.render.pictures import scores as drawn
-from trees_service.render.reports import experiments, judged
-from trees_service.render.reports.by_name import reports
+from trees_service.render.reports import diagnostics, table_summary
 from trees_service.render.reports.metrics import (
     MEANS_NOTE,
     METRICS,
-    Intervals,
-    Scores,
+    IntervalColumn,
+    ScoreColumns,
     deciding_metric,
     plain_metric,
     score_notes,
 )
+from trees_service.render.reports.registry import register
 from trees_service.render.wording import (
     UNDEFINED,
     clipped,
@@ -28,7 +28,7 @@ from trees_service.render.wording import (
 )
 
 
-@reports
+@register
 def compare(request: Json, reply: Json) -> Report:
     data, models, answers = reply["data"], reply["models"], reply["answers"]
     index = [model["name"] for model in models].index(reply["chosen"]["name"])
@@ -55,7 +55,7 @@ def compare(request: Json, reply: Json) -> Report:
     return Report(
         f"Models for {quoted(data['target'])}",
         [
-            *experiments.task_note(request, data),
+            *table_summary.task_note(request, data),
             Paragraph(answers["learnable"], "lead"),
             Paragraph(answers["use"]),
             Paragraph(answers["expect"]),
@@ -63,10 +63,10 @@ def compare(request: Json, reply: Json) -> Report:
                 Paragraph(caveat, "warning" if place < grave else "plain")
                 for place, caveat in enumerate(answers["caveats"])
             ),
-            *experiments.warnings(data),
+            *table_summary.warnings(data),
             Section("", list(_scores(reply, rows, index))),
             Section("", list(_leanings(models[index]))),
-            experiments.data_section(data),
+            table_summary.data_section(data),
             *(Section(title, blocks, in_text=False) for title, blocks in details.items() if blocks),
         ],
     )
@@ -75,8 +75,8 @@ def compare(request: Json, reply: Json) -> Report:
 def _scores(reply: Json, models: list[Json], chosen: int) -> Iterator[Block]:
     """The last of `models` is the baseline."""
     metric, plain = deciding_metric(reply), plain_metric(reply)
-    intervals = Intervals([(model["metrics"], metric.key) for model in models])
-    scores = Scores(metric, models, "scores" if metric is plain else "metricScores")
+    intervals = IntervalColumn([(model["metrics"], metric.key) for model in models])
+    scores = ScoreColumns(metric, models, "scores" if metric is plain else "metricScores")
 
     def standing(test: Json | None) -> str:
         if test is None or not test["better"]:
@@ -98,13 +98,13 @@ def _scores(reply: Json, models: list[Json], chosen: int) -> Iterator[Block]:
     yield picture(drawn.intervals, models, chosen, metric.key, title, metric.is_percentage)
     yield Table(head, rows, words=(0, len(head) - 1), strong=chosen, from_end=True)
     if metric is not plain:
-        scores = Scores(plain, models)
+        scores = ScoreColumns(plain, models)
         rows = [[model["name"], *scores.cells(model)] for model in models]
         yield Table([plain.title, *scores.head], rows, strong=chosen, from_end=True)
     yield from score_notes(models)
     yield from intervals.notes
     guess = models[-1]["prediction"]
-    if experiments.classifies(reply["data"]):
+    if table_summary.classifies(reply["data"]):
         always = f"the classes' shares, and so {quoted(spelled(guess))}"
     else:
         centre = "median" if metric.key == "mae" else "mean"
@@ -141,13 +141,13 @@ def _checks(reply: Json) -> Iterator[Block]:
 
 
 def _chosen_on_test_rows(reply: Json) -> Iterator[Block]:
-    chosen, labels = reply["chosen"], judged.labels_of(reply["data"])
-    yield from judged.pictures(chosen, labels)
+    chosen, labels = reply["chosen"], diagnostics.labels_of(reply["data"])
+    yield from diagnostics.pictures(chosen, labels)
     if len(labels) == 2:
-        table = judged.thresholds_table(chosen["thresholds"])
+        table = diagnostics.thresholds_table(chosen["thresholds"])
         yield Section("What each threshold would give", [table], folded=True)
     elif labels:
-        table = judged.confusion_table(chosen["metrics"]["confusionMatrix"], labels)
+        table = diagnostics.confusion_table(chosen["metrics"]["confusionMatrix"], labels)
         yield Section("The confusion matrix as a table", [table], folded=True)
 
 
@@ -210,7 +210,7 @@ def _importance(reply: Json, chosen: Json) -> Iterator[Block]:
             f"{number(entry['loss'], 2)} ± {number(entry['spread'], 2)}",
             *(Cell(percent(s[entry["feature"]]), bar=s[entry["feature"]] / most) for s in shares),
         ]
-        for entry in chosen["importance"][: experiments.TOP_FEATURES]
+        for entry in chosen["importance"][: table_summary.TOP_FEATURES]
     ]
     yield Paragraph(
         f"What {quoted(chosen['name'])} loses in {deciding_metric(reply).title} on the test rows "
@@ -224,7 +224,7 @@ def _importance(reply: Json, chosen: Json) -> Iterator[Block]:
 def _settings(models: list[Json], specs: list[Json]) -> Table:
     rows = []
     for model, spec in zip(models, specs):
-        text = experiments.settings_text(spec)
+        text = table_summary.settings_text(spec)
         if "rounds" in model and "rounds" not in spec:
             text += f"; stopped after {counted(len(model['rounds']), 'round')}"
         if "weights" in model:

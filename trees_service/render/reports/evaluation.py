@@ -3,18 +3,18 @@
 from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Paragraph, Report, Row, Section, Table
-from trees_service.render.reports import judged
-from trees_service.render.reports.by_name import reports
-from trees_service.render.reports.metrics import MEANS_NOTE, METRICS, Intervals
-from trees_service.render.reports.models import input_warnings
+from trees_service.render.reports import diagnostics
+from trees_service.render.reports.fit_predict import input_warnings
+from trees_service.render.reports.metrics import MEANS_NOTE, METRICS, IntervalColumn
+from trees_service.render.reports.registry import register
 from trees_service.render.wording import counted
 
 
-@reports
+@register
 def evaluate(request: Json, reply: Json) -> Report:
-    metrics, baseline, labels = reply["metrics"], reply["baseline"], judged.labels_of(reply)
+    metrics, baseline, labels = reply["metrics"], reply["baseline"], diagnostics.labels_of(reply)
     keys = [key for key in METRICS if key in metrics]
-    intervals, rows = Intervals([(metrics, key) for key in keys]), list[Row]()
+    intervals, rows = IntervalColumn([(metrics, key) for key in keys]), list[Row]()
     figures = {}
     for key in keys:
         shown = METRICS[key].format([metrics[key], baseline[key]])
@@ -35,12 +35,14 @@ def evaluate(request: Json, reply: Json) -> Report:
         Table(["", "model", intervals.head, "baseline"], rows),
         *intervals.notes,
         *(Paragraph(note, "note") for note in dict.fromkeys(notes)),
-        Section("", list(judged.pictures(reply, labels, reply.get("threshold", 0.5)))),
+        Section("", list(diagnostics.pictures(reply, labels, reply.get("threshold", 0.5)))),
     ]
     if labels:
         title = f"At the threshold {reply['threshold']:g}" if len(labels) == 2 else "Classes"
-        blocks.append(Section(title, [judged.confusion_table(metrics["confusionMatrix"], labels)]))
+        blocks.append(
+            Section(title, [diagnostics.confusion_table(metrics["confusionMatrix"], labels)])
+        )
     if len(labels) == 2:
         title = f"Thresholds on the probability of {quoted(labels[1])}"
-        blocks.append(Section(title, [judged.thresholds_table(reply["thresholds"])]))
+        blocks.append(Section(title, [diagnostics.thresholds_table(reply["thresholds"])]))
     return Report(f"A model of {quoted(reply['target'])} on labelled rows", blocks)

@@ -9,8 +9,8 @@ from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Cell, Paragraph, Report, Row, Section, Table, picture
 from trees_service.render.pictures import effects as drawn
-from trees_service.render.reports.by_name import reports
-from trees_service.render.reports.models import input_warnings
+from trees_service.render.reports.fit_predict import input_warnings
+from trees_service.render.reports.registry import register
 from trees_service.render.wording import (
     Format,
     clipped,
@@ -34,7 +34,7 @@ _SCALES = {
 }
 
 
-@reports
+@register
 def explain(request: Json, reply: Json) -> Report:
     target, effects = quoted(reply["target"]), reply["effects"]
     leaders = listed([quoted(effect["feature"]) for effect in effects[:3]])

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from trees_service.protocol.call import Json
-from trees_service.render import fitted
+from trees_service.render import table_tree
 from trees_service.render.blocks import Block, Diagram, Paragraph, Row, Section, Table, picture
 from trees_service.render.branches import Branch, trimmed
-from trees_service.render.pictures import fitted as drawn
+from trees_service.render.pictures import pruning as drawn
 from trees_service.render.pictures import summaries
 from trees_service.render.rules import rules_table
 from trees_service.render.wording import IMPURITIES, counted, distinctly, number
@@ -16,8 +16,8 @@ _RIVALS_IN_TEXT = 12
 
 
 def shown_tree(reply: Json) -> Iterator[Block]:
-    classes, target = fitted.class_names(reply["model"]), reply["data"]["target"]
-    root = trimmed(fitted.outline(reply["tree"], classes))
+    classes, target = table_tree.class_names(reply["model"]), reply["data"]["target"]
+    root = trimmed(table_tree.root_branch(reply["tree"], classes))
     impurity = IMPURITIES[reply["settings"]["model"].get("criterion", "sse")]
     draw = partial(summaries.summary, root, classes)
     yield Diagram(root, target, classes, impurity, draw, summaries.legend(classes))
@@ -41,7 +41,7 @@ def _rivals(root: Branch) -> Iterator[Row]:
             note = "but by sorting levels, which fits noise" * (
                 split["gain"] > taken["gain"] * (1 + 1e-9)
             )
-            test = f"{split['feature']} {fitted.fork_of(split).tests(6)[0]}"
+            test = f"{split['feature']} {table_tree.fork_of(split).tests(6)[0]}"
             yield [
                 branch.id * (split is taken),
                 test,

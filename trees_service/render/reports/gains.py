@@ -13,23 +13,23 @@ from trees_service.render.arithmetic import (
     weighed,
 )
 from trees_service.render.blocks import FEW_CLASSES, Sum
-from trees_service.render.given import Given, Point
-from trees_service.render.outline import branches_of, impurity_of, weight_of
+from trees_service.render.dataset import ExactDataset, Point
+from trees_service.render.exact_tree import branches_of, impurity_of, weight_of
 from trees_service.render.wording import amount, counted, distinctly, in_full, number, shortened
 
 
-class Pencil:
+class GainWriter:
     """Writes the sums of one node, which has these `stats`, and of some `splits` of it."""
 
-    def __init__(self, given: Given, stats: Json, splits: Sequence[Json]) -> None:
-        self._given, self._stats = given, stats
+    def __init__(self, dataset: ExactDataset, stats: Json, splits: Sequence[Json]) -> None:
+        self._dataset, self._stats = dataset, stats
         sides = [side for split in splits for side in branches_of(split)]
         best = max((split["gain"] for split in splits), default=0)
         self.shown = to_places(map(impurity_of, [stats, *sides]), best)
 
     def rows(self) -> str:
         """The node's rows in words, with the classes in the order that later counts have."""
-        stats, classes = self._stats, shortened(self._given.classes, 24)
+        stats, classes = self._stats, shortened(self._dataset.classes, 24)
         text = counted(stats["n"], "row")
         if "weight" in stats:
             text += f" of weight {number(stats['weight'])}"
@@ -38,7 +38,7 @@ class Pencil:
 
     def impurity(self, points: Sequence[Point]) -> Iterator[Sum]:
         """Of the node itself, whose rows these are. AdaBoost's stump has no use for it."""
-        criterion, stats, note = self._given.criterion, self._stats, ""
+        criterion, stats, note = self._dataset.criterion, self._stats, ""
         counts = [count for count in stats["counts"] or () if count]
         if criterion == "stump":
             return
@@ -53,10 +53,10 @@ class Pencil:
         else:
             sides = [self._entropy(counts)]
         result = self.shown(impurity_of(stats))
-        yield Sum(self._given.impurity.short, [equation(*sides, result)], note)
+        yield Sum(self._dataset.impurity.short, [equation(*sides, result)], note)
 
     def gain(self, label: str, split: Json) -> Sum:
-        criterion, shown = self._given.criterion, self.shown
+        criterion, shown = self._dataset.criterion, self.shown
         sides = [side for side in branches_of(split) if side["n"]]
         before, result = shown(impurity_of(self._stats)), shown(split["gain"])
         if criterion == "stump":
@@ -93,7 +93,7 @@ class Pencil:
 
     def _similarity(self, stats: Json) -> str:
         total = bracketed(number(stats["residualSum"], 5))
-        return f"{total}² / {with_l2(number(stats['hessianSum'], 5), self._given)}"
+        return f"{total}² / {with_l2(number(stats['hessianSum'], 5), self._dataset)}"
 
     def _squared_error(self, points: Sequence[Point]) -> list[str]:
         stats, total = self._stats, amount(weight_of(self._stats))
@@ -107,7 +107,7 @@ class Pencil:
 
     def _branches(self, split: Json) -> str:
         """What the figure of each branch comes from."""
-        given, sides = self._given, branches_of(split)
+        dataset, sides = self._dataset, branches_of(split)
         names = ["left", "right"]
         if split.get("children"):
             names = shortened([levels[0] for levels in split["levels"]], 24)
@@ -117,7 +117,7 @@ class Pencil:
             if not side["counts"]:
                 rows = counted(side["n"], "row")
                 return rows if "similarity" in side else f"{rows}, mean {mean(side['mean'])}"
-            says = f', says "{given.label(side["value"])}"' * (given.criterion == "stump")
+            says = f', says "{dataset.label(side["value"])}"' * (dataset.criterion == "stump")
             return " + ".join(amount(count) for _, count in _class_counts(side)) + says
 
         return "; ".join(
@@ -131,6 +131,6 @@ def _class_counts(stats: Json) -> list[tuple[int, float]]:
     return [(place, n) for place, n in enumerate(counts) if n or len(counts) <= FEW_CLASSES]
 
 
-def with_l2(hessians: str, given: Given) -> str:
+def with_l2(hessians: str, dataset: ExactDataset) -> str:
     """The divisor H + λ, of a sum that is already written."""
-    return bracketed(added([hessians, *[in_full(given.request.l2)] * bool(given.request.l2)]))
+    return bracketed(added([hessians, *[in_full(dataset.request.l2)] * bool(dataset.request.l2)]))

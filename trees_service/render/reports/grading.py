@@ -10,12 +10,12 @@ from trees_service.exact.contract.question import Question
 from trees_service.exact.contract.questions import question_in, unwrapped
 from trees_service.protocol.call import Json
 from trees_service.render.blocks import Block, Code, Paragraph, Report, Row, Section, Table
-from trees_service.render.given import Given
-from trees_service.render.reports.by_name import reports
+from trees_service.render.dataset import ExactDataset
+from trees_service.render.reports.registry import register
 from trees_service.render.wording import counted, listed, number
 
 
-@reports
+@register
 def grade(request: Json, reply: Json) -> Report:
     faults = reply["faults"]
     verdict = f"{counted(len(faults), 'fault')}; score {reply['score']:.2f}."
@@ -34,8 +34,8 @@ def faults_table(request: Json, faults: list[Json]) -> Table:
     rows: list[Row] = [[fault["where"], fault["message"]] for fault in faults]
     if "expected" not in faults[0]:
         return Table(["where", "hint"], rows, (0, 1))
-    given = Given(unwrapped(request) | {"trace": "compact"})
-    rows = [[*row, _expected(fault, given)] for row, fault in zip(rows, faults)]
+    dataset = ExactDataset(unwrapped(request) | {"trace": "compact"})
+    rows = [[*row, _expected(fault, dataset)] for row, fault in zip(rows, faults)]
     return Table(["where", "hint", "expected"], rows, (0, 1, 2))
 
 
@@ -51,10 +51,10 @@ def parts_table(parts: Json) -> Table:
     return Table(["part", "marks", "out of"], rows)
 
 
-def _expected(fault: Json, given: Given) -> str:
-    question, value = given.question, fault["expected"]
+def _expected(fault: Json, dataset: ExactDataset) -> str:
+    question, value = dataset.question, fault["expected"]
     if isinstance(value, list) and not (value and isinstance(value[0], int | float)):
-        return " or ".join(map(given.test, value)) or "a leaf"
+        return " or ".join(map(dataset.test, value)) or "a leaf"
     if isinstance(value, list):
         return listed(list(map(number, value)))
     is_class = isinstance(value, int) and fault["code"] in ("wrong_value", "unanswered")
@@ -63,7 +63,7 @@ def _expected(fault: Json, given: Given) -> str:
     return "" if value is None else number(value)
 
 
-@reports
+@register
 def exercise(request: Json, reply: Json) -> Report:
     question = question_in(reply["question"])
     shape = Code(

@@ -13,7 +13,7 @@ _ROUGH = "~"
 MEANS_NOTE = "Precision, recall, AUC and average precision are means over the classes."
 
 
-class Metric(NamedTuple):
+class MetricFormat(NamedTuple):
     key: str
     title: str
     higher_is_better: bool = True
@@ -35,33 +35,33 @@ class Metric(NamedTuple):
 METRICS = {
     metric.key: metric
     for metric in (
-        Metric("logLoss", "log loss", False),
-        Metric("accuracy", "accuracy", is_percentage=True),
-        Metric("balancedAccuracy", "balanced accuracy", is_percentage=True),
-        Metric("precision", "precision", is_percentage=True),
-        Metric("recall", "recall", is_percentage=True),
-        Metric("auc", "AUC"),
-        Metric("averagePrecision", "average precision"),
-        Metric("rmse", "RMSE", False),
-        Metric("mae", "MAE", False),
-        Metric("r2", "R²"),
+        MetricFormat("logLoss", "log loss", False),
+        MetricFormat("accuracy", "accuracy", is_percentage=True),
+        MetricFormat("balancedAccuracy", "balanced accuracy", is_percentage=True),
+        MetricFormat("precision", "precision", is_percentage=True),
+        MetricFormat("recall", "recall", is_percentage=True),
+        MetricFormat("auc", "AUC"),
+        MetricFormat("averagePrecision", "average precision"),
+        MetricFormat("rmse", "RMSE", False),
+        MetricFormat("mae", "MAE", False),
+        MetricFormat("r2", "R²"),
     )
 }
 
 
-def plain_metric(reply: Json) -> Metric:
+def plain_metric(reply: Json) -> MetricFormat:
     """What `scores` measure."""
     return METRICS[reply["data"]["metric"]]
 
 
-def deciding_metric(reply: Json) -> Metric:
+def deciding_metric(reply: Json) -> MetricFormat:
     return METRICS[reply["settings"]["metric"]]
 
 
-class Scores:
+class ScoreColumns:
     """Some models' `scores` or `metricScores`, with a mark on each that flatters."""
 
-    def __init__(self, metric: Metric, models: Sequence[Json], key: str = "scores") -> None:
+    def __init__(self, metric: MetricFormat, models: Sequence[Json], key: str = "scores") -> None:
         self._key = key
         self._parts = [part for part in PARTS if any(part in model[key] for model in models)]
         self.head = [PARTS[part] for part in self._parts]
@@ -87,7 +87,7 @@ def score_notes(models: Sequence[Json]) -> Iterator[Paragraph]:
         yield Paragraph(text, "note")
 
 
-class Intervals:
+class IntervalColumn:
     """A column of them, each from a `metrics` and a key. It says 95% only if all may."""
 
     def __init__(self, entries: Sequence[tuple[Json, str]]) -> None:

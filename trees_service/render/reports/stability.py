@@ -6,15 +6,15 @@ from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Paragraph, Report, Section, Table, picture
 from trees_service.render.pictures import scores as drawn
-from trees_service.render.reports import experiments
-from trees_service.render.reports.by_name import reports
+from trees_service.render.reports import table_summary
 from trees_service.render.reports.metrics import deciding_metric, plain_metric
+from trees_service.render.reports.registry import register
 from trees_service.render.wording import counted, number, percent
 
 _PARTS = ("validation", "test")
 
 
-@reports
+@register
 def stability(request: Json, reply: Json) -> Report:
     data, curve, settings = reply["data"], reply["curve"], reply["settings"]
     metric = deciding_metric(reply)
@@ -38,17 +38,17 @@ def stability(request: Json, reply: Json) -> Report:
         picture(drawn.spread, curve, metric.title, metric.is_percentage),
         Table(["trees", "validation", "±", "test", "±"], rows, words=()),
         Paragraph("± is the standard deviation over the seeds.", "note"),
-        Paragraph(f"Forest: {experiments.settings_text(settings['model'])}.", "note"),
+        Paragraph(f"Forest: {table_summary.settings_text(settings['model'])}.", "note"),
     ]
     return Report(
         f"Stability of a forest for {quoted(data['target'])}",
         [
-            *experiments.task_note(request, data),
+            *table_summary.task_note(request, data),
             Paragraph(f"Over {seeds}, test {metric.title} is {ends}.", "lead"),
-            *experiments.warnings(data),
+            *table_summary.warnings(data),
             Section("", blocks),
             Section("The first seed's trees, one by one", list(_members(reply))),
-            experiments.data_section(data),
+            table_summary.data_section(data),
         ],
     )
 
@@ -62,7 +62,7 @@ def _members(reply: Json) -> Iterator[Block]:
         [f"{part} {metric.title}", *(score(members[part][key]) for key in keys)] for part in _PARTS
     ]
     if pairs := members["disagreement"]:
-        what = "rows that two disagree on" if experiments.classifies(data) else "RMS gap of two"
+        what = "rows that two disagree on" if table_summary.classifies(data) else "RMS gap of two"
         rows.append([what, *(number(pairs[key]) for key in keys)])
     yield Table(["", *keys], rows)
     yield Paragraph(

@@ -9,65 +9,67 @@ from trees_service.protocol.digits import at_least
 from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Diagram, Paragraph, Report, Section, Table, picture
 from trees_service.render.branches import MOST_LEAVES, Branch, trimmed
-from trees_service.render.given import Given
-from trees_service.render.outline import outline
+from trees_service.render.dataset import ExactDataset
+from trees_service.render.exact_tree import root_branch
 from trees_service.render.pictures import curves, nodes, summaries
-from trees_service.render.reports.by_name import reports
-from trees_service.render.reports.views import views
+from trees_service.render.reports.optional_sections import optional_sections
+from trees_service.render.reports.registry import register
 from trees_service.render.reports.working import working
 from trees_service.render.wording import counted, distinctly, in_full, listed, number, percent
 
 _MOST_DOTS = 64  # a card has no room for more rows, and sums them up
 
 
-@reports
+@register
 def tree(request: Json, reply: Json) -> Report:
-    given, probe = Given(request), reply.get("probe")
-    root = outline(reply["tree"], given, probe["leaf"] if probe else "")
-    task = "Classification" if given.classes else "Regression"
-    summary = f"{task} tree on {given.size()}, by {given.impurity.by}: {shape(root)}."
-    blocks: list[Block] = [*lead(given, summary), diagram(given, root)]
+    dataset, probe = ExactDataset(request), reply.get("probe")
+    root = root_branch(reply["tree"], dataset, probe["leaf"] if probe else "")
+    task = "Classification" if dataset.classes else "Regression"
+    summary = f"{task} tree on {dataset.size()}, by {dataset.impurity.by}: {size_text(root)}."
+    blocks: list[Block] = [*lead_paragraphs(dataset, summary), diagram(dataset, root)]
     if probe:
-        blocks.append(_probe(given, probe, root))
-    blocks += [*working(given, root), *views(given, reply, [("", root)])]
+        blocks.append(_probe(dataset, probe, root))
+    blocks += [*working(dataset, root), *optional_sections(dataset, reply, [("", root)])]
     if "pruningPath" in reply:
         blocks.append(Section("Pruning path", list(_pruning_path(reply["pruningPath"]))))
     if "pruned" in reply:
-        blocks.append(_pruned(given, reply))
+        blocks.append(_pruned(dataset, reply))
     return Report("Decision tree", blocks)
 
 
-def lead(given: Given, summary: str) -> Iterator[Paragraph]:
+def lead_paragraphs(dataset: ExactDataset, summary: str) -> Iterator[Paragraph]:
     """The summary, and which column names the rows, unless its heading says so."""
     yield Paragraph(summary, "lead")
-    if (name := given.question.id_column) and name.casefold() not in ("id", "name"):
+    if (name := dataset.question.id_column) and name.casefold() not in ("id", "name"):
         yield Paragraph(f"Column {quoted(name)} names the rows.", "note")
 
 
-def diagram(given: Given, root: Branch, most_leaves: int = MOST_LEAVES) -> Diagram:
+def diagram(dataset: ExactDataset, root: Branch, most_leaves: int = MOST_LEAVES) -> Diagram:
     root = trimmed(root, most_leaves)
     if root.rows > _MOST_DOTS:
-        draw = partial(summaries.summary, root, given.classes)
-        legend = summaries.legend(given.classes)
+        draw = partial(summaries.summary, root, dataset.classes)
+        legend = summaries.legend(dataset.classes)
     else:
-        draw, legend = partial(nodes.distribution, given), nodes.tree_legend(given, root)
+        draw, legend = partial(nodes.distribution, dataset), nodes.tree_legend(dataset, root)
     stats = (branch.node["stats"] for branch in root.walk() if branch.spread)
     value_name = "mean" if all(own["mean"] == own["value"] for own in stats) else "value"
-    return Diagram(root, given.target, given.classes, given.impurity, draw, legend, value_name)
+    return Diagram(
+        root, dataset.target, dataset.classes, dataset.impurity, draw, legend, value_name
+    )
 
 
-def shape(root: Branch) -> str:
+def size_text(root: Branch) -> str:
     return f"{counted(root.leaf_count(), 'leaf', 'leaves')}, depth {root.depth()}"
 
 
-def _probe(given: Given, probe: Json, root: Branch) -> Paragraph:
-    where = ", ".join(map("{} = {}".format, given.names, given.cells(given.request.probe)))
+def _probe(dataset: ExactDataset, probe: Json, root: Branch) -> Paragraph:
+    where = ", ".join(map("{} = {}".format, dataset.names, dataset.cells(dataset.request.probe)))
     if probe["value"] is None:
         return Paragraph(f"Probe at {where}: {probe['reason']}")
     leaf, share = next(leaf for leaf in root.leaves() if leaf.probed), ""
-    if given.classes and leaf.rows:
-        name = given.classes[1] if len(given.classes) == 2 else leaf.value
-        whole = "the weight is" if given.has_weights else "rows are"
+    if dataset.classes and leaf.rows:
+        name = dataset.classes[1] if len(dataset.classes) == 2 else leaf.value
+        whole = "the weight is" if dataset.has_weights else "rows are"
         share = f", where {percent(probe['probability'])} of {whole} {name}"
     return Paragraph(f"Probe at {where}: predicts {leaf.value} in leaf {leaf.id}{share}.")
 
@@ -85,14 +87,15 @@ def _pruning_path(path: list[Json]) -> Iterator[Block]:
     yield Table(["from alpha", "leaves", "risk per row", "newly collapsed"], rows, words=(3,))
 
 
-def _pruned(given: Given, reply: Json) -> Section:
+def _pruned(dataset: ExactDataset, reply: Json) -> Section:
     pruned = reply["pruned"]
-    alpha, root = pruned.get("alpha", given.request.alpha), outline(pruned["tree"], given)
+    alpha, root = pruned.get("alpha", dataset.request.alpha), root_branch(pruned["tree"], dataset)
     costs = f"Risk per row {number(pruned['risk'])}, objective {number(pruned['objective'])}."
     own = [
-        v._replace(title=f"{v.title}, after pruning") for v in views(given, pruned, [("", root)])
+        v._replace(title=f"{v.title}, after pruning")
+        for v in optional_sections(dataset, pruned, [("", root)])
     ]
     return Section(
-        f"Pruned at alpha {in_full(alpha)}: {shape(root)}",
-        [diagram(given, root), Paragraph(pruned["reason"] or costs), *own],
+        f"Pruned at alpha {in_full(alpha)}: {size_text(root)}",
+        [diagram(dataset, root), Paragraph(pruned["reason"] or costs), *own],
     )

@@ -4,21 +4,21 @@ from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Paragraph, Report, Row, Section, Table, picture
 from trees_service.render.pictures import grid
-from trees_service.render.reports import experiments
-from trees_service.render.reports.by_name import reports
+from trees_service.render.reports import table_summary
 from trees_service.render.reports.metrics import (
     PARTS,
-    Scores,
+    ScoreColumns,
     deciding_metric,
     plain_metric,
     score_notes,
 )
+from trees_service.render.reports.registry import register
 from trees_service.render.wording import counted, spelled
 
 _BEST = 10
 
 
-@reports
+@register
 def tune(request: Json, reply: Json) -> Report:
     data, chosen, settings = reply["data"], reply["chosen"], reply["settings"]
     by, metric, plain = settings["chooseBy"], deciding_metric(reply), plain_metric(reply)
@@ -28,9 +28,9 @@ def tune(request: Json, reply: Json) -> Report:
         reply["candidates"],
         key=lambda c: (c["metricScores"][by] is None, sign * (c["metricScores"][by] or 0)),
     )
-    scores = Scores(metric, ranked, "scores" if metric is plain else "metricScores")
+    scores = ScoreColumns(metric, ranked, "scores" if metric is plain else "metricScores")
     deciding = PARTS[by]
-    choice = experiments.settings_text(chosen["settings"]) or "the model as given"
+    choice = table_summary.settings_text(chosen["settings"]) or "the model as given"
     subject = "Choosing so in each fold gives" if "folds" in data else "It gives"
     accuracy = plain.format([])(chosen["scores"]["test"])
     summary = (
@@ -49,7 +49,7 @@ def tune(request: Json, reply: Json) -> Report:
     blocks: list[Block] = [
         best,
         *score_notes(ranked),
-        Paragraph(f"Chosen {model['kind']}: {experiments.settings_text(model)}.", "note"),
+        Paragraph(f"Chosen {model['kind']}: {table_summary.settings_text(model)}.", "note"),
     ]
     if len(ranked) > 1:
         title = f"{deciding.capitalize()} {metric.title}"
@@ -60,10 +60,10 @@ def tune(request: Json, reply: Json) -> Report:
     return Report(
         f"Tuning for {quoted(data['target'])}",
         [
-            *experiments.task_note(request, data),
+            *table_summary.task_note(request, data),
             Paragraph(summary, "lead"),
-            *experiments.warnings(data),
+            *table_summary.warnings(data),
             Section("", blocks),
-            experiments.data_section(data),
+            table_summary.data_section(data),
         ],
     )

@@ -7,10 +7,10 @@ from trees_service.exact.contract import reasons
 from trees_service.protocol.call import Json
 from trees_service.render.blocks import Block, Paragraph, Section, Sum, Sums
 from trees_service.render.branches import Branch
-from trees_service.render.given import Given
-from trees_service.render.outline import points_at
+from trees_service.render.dataset import ExactDataset
+from trees_service.render.exact_tree import points_at
 from trees_service.render.reports.candidates import every_candidate
-from trees_service.render.reports.gains import Pencil
+from trees_service.render.reports.gains import GainWriter
 from trees_service.render.wording import counted, in_full, listed
 
 # How many features' sums a report writes out. A page has room for any request with `rows`.
@@ -19,7 +19,9 @@ _CANDIDATES_PER_SUM = 10  # so many lines of a table take about the room of one 
 _OPEN_NODES = 3
 
 
-def working(given: Given, root: Branch, trees: int = 0, is_first: bool = True) -> list[Section]:
+def working(
+    dataset: ExactDataset, root: Branch, trees: int = 0, is_first: bool = True
+) -> list[Section]:
     """From the top down. The room is shared, if it is one of an ensemble's `trees`."""
     searched = sorted((b for b in root.walk() if b.node["features"]), key=lambda b: b.node["depth"])
     blocks: list[Block] = []
@@ -29,13 +31,13 @@ def working(given: Given, root: Branch, trees: int = 0, is_first: bool = True) -
             break
         is_in_text = sums < _IN_TEXT / (trees or 1)
         tables = every_candidate(
-            given,
+            dataset,
             branch,
-            in_text=given.request.explain or (is_first and branch is root),
+            in_text=dataset.request.explain or (is_first and branch is root),
             folded=bool(trees) or on_page >= _OPEN_NODES,
             has_curves=not trees or branch is root,
         )
-        blocks.append(Section("", [*_node(given, branch), *tables], in_text=is_in_text))
+        blocks.append(Section("", [*_node(dataset, branch), *tables], in_text=is_in_text))
         sums += len(branch.node["features"])
         room += len(branch.node["features"])
         room += len(branch.node.get("candidates", ())) // _CANDIDATES_PER_SUM
@@ -48,7 +50,7 @@ def working(given: Given, root: Branch, trees: int = 0, is_first: bool = True) -
         blocks.append(Section("", [_left_out(len(searched) - in_text)], on_page=False))
     if on_page < len(searched):
         blocks.append(Section("", [_left_out(len(searched) - on_page)], in_text=False))
-    return [Section(f"Each feature's best split, by {given.impurity.by}; * is taken", blocks)]
+    return [Section(f"Each feature's best split, by {dataset.impurity.by}; * is taken", blocks)]
 
 
 def _left_out(nodes: int) -> Paragraph:
@@ -56,26 +58,26 @@ def _left_out(nodes: int) -> Paragraph:
     return Paragraph(text, "note")
 
 
-def _node(given: Given, branch: Branch) -> Iterator[Block]:
+def _node(dataset: ExactDataset, branch: Branch) -> Iterator[Block]:
     node, best = branch.node, _best_by_feature(branch.node)
-    pencil = Pencil(given, node["stats"], list(best.values()))
-    lines = list(pencil.impurity(points_at(branch, given)))
+    writer = GainWriter(dataset, node["stats"], list(best.values()))
+    lines = list(writer.impurity(points_at(branch, dataset)))
     for feature in node["features"]:
-        name = given.names[feature]
+        name = dataset.names[feature]
         if split := best.get(feature):
             lines.append(
-                pencil.gain(given.test(split), split)._replace(taken=split is node["split"])
+                writer.gain(dataset.test(split), split)._replace(taken=split is node["split"])
             )
         elif "candidates" in node:
             lines.append(Sum(name, [], "has no legal split here"))
         elif name in node.get("gains", ()):
             lines.append(
-                Sum(name, [f"{given.impurity.gain} = {pencil.shown(node['gains'][name])}"])
+                Sum(name, [f"{dataset.impurity.gain} = {writer.shown(node['gains'][name])}"])
             )
     drew = f". It drew {listed(branch.drawn)}" * bool(branch.drawn)
-    yield Sums(f"At {branch.id}: {pencil.rows()}{drew}", lines)
+    yield Sums(f"At {branch.id}: {writer.rows()}{drew}", lines)
     if not branch.fork:
-        yield Paragraph(f"{branch.id} is a leaf: {_why_unsplit(given, branch)}.")
+        yield Paragraph(f"{branch.id} is a leaf: {_why_unsplit(dataset, branch)}.")
 
 
 def _best_by_feature(node: Json) -> dict[int, Json]:
@@ -88,8 +90,8 @@ def _best_by_feature(node: Json) -> dict[int, Json]:
     return best | ({node["split"]["feature"]: node["split"]} if node["split"] else {})
 
 
-def _why_unsplit(given: Given, leaf: Branch) -> str:
-    settings = given.question.settings
+def _why_unsplit(dataset: ExactDataset, leaf: Branch) -> str:
+    settings = dataset.question.settings
     if leaf.node["reason"] == reasons.SMALL_GAIN:
         return (
             "its best split was removed, with any below it, because each gains less than minGain, "

@@ -3,7 +3,7 @@
 from trees_service.exact.contract.hints import hint_for
 from trees_service.protocol.call import Json
 from trees_service.render.blocks import Paragraph, Report, Table
-from trees_service.render.reports.by_name import REPORTS, reports
+from trees_service.render.reports.registry import REPORTS, register
 from trees_service.render.wording import listed
 
 
@@ -17,7 +17,7 @@ def error(request: Json, reply: Json) -> Report:
     return Report("The request failed", blocks)
 
 
-@reports
+@register
 def describe(request: Json, reply: Json) -> Report:
     limits = [[name, f"{most:,}"] for name, most in reply["limits"].items()]
     return Report(
@@ -30,6 +30,6 @@ def describe(request: Json, reply: Json) -> Report:
     )
 
 
-@reports
+@register
 def shutdown(request: Json, reply: Json) -> Report:
     return Report("Shutdown", [Paragraph("The service has shut down.", "lead")])

@@ -1,4 +1,4 @@
-"""Each operation's report is the function of its name that is marked with `@reports`."""
+"""Each operation's report is the function of its name that is marked with `@register`."""
 
 from collections.abc import Callable
 
@@ -10,6 +10,6 @@ Reporter = Callable[[Json, Json], Report]  # from a request and its reply
 REPORTS: dict[str, Reporter] = {}
 
 
-def reports(reporter: Reporter) -> Reporter:
+def register(reporter: Reporter) -> Reporter:
     REPORTS[reporter.__name__] = reporter
     return reporter

@@ -5,11 +5,11 @@ from math import log
 from trees_service.protocol.call import Json
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import Axis, Chart
-from trees_service.render.pictures.svg import Figure
+from trees_service.render.pictures.svg import Drawing
 from trees_service.render.wording import counted, number
 
 
-def pruning_curve(steps: list[Json]) -> Figure:
+def pruning_curve(steps: list[Json]) -> Drawing:
     """`steps` start with the smallest tree."""
     sizes, most = [log(step["leaves"]) for step in steps], steps[-1]["leaves"]
     rounds = (factor * 10**power for power in range(5) for factor in (1, 2, 5))

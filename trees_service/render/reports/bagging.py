@@ -14,13 +14,13 @@ from trees_service.render.blocks import (
     Table,
     picture,
 )
-from trees_service.render.given import Given
-from trees_service.render.outline import outline
+from trees_service.render.dataset import ExactDataset
+from trees_service.render.exact_tree import root_branch
 from trees_service.render.pictures import curves
-from trees_service.render.reports.by_name import reports
-from trees_service.render.reports.members import each_member, grown, in_bands
-from trees_service.render.reports.trees import lead, shape
-from trees_service.render.reports.views import views
+from trees_service.render.reports.ensembles import in_bands, member_sections, tree_blocks
+from trees_service.render.reports.optional_sections import optional_sections
+from trees_service.render.reports.registry import register
+from trees_service.render.reports.trees import lead_paragraphs, size_text
 from trees_service.render.wording import (
     clipped,
     counted,
@@ -34,7 +34,7 @@ from trees_service.render.wording import (
 _OUT_OF_BAG, _TIED = "°", "="
 
 
-@reports
+@register
 def bootstrap(request: Json, reply: Json) -> Report:
     counts, draws = reply["counts"], reply["draws"]
     summary = (
@@ -56,43 +56,47 @@ def bootstrap(request: Json, reply: Json) -> Report:
     return Report("Bootstrap sample", [Paragraph(summary, "lead"), *table])
 
 
-@reports
+@register
 def bagging(request: Json, reply: Json) -> Report:
-    given, trees, score = Given(request), reply["trees"], reply["oobMetric"]
-    metric, shown = ("accuracy", percent) if given.classes else ("mean squared error", number)
+    dataset, trees, score = ExactDataset(request), reply["trees"], reply["oobMetric"]
+    metric, shown = ("accuracy", percent) if dataset.classes else ("mean squared error", number)
     result = score["reason"] or (
         f"Out-of-bag {metric} {shown(score['value'])}, on {counted(reply['eligible'], 'row')}."
     )
-    summary = f"{counted(len(trees), 'bagged tree')} on {given.size()}. {result}"
-    blocks: list[Block] = list(lead(given, summary))
-    if trees and given.points:
-        blocks.append(Section("", list(_bags_and_votes(given, reply))))
+    summary = f"{counted(len(trees), 'bagged tree')} on {dataset.size()}. {result}"
+    blocks: list[Block] = list(lead_paragraphs(dataset, summary))
+    if trees and dataset.points:
+        blocks.append(Section("", list(_bags_and_votes(dataset, reply))))
     if scores := reply.get("explanation", {}).get("oobScores"):
         rows = [[str(s["trees"]), str(s["eligible"]), shown(s["value"])] for s in scores]
         curve: list[Block] = [Table(["trees", "rows scored", metric], rows, words=())]
         points = [(s["trees"], s["value"]) for s in scores if s["value"] is not None]
         if len(points) > 1:
-            curve.insert(0, picture(curves.progress, points, "trees", metric, bool(given.classes)))
+            curve.insert(
+                0, picture(curves.progress, points, "trees", metric, bool(dataset.classes))
+            )
         blocks.append(Section("Out-of-bag score as trees are added", curve))
-    bags = [_bag(given, member["sample"]) for member in trees]
-    roots = [(member["id"], outline(member["tree"], bag)) for member, bag in zip(trees, bags)]
+    bags = [_bag(dataset, member["sample"]) for member in trees]
+    roots = [(member["id"], root_branch(member["tree"], bag)) for member, bag in zip(trees, bags)]
 
     def section(place: int) -> Section:
         name, root = roots[place]
-        return Section(f"{name}: {shape(root)}", grown(bags[place], root, place, len(trees)))
+        return Section(
+            f"{name}: {size_text(root)}", tree_blocks(bags[place], root, place, len(trees))
+        )
 
-    members = list(each_member(given, len(trees), section))
-    return Report("Bagging", [*blocks, *views(given, reply, roots, members)])
+    members = list(member_sections(dataset, len(trees), section))
+    return Report("Bagging", [*blocks, *optional_sections(dataset, reply, roots, members)])
 
 
-def _bag(given: Given, sample: Json) -> Given:
-    return given.with_points(
-        given.points[index]._replace(id=row["id"], source=row["sourceId"])
+def _bag(dataset: ExactDataset, sample: Json) -> ExactDataset:
+    return dataset.with_points(
+        dataset.points[index]._replace(id=row["id"], source=row["sourceId"])
         for index, row in zip(sample["indices"], sample["rows"])
     )
 
 
-def _bags_and_votes(given: Given, reply: Json) -> Iterator[Block]:
+def _bags_and_votes(dataset: ExactDataset, reply: Json) -> Iterator[Block]:
     names = [member["id"] for member in reply["trees"]]
     bags = [[entry["count"] for entry in member["sample"]["counts"]] for member in reply["trees"]]
     most = max(map(max, bags))
@@ -100,13 +104,16 @@ def _bags_and_votes(given: Given, reply: Json) -> Iterator[Block]:
         ["row", *names],
         [
             [point.id, *(Cell(str(times or "·"), shade=times / most) for times in drawn)]
-            for point, *drawn in zip(given.points, *bags)
+            for point, *drawn in zip(dataset.points, *bags)
         ],
         caption="Bags: how often each tree drew each row",
     )
     yield from in_bands(times_drawn, 1, 0)
     digits = distinctly(vote for row in reply["predictions"] for vote in row["values"])
-    target, classes = distinctly(point.y for point in given.points), shortened(given.classes, 10)
+    target, classes = (
+        distinctly(point.y for point in dataset.points),
+        shortened(dataset.classes, 10),
+    )
 
     def value(vote: float | None) -> str:
         return classes[int(vote)] if classes and vote is not None else digits(vote)
@@ -117,7 +124,7 @@ def _bags_and_votes(given: Given, reply: Json) -> Iterator[Block]:
         return Cell(value(vote["value"]), _TIED * is_tied)
 
     rows: list[Row] = []
-    for point, joint, oob in zip(given.points, reply["predictions"], reply["oob"]):
+    for point, joint, oob in zip(dataset.points, reply["predictions"], reply["oob"]):
         votes = [
             Cell(value(vote), _OUT_OF_BAG, shade=0.4) if name in oob["treeIds"] else value(vote)
             for name, vote in zip(names, joint["values"])
@@ -128,5 +135,5 @@ def _bags_and_votes(given: Given, reply: Json) -> Iterator[Block]:
     if any(isinstance(cell, Cell) and cell.mark == _TIED for row in rows for cell in row):
         winner = f"the first of {listed(classes)}" if classes[2:] else f'"{classes[0]}"'
         caption += f", and {_TIED} a tie, which goes to {winner}"
-    head = ["row", clipped(given.target, 12), *names, "all", "out of bag"]
+    head = ["row", clipped(dataset.target, 12), *names, "all", "out of bag"]
     yield from in_bands(Table(head, rows, caption=caption, from_end=True), 2, 2)

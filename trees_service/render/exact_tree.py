@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from trees_service.exact.contract import reasons
 from trees_service.protocol.call import Json
 from trees_service.render.branches import Branch, Fork
-from trees_service.render.given import Given, Point
+from trees_service.render.dataset import ExactDataset, Point
 from trees_service.render.wording import distinctly
 
 _STOPS = {
@@ -34,16 +34,16 @@ def _nodes(node: Json) -> Iterator[Json]:
         yield from _nodes(child)
 
 
-def outline(root: Json, given: Given, probe_leaf: str = "") -> Branch:
+def root_branch(root: Json, dataset: ExactDataset, probe_leaf: str = "") -> Branch:
     value = distinctly(node["stats"]["value"] for node in _nodes(root) if not node["split"])
 
     def branch(node: Json) -> Branch:
         split, stats, fork = node["split"], node["stats"], None
         children = tuple(map(branch, branches_of(node)))
         if split:
-            name = given.names[split["feature"]]
-            fork = Fork(name, given.edges(split), split["gain"], after_split(split))
-        is_drawn = bool(given.question.settings.drawn_features)
+            name = dataset.names[split["feature"]]
+            fork = Fork(name, dataset.edges(split), split["gain"], after_split(split))
+        is_drawn = bool(dataset.question.settings.drawn_features)
         reason: str = node["reason"]
         stop = _STOPS.get(reason, reason)
         return Branch(
@@ -52,13 +52,13 @@ def outline(root: Json, given: Given, probe_leaf: str = "") -> Branch:
             stats["counts"],
             None if stats["mean"] is None else (stats["mean"], stats["impurity"] ** 0.5),
             impurity_of(stats),
-            given.label(stats["value"], value),
+            dataset.label(stats["value"], value),
             stats["value"] if stats["counts"] else None,
             fork,
             children,
             node,
             "no drawn feature gains" if is_drawn and reason == reasons.NO_GAIN else stop,
-            [given.names[feature] for feature in node["features"] if is_drawn],
+            [dataset.names[feature] for feature in node["features"] if is_drawn],
             node["id"] == probe_leaf or any(child.probed for child in children),
         )
 
@@ -84,6 +84,6 @@ def weight_of(stats: Json) -> float:
     return weight
 
 
-def points_at(branch: Branch, given: Given) -> list[Point]:
+def points_at(branch: Branch, dataset: ExactDataset) -> list[Point]:
     own = set(branch.node["rowIds"])
-    return [point for point in given.points if point.id in own]
+    return [point for point in dataset.points if point.id in own]

@@ -27,7 +27,7 @@ class Point(NamedTuple):
     weight: float
 
 
-class Given:
+class ExactDataset:
     """A copy can stand for what one tree of an ensemble was fitted to."""
 
     def __init__(self, request: Json) -> None:

@@ -18,17 +18,19 @@ def labels_of(about: Json) -> list[str]:
     return [spelled(label) for label in about.get("classes", two)]
 
 
-def pictures(judged: Json, labels: list[str], threshold: float = 0.5) -> Iterator[Block]:
-    """`judged` has `metrics`, `calibration` and perhaps `thresholds`."""
+def pictures(evaluation: Json, labels: list[str], threshold: float = 0.5) -> Iterator[Block]:
+    """`evaluation` has `metrics`, `calibration` and perhaps `thresholds`."""
     across, up = "predicted", "mean target"
     if labels:
-        yield picture(drawn.confusion, judged["metrics"]["confusionMatrix"], labels)
+        yield picture(drawn.confusion, evaluation["metrics"]["confusionMatrix"], labels)
         across, up = "probability of the predicted class", "share predicted rightly"
     if len(labels) == 2:
         across, up = f"probability of {quoted(labels[1], 24)}", "share of rows in that class"
-    yield picture(drawn.calibration, judged["calibration"], across, up, bool(labels))
+    yield picture(drawn.calibration, evaluation["calibration"], across, up, bool(labels))
     if len(labels) == 2:
-        yield picture(drawn.precision_recall, judged["thresholds"], threshold, judged["metrics"])
+        yield picture(
+            drawn.precision_recall, evaluation["thresholds"], threshold, evaluation["metrics"]
+        )
 
 
 def thresholds_table(thresholds: list[Json]) -> Table:

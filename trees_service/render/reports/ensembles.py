@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from trees_service.protocol import limits
 from trees_service.render.blocks import Block, Paragraph, Section, Table
 from trees_service.render.branches import Branch
-from trees_service.render.given import Given
+from trees_service.render.dataset import ExactDataset
 from trees_service.render.reports.trees import diagram
 from trees_service.render.reports.working import working
 from trees_service.render.wording import counted
@@ -16,13 +16,15 @@ _FEWEST_TREES = 3
 _COLUMNS_IN_A_BAND = limits.TREES
 
 
-def shown_count(given: Given, trees: int) -> int:
-    return min(trees, max(_FEWEST_TREES, _MOST_ROWS // max(len(given.points), 1)))
+def shown_count(dataset: ExactDataset, trees: int) -> int:
+    return min(trees, max(_FEWEST_TREES, _MOST_ROWS // max(len(dataset.points), 1)))
 
 
-def each_member(given: Given, trees: int, section: Callable[[int], Section]) -> Iterator[Section]:
+def member_sections(
+    dataset: ExactDataset, trees: int, section: Callable[[int], Section]
+) -> Iterator[Section]:
     """The `section` for each tree's place, as far as there is room. Only the first is open."""
-    shown = shown_count(given, trees)
+    shown = shown_count(dataset, trees)
     for place in range(shown):
         yield section(place)._replace(folded=place > 0)
     if shown < trees:
@@ -32,10 +34,10 @@ def each_member(given: Given, trees: int, section: Callable[[int], Section]) -> 
         yield Section("The other trees", [Paragraph(f"{text} The JSON reply has all.", "note")])
 
 
-def grown(given: Given, root: Branch, place: int, trees: int) -> list[Block]:
+def tree_blocks(dataset: ExactDataset, root: Branch, place: int, trees: int) -> list[Block]:
     """One of so many trees, and its working."""
-    steps = working(given, root, shown_count(given, trees), is_first=not place)
-    return [diagram(given, root, limits.ROWS), *steps]
+    steps = working(dataset, root, shown_count(dataset, trees), is_first=not place)
+    return [diagram(dataset, root, limits.ROWS), *steps]
 
 
 def in_bands(table: Table, before: int, after: int) -> Iterator[Table]:

@@ -7,15 +7,15 @@ from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Cell, Paragraph, Report, Row, Section, Table, picture
 from trees_service.render.pictures import curves
-from trees_service.render.reports import experiments
-from trees_service.render.reports.by_name import reports
+from trees_service.render.reports import table_summary
 from trees_service.render.reports.fitted_tree import shown_tree
+from trees_service.render.reports.registry import register
 from trees_service.render.wording import counted, distinctly, listed, number, percent, spelled
 
 _FIRST_PREDICTIONS = 20
 
 
-@reports
+@register
 def fit(request: Json, reply: Json) -> Report:
     data, model = reply["data"], reply["model"]
     kind = "boosted model" if model["kind"] == "boosting" else model["kind"]
@@ -37,14 +37,14 @@ def fit(request: Json, reply: Json) -> Report:
         "No row was kept for a test, so it has no score."
     )
     blocks: list[Block] = [
-        *experiments.task_note(request, data),
+        *table_summary.task_note(request, data),
         Paragraph(summary, "lead"),
-        *experiments.warnings(data),
+        *table_summary.warnings(data),
         *(shown_tree(reply) if "tree" in reply else [Table(head, rows)]),
-        Paragraph(f"Settings: {experiments.settings_text(reply['settings']['model'])}.", "note"),
-        experiments.data_section(data),
+        Paragraph(f"Settings: {table_summary.settings_text(reply['settings']['model'])}.", "note"),
+        table_summary.data_section(data),
     ]
-    if "tree" not in reply and (top := uses.most_common(experiments.TOP_FEATURES)):
+    if "tree" not in reply and (top := uses.most_common(table_summary.TOP_FEATURES)):
         busiest: list[Row] = [
             [model["features"][feature]["name"], Cell(f"{count:,}", bar=count / top[0][1])]
             for feature, count in top
@@ -55,7 +55,7 @@ def fit(request: Json, reply: Json) -> Report:
     return Report(f"A model for {quoted(data['target'])}", blocks)
 
 
-@reports
+@register
 def predict(request: Json, reply: Json) -> Report:
     values, chances = reply["predictions"], reply["probabilities"]
     target, first = quoted(reply["target"]), values[:_FIRST_PREDICTIONS]

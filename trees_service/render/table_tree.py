@@ -12,7 +12,7 @@ _SIDES = ("left", "right")
 _DAY = timedelta(days=1)
 
 
-def outline(root: Json, labels: list[str]) -> Branch:
+def root_branch(root: Json, labels: list[str]) -> Branch:
     value = _value_format(root)
 
     def branch(node: Json, name: str) -> Branch:
