@@ -27,9 +27,9 @@ class Result(dict[str, Any]):
         return "\n".join([*map(printable, self._notes), as_text(self._request, self)])
 
     def _repr_html_(self) -> str:
+        from trees_service.render.asking import for_pictures
         from trees_service.render.html import as_html
-        from trees_service.render.picture_keys import with_picture_keys
 
-        drawn = with_picture_keys(self._request)
+        drawn = for_pictures(self._request)
         reply = self if drawn == self._request else dispatch(drawn)
         return as_html([(drawn, reply)], self._notes, embedded=True)

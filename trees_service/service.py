@@ -87,7 +87,7 @@ OPERATIONS = {
 }
 
 
-class Outcome:
+class Exchange:
     """What a transport may want to know of a request, beside the messages that it was given."""
 
     def __init__(
@@ -98,7 +98,7 @@ class Outcome:
         self.traceback = traceback  # of a bug
 
 
-def respond(request: object, size: int, send: Callable[[Json], None]) -> Outcome:
+def respond(request: object, size: int, send: Callable[[Json], None]) -> Exchange:
     """Give `send` any progress messages, and then exactly one reply or error.
 
     `request` and `size` are what `codec.decode_frame` returns. Only an OSError from `send` gets
@@ -123,7 +123,7 @@ def respond(request: object, size: int, send: Callable[[Json], None]) -> Outcome
         deliver(reply)
     except errors.ServiceError as error:
         send(_error_reply(error, tag))
-        return Outcome(error.with_traceback(None), [])
+        return Exchange(error.with_traceback(None), [])
     except Exception as bug:
         if unsent:
             raise
@@ -131,8 +131,8 @@ def respond(request: object, size: int, send: Callable[[Json], None]) -> Outcome
 
         internal = errors.ServiceError(f"Internal error ({type(bug).__name__}). Please report it.")
         send(_error_reply(internal, tag))
-        return Outcome(internal, [], format_exc())
-    return Outcome(None, ignored)
+        return Exchange(internal, [], format_exc())
+    return Exchange(None, ignored)
 
 
 def dispatch(request: Mapping[str, Any], progress: Progress | None = None) -> dict[str, Any]:

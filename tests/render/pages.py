@@ -8,8 +8,8 @@ from random import Random
 from tests.exact.tables import question_for
 from tests.support import answer, request_for
 from tests.table.samples import QUICK, orchard
+from trees_service.render.asking import for_pictures
 from trees_service.render.html import as_html
-from trees_service.render.picture_keys import with_picture_keys
 from trees_service.render.text import as_text
 
 HOSTILE = "</title></svg><script>alert(1)</script>\"'&amp;{{7*7}}\x1b[2J\u202e\nend"
@@ -35,7 +35,7 @@ def text_of(request):
 
 
 def page_of(request):
-    return Page(as_html([(request, answer(with_picture_keys(request)))]))
+    return Page(as_html([(request, answer(for_pictures(request)))]))
 
 
 def both(request):

@@ -12,8 +12,8 @@ from tests.exact.tables import textbook
 from tests.examples.tools import missing, program
 from tests.render.pages import HOSTILE, deep_tree, every_operation, many_ways
 from tests.support import answer, nodes
+from trees_service.render.asking import for_pictures
 from trees_service.render.html import as_html
-from trees_service.render.picture_keys import with_picture_keys
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,7 @@ def show(browser, tmp_path):
     page.on("console", lambda message: logged.append(message.text))
 
     def load(requests, width):
-        pairs = [(request, answer(with_picture_keys(request))) for request in requests]
+        pairs = [(request, answer(for_pictures(request))) for request in requests]
         file.write_text(as_html(pairs), encoding="utf-8")
         page.set_viewport_size({"width": width, "height": 800})
         page.goto(file.as_uri())

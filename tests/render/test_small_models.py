@@ -12,8 +12,8 @@ from tests.exact.strategies import AWKWARD, EVERYDAY, models, reference_requests
 from tests.render.pages import Page, assert_sound, both, deep_tree, page_of, text_of
 from tests.support import answer, request_for
 from trees_service.exact.contract.defaults import DEMO
+from trees_service.render.asking import for_pictures
 from trees_service.render.html import as_html
-from trees_service.render.picture_keys import with_picture_keys
 from trees_service.render.surfaces import regions
 from trees_service.render.text import as_text
 from trees_service.render.wording import number, percent
@@ -67,7 +67,7 @@ def test_numbers_have_their_thousands_and_no_negative_zero():
 @FEWER
 @given(reference_requests() | models(numbers=AWKWARD))
 def test_any_request_renders_and_keeps_its_outcome(request):
-    plain, fuller = answer(request), answer(with_picture_keys(request))
+    plain, fuller = answer(request), answer(for_pictures(request))
     assert fuller.get("error") == plain.get("error")
     assert fuller.get("tree") == plain.get("tree")
     assert_sound(as_text(request, fuller), Page(as_html([(request, fuller)])))

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from tests.exact.tables import METHODS, question_for, random_question, textbook, trees_of, walk
 from tests.render.pages import Page, assert_sound, both, long_table, many_ways, page_of, text_of
 from tests.support import answer, request_for
+from trees_service.render.asking import for_pictures
 from trees_service.render.blocks import Section, Sums
 from trees_service.render.html import as_html
-from trees_service.render.picture_keys import with_picture_keys
 from trees_service.render.reports import report_for
 from trees_service.render.text import as_text
 
@@ -154,7 +154,7 @@ def test_every_written_sum_adds_up(question):
 @given(QUESTIONS, st.sampled_from(["full", "compact"]), st.sampled_from(["exact", "computed"]))
 def test_any_question_renders_and_keeps_its_outcome(question, trace, ties):
     question |= {"trace": trace, "ties": ties}
-    plain, fuller = answer(question), answer(with_picture_keys(question))
+    plain, fuller = answer(question), answer(for_pictures(question))
     assert fuller.items() >= plain.items()
     text, page = as_text(question, fuller), Page(as_html([(question, fuller)]))
     assert_sound(text, page)
@@ -187,7 +187,7 @@ def test_extreme_numbers_render(question, data):
             cells[:] = [data.draw(numbers) for _ in cells]
     if "start" in question:
         question["start"] = data.draw(st.sampled_from([-1e100, 800]))
-    assert answer(with_picture_keys(question)).get("error") == answer(question).get("error")
+    assert answer(for_pictures(question)).get("error") == answer(question).get("error")
     assert_sound(text_of(question), page_of(question))
 
 
@@ -241,4 +241,4 @@ def test_pictures_never_put_a_question_over_its_budget():
     columns = {f"x{n}": [f"v{row % 12}" for row in chance.sample(range(32), 32)] for n in range(16)}
     question = question_for(columns | {"y": [0, 1] * 16}, trace="compact", maxDepth=4)
     assert "error" in answer(question | {"explain": True})
-    assert "surface" in answer(with_picture_keys(question))
+    assert "surface" in answer(for_pictures(question))

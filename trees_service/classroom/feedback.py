@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from trees_service.classroom import pages
 from trees_service.classroom.assignment import Assignment
 from trees_service.classroom.gradebook import written
-from trees_service.classroom.marking import Result
+from trees_service.classroom.marking import MarkedSubmission
 from trees_service.exact.contract.answers import AnswerNode, AnswerNumber, AnswerReader
 from trees_service.exact.contract.naming import level_test
 from trees_service.exact.contract.question import Question
@@ -42,7 +42,7 @@ class TreeFeedback(NamedTuple):
     totals: list[tuple[str, list[Line]]]
 
 
-def feedback(assignment: Assignment, result: Result, points: float) -> str:
+def feedback(assignment: Assignment, result: MarkedSubmission, points: float) -> str:
     request = assignment.question_of(result.student)
     question = gradable(request, [])
     blocks: list[Block] = [Paragraph(_verdict(result, points), "lead")]
@@ -63,7 +63,7 @@ def feedback(assignment: Assignment, result: Result, points: float) -> str:
     return pages.page("feedback.html", reports, parts=parts, has_faults=result.score < 1)
 
 
-def _verdict(result: Result, points: float) -> str:
+def _verdict(result: MarkedSubmission, points: float) -> str:
     if not result.marks:
         return _UNMARKED[result.status]
     faults = result.marks["faults"]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from trees_service.classroom.assignment import Roster
-from trees_service.classroom.marking import Result
+from trees_service.classroom.marking import MarkedSubmission
 from trees_service.protocol.digits import short
 
 _OWN_COLUMNS = ("score", "status")
@@ -28,6 +28,8 @@ def headings(roster: Roster) -> list[str]:
     return [*names, *_OWN_COLUMNS]
 
 
-def gradebook(roster: Roster, results: list[Result], points: float) -> list[tuple[str, list[Any]]]:
+def gradebook(
+    roster: Roster, results: list[MarkedSubmission], points: float
+) -> list[tuple[str, list[Any]]]:
     rows = ([*roster.rows[one.student], written(one.score, points), one.status] for one in results)
     return list(zip(headings(roster), map(list, zip(*rows))))

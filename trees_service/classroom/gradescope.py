@@ -2,7 +2,7 @@
 
 from trees_service.classroom.assignment import Assignment
 from trees_service.classroom.gradebook import scaled
-from trees_service.classroom.marking import Marked, Result
+from trees_service.classroom.marking import Marked, MarkedSubmission
 from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
 from trees_service.render.escaping import printable
@@ -29,7 +29,7 @@ def results(assignment: Assignment, marked: Marked, student: str | None, points:
     return {"score": 0, "output": _as_text(reasons[:_MOST_REASONS]), "visibility": "visible"}
 
 
-def _marked(result: Result, marks: Json, question: Json, points: float) -> Json:
+def _marked(result: MarkedSubmission, marks: Json, question: Json, points: float) -> Json:
     receipt = _as_text([f"The answer of {quoted(result.student)} was read.", *result.notes])
     tests: list[Json] = [{"name": "Handed in", "output": receipt, "visibility": "visible"}]
     for (title, *_), part in zip(parts_table(marks["parts"]).cells(), marks["parts"].values()):

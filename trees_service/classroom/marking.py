@@ -21,7 +21,7 @@ class Copy(NamedTuple):
     text: AnswerText
 
 
-class Result(NamedTuple):
+class MarkedSubmission(NamedTuple):
     student: str
     status: Status
     notes: list[str]  # on their files, for the teacher and the student alike
@@ -34,7 +34,7 @@ class Result(NamedTuple):
 
 
 class Marked(NamedTuple):
-    results: list[Result]
+    results: list[MarkedSubmission]
     strays: list[tuple[str, str]]  # a file with an answer that was not marked, and why
     empty: list[str]  # the files that hold no answer
 
@@ -78,7 +78,9 @@ def _why_stray(assignment: Assignment, text: AnswerText, owner: str) -> str:
     return ""
 
 
-def _result(assignment: Assignment, student: str, copies: list[Copy], options: Json) -> Result:
+def _result(
+    assignment: Assignment, student: str, copies: list[Copy], options: Json
+) -> MarkedSubmission:
     readable, notes = list[tuple[Work, str]](), list[str]()
     for file, text in copies:
         try:
@@ -87,7 +89,7 @@ def _result(assignment: Assignment, student: str, copies: list[Copy], options: J
             notes.append(f"The answer in {file} cannot be read. {error.message}")
     notes = list(dict.fromkeys(notes))
     if not readable:
-        return Result(student, "unreadable" if copies else "missing", notes)
+        return MarkedSubmission(student, "unreadable" if copies else "missing", notes)
 
     # The latest, and not the best: or handing in every possible tree would earn full marks.
     work, file = max(readable, key=lambda pair: (pair[0].changed, pair[1]))
@@ -102,5 +104,5 @@ def _result(assignment: Assignment, student: str, copies: list[Copy], options: J
     except Exception as error:  # not even a bug that one answer reaches may stop the class
         why = error.message if isinstance(error, ServiceError) else f"Please report {error!r}."
         notes.append(f"The answer in {file} cannot be marked. {why}")
-        return Result(student, "unreadable", notes)
-    return Result(student, "duplicate" if others else "marked", notes, work.answer, marks)
+        return MarkedSubmission(student, "unreadable", notes)
+    return MarkedSubmission(student, "duplicate" if others else "marked", notes, work.answer, marks)

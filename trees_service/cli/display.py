@@ -17,9 +17,9 @@ class Display:
         """The request, asking also for what a page draws."""
         request, size = incoming
         if self._is_page and isinstance(request, dict):
-            from trees_service.render.picture_keys import with_picture_keys
+            from trees_service.render.asking import for_pictures
 
-            request = with_picture_keys(request)
+            request = for_pictures(request)
         return request, size
 
     def show(self, request: Any, message: dict[str, Any]) -> None:

@@ -51,10 +51,10 @@ def answer_and_show(
     if model_file:
         write_file(model_file, codec.encode(reply["model"]) + b"\n")
     if options.html:
+        from trees_service.render.asking import for_pictures
         from trees_service.render.html import as_html
-        from trees_service.render.picture_keys import with_picture_keys
 
-        drawn = with_picture_keys(request)
+        drawn = for_pictures(request)
         pair = drawn, reply if drawn == request else service.dispatch(drawn)
         write_file(options.html, as_html([pair], notes).encode())
     if options.json:

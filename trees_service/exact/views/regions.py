@@ -21,7 +21,7 @@ Floats = NDArray[np.float64]
 Places = NDArray[np.intp]
 
 
-class Predictor:
+class FlatTrees:
     """A question's trees in flat arrays. An ensemble has a `combination`."""
 
     def __init__(

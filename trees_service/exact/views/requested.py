@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from trees_service.exact.contract.replies import Views
     from trees_service.exact.engine.node import Node
     from trees_service.exact.views.combination import Combination
-    from trees_service.exact.views.regions import Predictor
+    from trees_service.exact.views.regions import FlatTrees
 
 
 def add_views(
@@ -30,9 +30,9 @@ def add_views(
     """
     request, roots = question.request, [root for _, root in trees]
     if request.probes is not None or request.surface is not None:
-        from trees_service.exact.views.regions import Predictor  # loads NumPy
+        from trees_service.exact.views.regions import FlatTrees  # loads NumPy
 
-        predictor = Predictor(question, roots, combination)
+        predictor = FlatTrees(question, roots, combination)
         if request.probes is not None:
             reply["probes"] = predictor.probes(request.probes)  # validation has made it a matrix
         if request.surface is not None:
@@ -49,7 +49,7 @@ def add_views(
         reply["explanation"] = explain(trees, naming, question.points)
 
 
-def _add_surface(reply: Views, question: Question, predictor: Predictor, roots: list[Node]) -> None:
+def _add_surface(reply: Views, question: Question, predictor: FlatTrees, roots: list[Node]) -> None:
     asked = question.request.surface
     if asked == "auto":
         features, at = _busiest_slice(roots, question)

@@ -47,7 +47,7 @@ class TrainingLoss(ABC):
         return self
 
 
-class SquaredLoss(TrainingLoss):
+class HalfSquaredError(TrainingLoss):
     code = SQUARED
 
     def start(self, observed: Observations) -> Floats:
@@ -143,4 +143,4 @@ def loss_for(classes: int, name: str | None = None, quantile: float | None = Non
         return CrossEntropy(classes)
     if name in ("absolute", "quantile"):
         return QuantileLoss(quantile or 0.5)
-    return PoissonLoss() if name == "poisson" else SquaredLoss()
+    return PoissonLoss() if name == "poisson" else HalfSquaredError()

@@ -7,7 +7,7 @@ from trees_service.exact.contract.reading import is_by_columns
 DRAWN_OPERATIONS = ("tree", "bagging", "boosting", "adaboost")
 
 
-def with_picture_keys(request: Any) -> Any:
+def for_pictures(request: Any) -> Any:
     """A copy of any request, with the opt-in keys for pictures that it leaves out."""
     if not isinstance(request, dict):
         return request
