@@ -34,15 +34,15 @@ class Loop:
 
     def _serve(self, request: Any, size: int) -> bool:
         """Send the reply. True if it is not an error."""
-        outcome = respond(request, size, partial(self._note_and_send, request))
-        if outcome.traceback:
-            self._alarm(outcome.traceback)
-        elif error := outcome.error:
+        exchange = respond(request, size, partial(self._note_and_send, request))
+        if exchange.traceback:
+            self._alarm(exchange.traceback)
+        elif error := exchange.error:
             place = error.path or "the top of the request"
             self._remark(f"{error.code} at {place}" + f". {error.hint}" * bool(error.hint))
-        elif outcome.ignored:
-            self._remark(f"ignored: {', '.join(outcome.ignored)}")
-        return outcome.error is None
+        elif exchange.ignored:
+            self._remark(f"ignored: {', '.join(exchange.ignored)}")
+        return exchange.error is None
 
     def _note_and_send(self, request: Any, message: Json) -> None:
         self.failed |= "error" in message  # first, as the reader may leave once it has the error

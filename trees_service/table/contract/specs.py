@@ -295,6 +295,7 @@ def one_of_each() -> list[BaseSpec]:
         TreeSpec(kind="tree"),
         ForestSpec(kind="forest"),
         BoostingSpec(kind="boosting"),
+        LinearSpec(kind="linear"),
     ]
 
 

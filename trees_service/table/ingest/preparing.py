@@ -124,7 +124,7 @@ def _task(
 def _usual_loss(request: ExperimentRequest | FitRequest) -> LossName:
     if request.exposure is not None or request.metric == "poissonDeviance":
         return "poisson"
-    return "squared"
+    return "absolute" if request.metric == "mae" else "squared"
 
 
 def _check_numbers(
