@@ -1,6 +1,7 @@
 """Decision trees, bagged ensembles and boosted models that show their working."""
 
 from trees_service.api import (
+    LoadedModel,
     adaboost,
     bagging,
     boosting,
@@ -8,6 +9,7 @@ from trees_service.api import (
     evaluate,
     explain,
     fit,
+    load,
     predict,
     stability,
     tree,
@@ -31,6 +33,7 @@ __all__ = [
     "InvalidRequest",
     "InvalidTable",
     "LimitExceeded",
+    "LoadedModel",
     "NotInstalled",
     "NumericOverflow",
     "ServiceError",
@@ -44,6 +47,7 @@ __all__ = [
     "evaluate",
     "explain",
     "fit",
+    "load",
     "predict",
     "stability",
     "tree",

@@ -6,13 +6,20 @@ Keyword arguments are the request's keys or the command line's flags, in snake_c
 Each function returns the reply, or raises a `ServiceError`.
 """
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from trees_service.protocol.errors import InvalidRequest, InvalidTable
+from trees_service.protocol.errors import InvalidRequest, InvalidTable, quoted
+from trees_service.protocol.extra import require_tables
 from trees_service.result import Result
 from trees_service.service import OPERATIONS, dispatch_read
+from trees_service.stored_models import fitted_model, read_model
+
+if TYPE_CHECKING:
+    from trees_service.table.core.model.predictor import Predictor
 
 Reply = dict[str, Any]
 
@@ -57,29 +64,61 @@ def fit(table: Any, target: Any, **settings: Any) -> Reply:
     return _learn("fit", table, target, settings)
 
 
-def predict(model: Mapping[str, Any], table: Any, **settings: Any) -> Reply:
-    """Apply a fitted model, or the `fit` reply that holds one, to a table."""
-    return _ask("predict", table, {"model": fitted_model(model)}, settings)
+def predict(model: AnyModel, table: Any, **settings: Any) -> Reply:
+    """Apply a fitted model to a table. `model` is whatever `load` takes."""
+    return _ask("predict", table, {"model": _for_request(model)}, settings)
 
 
-def evaluate(model: Mapping[str, Any], table: Any, **settings: Any) -> Reply:
-    """Score a fitted model, or the `fit` reply that holds one, on a table that has its target."""
-    return _ask("evaluate", table, {"model": fitted_model(model)}, settings)
+def evaluate(model: AnyModel, table: Any, **settings: Any) -> Reply:
+    """Score a fitted model on a table that has its target."""
+    return _ask("evaluate", table, {"model": _for_request(model)}, settings)
 
 
-def explain(model: Mapping[str, Any], table: Any, **settings: Any) -> Reply:
+def explain(model: AnyModel, table: Any, **settings: Any) -> Reply:
     """Say what each feature does to a fitted model's prediction, and why rows got theirs."""
-    return _ask("explain", table, {"model": fitted_model(model)}, settings)
+    return _ask("explain", table, {"model": _for_request(model)}, settings)
 
 
-def fitted_model(stored: Any) -> Any:
-    """The model itself, whether it was stored alone or inside its `fit` reply."""
-    is_reply = isinstance(stored, Mapping) and "format" not in stored
-    if is_reply and "model" not in stored and {"tree", "trees", "stages"} & stored.keys():
-        raise InvalidRequest(
-            'This reply shows its working, and keeps no model. Get one from "fit".', "/model"
-        )
-    return stored.get("model", stored) if is_reply else stored
+def load(model: AnyModel) -> LoadedModel:
+    """Check a fitted model once, to use it many times.
+
+    `model` is the `model` of a `fit` reply, that whole reply, or the path of a file with either.
+    """
+    require_tables()
+    from trees_service.table.contract.formats import parsed_model
+    from trees_service.table.core.model.loading import loaded
+
+    return LoadedModel(loaded(parsed_model(_for_request(model))))
+
+
+class LoadedModel:
+    """What `load` returns. Its methods are the functions of the same names, and any thread may
+    call them."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        self._predictor = predictor
+
+    predict = predict
+    evaluate = evaluate
+    explain = explain
+
+    def __repr__(self) -> str:
+        return f"<loaded model that predicts {quoted(self._predictor.target)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the stored form, which every later release opens."""
+        from trees_service.table.core.model.storing import stored
+
+        return load, (stored(self._predictor),)
+
+
+AnyModel = Mapping[str, Any] | str | PathLike[str] | LoadedModel
+
+
+def _for_request(model: AnyModel) -> Any:
+    if isinstance(model, LoadedModel):
+        return model._predictor
+    return read_model(model) if isinstance(model, str | PathLike) else fitted_model(model)
 
 
 def add_warnings(reply: Reply, notes: list[str]) -> None:
@@ -89,8 +128,6 @@ def add_warnings(reply: Reply, notes: list[str]) -> None:
 
 def _learn(operation: str, table: Any, target: Any, settings: dict[str, Any]) -> Reply:
     """`target` names a column, or is one."""
-    from trees_service.protocol.extra import require_tables
-
     require_tables()
     if hasattr(target, "__len__") and not isinstance(target, str):
         from trees_service.table.ingest.reading.frames import with_target
@@ -103,7 +140,6 @@ def _learn(operation: str, table: Any, target: Any, settings: dict[str, Any]) ->
 
 def _ask(operation: str, table: Any, keys: dict[str, Any], settings: dict[str, Any]) -> Reply:
     from trees_service.keywords import request_keys
-    from trees_service.protocol.extra import require_tables
 
     require_tables()
     request = request_keys(operation, settings)

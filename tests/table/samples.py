@@ -41,6 +41,34 @@ def orchard(rows=150, seed=0):
     }
 
 
+def policies(rows=400, seed=0):
+    """Claims that grow with exposure, whole weights, and a target of each other kind."""
+    random = np.random.default_rng(seed)
+    age, power = random.uniform(18, 80, rows).round(1), random.normal(size=rows).round(2)
+    area, years = random.choice(["city", "town", "farm"], rows), random.uniform(0.1, 2, rows)
+    risk = 0.6 * power + (area == "city") - age / 60
+    return {
+        "age": np.where(np.arange(rows) % 17 == 3, np.nan, age),
+        "power": power,
+        "area": area,
+        "years": years.round(2),
+        "copies": random.integers(1, 5, rows),
+        "claims": random.poisson(2 * years.round(2) * np.exp(risk)),
+        "cost": (100 * np.exp(risk + random.normal(0, 0.6, rows))).round(2),
+        "lapsed": np.where(risk + random.logistic(size=rows) / 2 > 0, "yes", "no"),
+        "band": np.array(["a", "b", "c"])[np.digitize(risk + random.normal(size=rows), [-1, 0.3])],
+    }
+
+
+RISKS = ["age", "power", "area"]
+KINDS = ["tree", "forest", "boosting", "linear", "stack"]
+
+
+def numbers_in(reply):
+    """Of a `predict` reply."""
+    return np.array(reply["probabilities"] or reply["predictions"])
+
+
 def as_csv(columns, spell=lambda name, cell: cell, **dialect):
     text = io.StringIO()
     writer = csv.writer(text, **{"lineterminator": "\n"} | dialect)

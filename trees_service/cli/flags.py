@@ -10,10 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from trees_service.api import fitted_model
 from trees_service.cli import values
-from trees_service.protocol import codec
-from trees_service.protocol.errors import InvalidJson
 from trees_service.protocol.extra import require_tables
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -28,18 +25,6 @@ MODEL_HELP = "tree, forest, boosting or stack, with any settings as in boosting:
 def flag_for(key: str) -> str:
     """--date-order for dateOrder."""
     return "--" + re.sub("[A-Z]", lambda letter: "-" + letter[0].lower(), key).removeprefix("yes-")
-
-
-def read_model(path: Path) -> Any:
-    require_tables()
-    from trees_service.table.ingest.reading.decoding import as_utf8
-    from trees_service.table.ingest.reading.files import read_bytes
-
-    try:
-        stored = codec.decode(as_utf8(read_bytes(path), None, str(path))[0])
-    except InvalidJson as error:
-        raise InvalidJson(f"{path} is not a model file. {error.message}") from None
-    return fitted_model(stored)
 
 
 def keys_from(options: argparse.Namespace) -> dict[str, Any]:

@@ -29,7 +29,8 @@ class Workers:
     """One request's threads. Results come in the order asked for, whatever their number."""
 
     def __init__(self, threads: int | None, report: Progress | None = None) -> None:
-        self._threads = min(threads or usable_cores(), usable_cores())
+        cores = usable_cores()
+        self._threads = min(threads or cores, cores)
         self._pool = ThreadPoolExecutor(self._threads)
         self._crew = ThreadPoolExecutor(self._threads)
         self._report, self._owner = report, get_ident()

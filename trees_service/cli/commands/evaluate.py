@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from trees_service.cli import flags
 from trees_service.cli.output import answer_and_show
+from trees_service.stored_models import read_model
 
 
 def add(commands: flags.Commands) -> None:
@@ -12,7 +13,7 @@ def add(commands: flags.Commands) -> None:
 
 
 def run(options: Namespace) -> int:
-    model = flags.read_model(options.model)
+    model = read_model(options.model)
     return answer_and_show(
         options, {"operation": "evaluate", "model": model} | flags.keys_from(options)
     )

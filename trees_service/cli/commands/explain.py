@@ -5,6 +5,7 @@ from argparse import Namespace
 from trees_service.cli import flags
 from trees_service.cli.output import answer_and_show
 from trees_service.protocol.errors import InvalidRequest
+from trees_service.stored_models import read_model
 
 
 def add(commands: flags.Commands) -> None:
@@ -20,5 +21,5 @@ def run(options: Namespace) -> int:
     if options.rows and min(options.rows) < 1:
         raise InvalidRequest("--rows counts from 1.")
     rows = {"rows": [row - 1 for row in options.rows]} if options.rows else {}
-    request = {"operation": "explain", "model": flags.read_model(options.model), **rows}
+    request = {"operation": "explain", "model": read_model(options.model), **rows}
     return answer_and_show(options, request | flags.keys_from(options))

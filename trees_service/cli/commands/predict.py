@@ -11,6 +11,7 @@ from trees_service.cli.streams import STDOUT
 from trees_service.cli.terminal import complain
 from trees_service.cli.writing import check_destinations, write_file, write_stdout
 from trees_service.protocol.errors import quoted
+from trees_service.stored_models import read_model
 
 
 def add(commands: flags.Commands) -> None:
@@ -24,7 +25,7 @@ def add(commands: flags.Commands) -> None:
 
 def run(options: Namespace) -> int:
     check_destinations([options.output], [options.model, options.file])
-    model, reading = flags.read_model(options.model), flags.keys_from(options)
+    model, reading = read_model(options.model), flags.keys_from(options)
     from trees_service.cli.prediction_csv import as_csv, kept_columns  # needs the tables extra
 
     kept = kept_columns(reading, options.keep)

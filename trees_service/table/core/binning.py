@@ -88,14 +88,15 @@ def _choose_gaps(values: Floats, running: Floats, most: int, ends: Integers, cla
 
 
 def put_in_bins(values: Floats, thresholds: Floats, bins: BinColumn) -> None:
-    padded = np.full(_RUN * _RUN, np.inf)
-    padded[: len(thresholds)] = thresholds
-    _search(np.require(values, np.float64, ["C", "W"]), padded, bins)
+    values = np.asarray(values, np.float64)
+    _search(values if values.flags.carray else values.copy(), thresholds, np.empty(_RUN**2), bins)
 
 
 @kernel
-def _search(values: Floats, thresholds: Floats, bins: BinColumn) -> None:
+def _search(values: Floats, given: Floats, thresholds: Floats, bins: BinColumn) -> None:
     """Find each value's run of thresholds, and then halve it. Each step is vectorised over rows."""
+    for place in range(len(thresholds)):
+        thresholds[place] = given[place] if place < len(given) else np.inf
     for first in range(0, len(values), 512):
         block, below = values[first : first + 512], bins[first : first + 512]
         for row in range(len(block)):

@@ -67,6 +67,8 @@ class Verdict:
         rows = data["rows"]["test"]
         where = f"{rows:,} test row" + "s" * (rows != 1)
         where = f"{rows:,} rows in {data['folds']} folds" if "folds" in data else where
+        if weights := self._reply["settings"].get("weights"):
+            where += f", weighted by {quoted(weights)}"
         figures = f"({figures}, on {where})"
         subject = "the model chosen in each fold"
         if "folds" not in data or len(set(self._chosen["byFold"])) == 1:
@@ -109,13 +111,25 @@ class Verdict:
             clauses.append(f"its difference from {_names(close)} is within noise")
         if tests and not (close or ahead):
             clauses.append("it beats every other model")
-        return "; ".join(clauses) + "." + " But see the warning first." * bool(self._changes)
+        sentences = ["; ".join(clauses) + "."]
+        if self._is_linear_enough(as_good=[name, *close, *ahead], better=ahead):
+            sentences.append("The trees have not shown that they add anything to a linear model.")
+        return " ".join(sentences + ["But see the warning first."] * bool(self._changes))
+
+    def _is_linear_enough(self, as_good: list[str], better: list[str]) -> bool:
+        """Both lists name models, beside the chosen one."""
+        kinds = {model["name"]: model["kind"] for model in self._reply["models"]}
+        linear = {name for name, kind in kinds.items() if kind == "linear"}
+        has_trees = bool({"tree", "forest", "boosting"} & set(kinds.values()))
+        return has_trees and not linear.isdisjoint(as_good) and linear.issuperset(better)
 
     def _expect(self) -> str:
-        metrics, name = self._chosen["metrics"], self._plain.name
+        # A model that aims at the median is not built for a low RMSE.
+        metric = self._metric if self._metric.name == "mae" else self._plain
+        metrics, name = self._chosen["metrics"], metric.name
+        ends = metrics["intervals"].get(name, ())
         score, guess, *ends = _written(
-            name,
-            [metrics[name], self._baseline["metrics"][name], *(self._chosen["interval"] or ())],
+            name, [metrics[name], self._baseline["metrics"][name], *ends]
         )
         level = "roughly" if name in metrics["rough"] else "95% interval"
         interval = f" ({level} {ends[0]} to {ends[1]})" if ends else ""
@@ -124,8 +138,8 @@ class Verdict:
         rows = "On later rows" if "time" in split else "On new rows like these"
         rows = f"For new values of {quoted(split['group'])}" if "group" in split else rows
         return (
-            f"{rows}, expect {self._plain.title} {score}{interval}{auc}; "
-            f"the baseline's {self._plain.title} is {guess}."
+            f"{rows}, expect {metric.title} {score}{interval}{auc}; "
+            f"the baseline's {metric.title} is {guess}."
         )
 
     def _caveats(self) -> Iterator[str]:

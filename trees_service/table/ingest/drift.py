@@ -15,13 +15,20 @@ _MANY = 20
 
 def warnings(
     feature: Feature, values: Floats | None, bins: BinColumn, extrapolates: bool
-) -> Iterator[str]:
+) -> list[str]:
     """`values` are None for text."""
-    name, rows = quoted(feature.name), len(bins)
+    signs = _signs(feature, values, bins, extrapolates)
+    return [f"{quoted(feature.name)} {sign}" for sign in signs]
+
+
+def _signs(
+    feature: Feature, values: Floats | None, bins: BinColumn, extrapolates: bool
+) -> Iterator[str]:
+    rows = len(bins)
     gaps, usual = rows - int(np.count_nonzero(bins)), feature.missing_share
     if gaps and (gaps == rows if usual is None else _is_emptier(gaps, rows, usual)):
         then = "" if usual is None else f", against {usual:.0%} in training"
-        yield f"{name} is missing in {gaps:,} of {rows:,} rows{then}."
+        yield f"is missing in {gaps:,} of {rows:,} rows{then}."
     if values is None or gaps == rows or (ends := feature.range) is None:
         return
     own = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
@@ -30,11 +37,11 @@ def warnings(
     beyond = "A linear model extrapolates." if extrapolates else "Trees do not extrapolate."
     if outside := _far_outside(values, rows - gaps, own, ends):
         yield (
-            f"{name} is far outside its training range in {outside:,} of {rows:,} rows: it runs "
+            f"is far outside its training range in {outside:,} of {rows:,} rows: it runs "
             f"from {next(spans)}, against {next(spans)}. {beyond}{hint}"
         )
     elif hint and rows - gaps >= _MANY and _is_squeezed(own, ends, feature.thresholds):
-        yield f"{name} runs only from {next(spans)}, against {next(spans)} in training.{hint}"
+        yield f"runs only from {next(spans)}, against {next(spans)} in training.{hint}"
 
 
 def _far_outside(values: Floats, known: int, own: Sequence[float], ends: Sequence[float]) -> int:

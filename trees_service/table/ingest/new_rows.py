@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from trees_service.table.contract.replies import UnseenLevels
 
 _EXAMPLES = 5
+_GAP_WORDS = {folded(word) for word in MISSING_WORDS if word}
 
 
 class NewRows(NamedTuple):
@@ -48,9 +49,9 @@ def read_rows(predictor: Predictor, cells: Cells, workers: Workers) -> NewRows:
     rows, encoder, is_used = cells.table.rows, predictor.encoder, predictor.used_features
     refuse_over(rows * len(encoder.features), limits.TABLE_CELLS, "cells")
     refuse_over(rows * predictor.classes, limits.TABLE_CELLS, "probabilities (rows × classes)")
-    forests = [ensemble.trees for ensemble in predictor.ensembles]
-    steps = sum(t.size * (int(t.nodes["depth"].max()) + t.values.shape[1]) for t in forests)
-    refuse_over(rows * steps, limits.TABLE_WORK, "steps of work (rows × depth × trees)")
+    refuse_over(
+        rows * predictor.steps_for_a_row, limits.TABLE_WORK, "steps of work (rows × depth × trees)"
+    )
 
     unseen: list[UnseenLevels] = []
     found = [cells.table.column(feature.name, "/table") for feature in encoder.features]
@@ -101,15 +102,10 @@ def _values(cells: Cells, column: Column, feature: Feature) -> Floats:
 def _levels(cells: Cells, column: Column, feature: Feature, unseen: list[UnseenLevels]) -> Levels:
     """Levels that training never saw are added to `unseen`."""
     words, known = cells.words(column, feature.is_exact), [*feature.levels, *feature.rare_levels]
-    # Exact levels may include NA, but where they do not, it is missing as usual.
-    gaps = {folded(word) for word in MISSING_WORDS} - set(
-        map(folded, known if feature.is_exact else ())
-    )
-    own = (
-        ["" if folded(key) in gaps else key for key in words.keys]
-        if feature.is_exact
-        else words.keys
-    )
+    own = words.keys
+    if feature.is_exact and (gaps := _GAP_WORDS.intersection(map(folded, own))):
+        gaps -= set(map(folded, known))  # NA is missing as usual, unless it is a level
+        own = ["" if folded(key) in gaps else key for key in own]
     places = matches(own, known)
     is_new = np.array([bool(key) and place is None for key, place in zip(own, places)])
     if is_new.any():

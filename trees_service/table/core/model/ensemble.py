@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from trees_service.protocol import limits
-from trees_service.table.arrays import Bins, Flags, Floats, Outputs
+from trees_service.table.arrays import Bins, Flags, Floats, Integers, Outputs
 from trees_service.table.core.encoder import EncodedRows
 from trees_service.table.core.links import IDENTITY, Link, normalised
 from trees_service.table.core.model.models import Member
@@ -42,10 +43,17 @@ class Ensemble(Member):
         if len(self.start) > 1:  # they are stored so, which halves a model of many classes
             self.trees.values[:] = self.trees.values.astype(np.float32)
 
+    @cached_property
+    def heights(self) -> Integers:
+        """Each tree's. For a few rows, finding them takes longer than the walk."""
+        depths = self.trees.nodes["depth"]
+        return np.maximum.reduceat(depths, self.trees.starts[:-1]).astype(np.int64)
+
     def totals(self, rows: EncodedRows, workers: Workers) -> Outputs:
         totals = self.start[None, :, None].repeat(len(rows), axis=2)
         no_masks, nothing = np.empty((0, 0), np.bool_), np.empty((1, 0, 0))
-        _walk(self.trees, rows.bins, [limits.TABLE_DEPTH], totals, no_masks, nothing, workers)
+        whole, depths = range(self.trees.size), [limits.TABLE_DEPTH]
+        self._walk(whole, rows.bins, depths, totals, no_masks, nothing, workers)
         first: Outputs = totals[0]
         return first
 
@@ -85,8 +93,7 @@ class Ensemble(Member):
             while done < count:
                 some = range(done, min(done + together, count))
                 masks = left_out(some) if left_out else no_masks
-                trees = self.trees.span(some.start, some.stop)
-                _walk(trees, bins, depths, totals, masks, masked, workers)
+                self._walk(some, bins, depths, totals, masks, masked, workers)
                 votes += masks.sum(axis=0)
                 done = some.stop
             for depth, total, unseen in zip(depths, totals, masked):
@@ -113,21 +120,23 @@ class Ensemble(Member):
         """A stage's splits."""
         return int(self.trees.span(0, count).splits(depth).sum())
 
+    def _walk(
+        self,
+        some: range,
+        bins: Bins,
+        depths: Sequence[int],
+        totals: Totals,
+        masks: Flags,
+        masked: Totals,
+        workers: Workers,
+    ) -> None:
+        """Down `some` of the trees."""
+        trees = self.trees.span(some.start, some.stop)
+        heights, stages = self.heights[some.start : some.stop], np.array(depths, np.int64)
 
-def _walk(
-    trees: Trees,
-    bins: Bins,
-    depths: Sequence[int],
-    totals: Totals,
-    masks: Flags,
-    masked: Totals,
-    workers: Workers,
-) -> None:
-    stages = np.array(depths, np.int64)
+        def walk(rows: range) -> None:
+            ends, scratch = (rows.start, rows.stop), np.empty(BLOCK, np.uint32)
+            add_trees(trees, heights, bins, *ends, stages, totals, masks, masked, scratch)
 
-    def walk(rows: range) -> None:
-        scratch = np.empty(BLOCK, np.uint32)
-        add_trees(trees, bins, rows.start, rows.stop, stages, totals, masks, masked, scratch)
-
-    work = bins.shape[1] * trees.size * (min(depths[-1], 8) + totals.shape[1])
-    list(workers.map(walk, workers.shares(bins.shape[1], work), work))
+        work = bins.shape[1] * trees.size * (min(depths[-1], 8) + totals.shape[1])
+        list(workers.map(walk, workers.shares(bins.shape[1], work), work))

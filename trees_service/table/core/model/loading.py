@@ -20,7 +20,9 @@ from trees_service.table.core.model.models import Layer, Member, Model, Stack
 from trees_service.table.core.model.predictor import Predictor
 
 
-def loaded(given: AnyFormat) -> Predictor:
+def loaded(given: AnyFormat | Predictor) -> Predictor:
+    if isinstance(given, Predictor):
+        return given
     record, own_paths = migrated(given)
     encoder, classes = Encoder(list(map(_feature, record.features))), len(record.labels)
     members = [

@@ -3,26 +3,20 @@
 from functools import partial
 from itertools import chain
 from sys import float_info
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from trees_service.protocol.call import Json
-from trees_service.protocol.closed import ClosedModel
 from trees_service.protocol.errors import pointer
-from trees_service.protocol.validation import parse
 from trees_service.table.arrays import Integers
 from trees_service.table.contract.format1 import Format1Member, Format1Model
 from trees_service.table.contract.format3 import FittedModel
-from trees_service.table.contract.formats import AnyFormat
+from trees_service.table.contract.formats import AnyFormat, parsed_model
 from trees_service.table.contract.stored import StoredFeature
 from trees_service.table.core.links import IDENTITY, plain_link
 from trees_service.table.core.model import node_arrays
 from trees_service.table.core.model.assembly import NodeArrays, Path, check_features, refuse
-
-
-class _Migrated(ClosedModel):
-    model: FittedModel  # under this key, so that a fault's path is the request's
 
 
 def migrated(record: AnyFormat) -> tuple[FittedModel, dict[int, Path]]:
@@ -37,7 +31,7 @@ def migrated(record: AnyFormat) -> tuple[FittedModel, dict[int, Path]]:
         data = _from_1_to_2(record, paths)
     else:
         data = record.model_dump(by_alias=True, exclude_none=True)
-    return parse(_Migrated, {"model": _from_2_to_3(data)}).model, paths
+    return cast(FittedModel, parsed_model(_from_2_to_3(data))), paths
 
 
 def _from_2_to_3(data: Json) -> Json:

@@ -9,6 +9,7 @@ import numpy as np
 from trees_service.table.arrays import Flags
 from trees_service.table.contract.fields import MissingWords
 from trees_service.table.contract.format3 import StoredExposure
+from trees_service.table.contract.formats import CheckedModel
 from trees_service.table.contract.stored import StoredTarget
 from trees_service.table.core.encoder import Encoder
 from trees_service.table.core.model.ensemble import Ensemble
@@ -18,7 +19,7 @@ from trees_service.table.core.model.models import Model
 
 
 @dataclass(frozen=True)
-class Predictor:
+class Predictor(CheckedModel):
     model: Model
     encoder: Encoder
     target: str
@@ -41,6 +42,13 @@ class Predictor:
     def ensembles(self) -> list[Ensemble]:
         """Its members that have trees, an interval's included."""
         return [member for member in self._parts if isinstance(member, Ensemble)]
+
+    @cached_property
+    def steps_for_a_row(self) -> int:
+        """Down all its trees, at most."""
+        return sum(
+            int(one.heights.sum()) + one.trees.size * len(one.start) for one in self.ensembles
+        )
 
     @cached_property
     def needs_numbers(self) -> bool:

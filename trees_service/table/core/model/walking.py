@@ -48,6 +48,7 @@ def height(nodes: Nodes) -> int:
 @kernel
 def add_trees(
     trees: Trees,
+    heights: Integers,
     bins: Bins,
     start: int,
     stop: int,
@@ -64,12 +65,11 @@ def add_trees(
     for tree in range(len(trees.starts) - 1):
         own = slice(trees.starts[tree], trees.starts[tree + 1])
         nodes, values = trees.nodes[own], trees.values[own]
-        deepest = height(nodes)
         for first in range(start, stop, BLOCK):
             at, reached = scratch[: min(BLOCK, stop - first)], 0
             at[:] = 0
             for stage in range(len(depths)):
-                depth = min(depths[stage], deepest)
+                depth = min(depths[stage], heights[tree])
                 descend(nodes, trees.sides, bins, first, at, depth - reached)
                 reached = depth
                 add_values(totals[stage], values, first, at)

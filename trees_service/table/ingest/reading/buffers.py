@@ -1,12 +1,13 @@
 """Between Arrow's arrays and NumPy's, through buffers: Arrow's own conversions import pandas."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pyarrow as arrow
 
-from trees_service.table.arrays import Bytes, Flags, Integers
+from trees_service.table.arrays import Bytes, Flags, Floats, Integers
 
 Array = Any  # one of Arrow's, perhaps in chunks
 
@@ -17,12 +18,25 @@ def joined(array: Array) -> Array:
     return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
 
 
-def numbers_of(array: Array, kind: type, filler: float) -> Any:
+def numbers_of(array: Array, kind: type | str, filler: float) -> Any:
     """With `filler` for null."""
     array = joined(array)
     validity, data = array.buffers()
     values: Any = np.frombuffer(data or b"", kind, array.offset + len(array))[array.offset :]
     return np.where(_bits(validity, array), values, filler) if array.null_count else values
+
+
+def floats_of(numbers: Array) -> Floats:
+    """Of any width, with NaN for null."""
+    values: Floats = numbers_of(numbers, _numpy_type(numbers.type), np.nan)
+    return values.astype(np.float64, copy=False)
+
+
+@cache
+def _numpy_type(given: Any) -> str:
+    types = arrow.types
+    letter = "f" if types.is_floating(given) else "i" if types.is_signed_integer(given) else "u"
+    return f"{letter}{given.byte_width}"
 
 
 def flags_of(array: Array, filler: bool = False) -> Flags:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from math import isnan, nan
+from math import nan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -115,13 +115,13 @@ class Cells:
         read = self.plain_numbers(column)
         if read is None or (read.spelling and self._may_be_for_thousands(read.values, trained)):
             read = self._spelled_numbers(column, trained, meant)
-        marks = {".", read.spelling or "."}
-        listed = [read_number(w.strip(), m) for w in self._settings.missing[column] for m in marks]
-        if codes := [number for number in listed if not isnan(number)]:
+        if words := self._settings.missing[column]:
+            marks = {".", read.spelling or "."}
+            codes = [read_number(word.strip(), mark) for word in words for mark in marks]
             with np.errstate(over="ignore"):
                 codes = np.array(codes, "f4" if column.cells.type == "float" else "f8").tolist()
             read = read._replace(values=np.where(np.isin(read.values, codes), nan, read.values))
-        if (endless := np.isinf(read.values)).any():
+        if np.count_nonzero(endless := np.isinf(read.values)):
             strays = endless & ~self._gaps(column.texts(), column)  # "inf" may be listed
             strays |= False if read.strays is None else read.strays
             values = np.where(endless, nan, read.values)
@@ -136,9 +136,9 @@ class Cells:
 
     def _cast(self, column: Column) -> Values | None:
         if column.kind == "number":
-            values = buffers.numbers_of(column.cells.cast("float64", safe=False), np.float64, nan)
+            typed = buffers.floats_of(column.cells)
             is_whole = arrow.types.is_integer(column.cells.type) or column.given is not column.cells
-            return Values(values, are_codes=is_whole and _would_round(values))
+            return Values(typed, are_codes=is_whole and _would_round(typed))
         cells = column.texts()
         if _as_numbers(self._bare(cells[:_GLANCE], column)) is None:
             return None
@@ -278,10 +278,9 @@ def _gap_words(words: tuple[str, ...], kind: Any) -> Array:
 
 def _as_numbers(cells: Array) -> Floats | None:
     try:
-        values: Floats = buffers.numbers_of(cells.cast("float64"), np.float64, nan)
+        return buffers.floats_of(cells.cast("float64"))
     except arrow.ArrowInvalid:
         return None
-    return values
 
 
 def _is_padded(cells: Array, values: Floats) -> bool:

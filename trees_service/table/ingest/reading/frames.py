@@ -1,6 +1,7 @@
 """Tables that come as columns: lists, NumPy's or any frame's. All become Arrow's."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -79,7 +80,7 @@ def read_columns(columns: Mapping[str, Any]) -> RawTable:
                 f"but {quoted(first)} has {len(columns[first]):,}.",
                 _path(name),
             )
-        if hasattr(getattr(values, "index", None), "equals"):  # pandas would align them by it
+        if hasattr(values, "iloc"):  # pandas would align them by it
             indexed = indexed or name
             if not values.index.equals(columns[indexed].index):
                 problem = f"{quoted(name)} and {quoted(indexed)} have different indexes"
@@ -121,8 +122,17 @@ def _native(values: Any) -> Any:
     return values
 
 
+@lru_cache(maxsize=64)
+def _kind_of(given: Any) -> Kind | None:
+    """Of a type whose cells are used as they are."""
+    if _types.is_integer(given) or _types.is_float32(given) or _types.is_float64(given):
+        return "number"
+    return "date" if _types.is_timestamp(given) else "text" if _types.is_boolean(given) else None
+
+
 def _typed(name: str, cells: Array) -> Column:
-    original, given = cells, cells.type
+    if kind := _kind_of(given := cells.type):
+        return Column(name, cells, kind)
     if _types.is_dictionary(given):
         if given.value_type == arrow.string_view():
             cells = cells.cast(arrow.dictionary(given.index_type, arrow.large_string()))
@@ -133,23 +143,18 @@ def _typed(name: str, cells: Array) -> Column:
     if _types.is_null(given) or _types.is_string_view(given):
         return Column(name, cells.cast(arrow.large_string()))
     if _types.is_date(given):
-        cells = cells.cast(arrow.timestamp("ms"))
-    elif _types.is_duration(given):
+        return Column(name, cells.cast(arrow.timestamp("ms")), "date")
+    if _types.is_duration(given):
         per_second = np.timedelta64(1, "s") / np.timedelta64(1, given.unit)
-        cells = arrow.array(np.asarray(cells.cast("int64"), np.float64) / per_second)
-    elif _types.is_decimal(given):
-        cells = cells.cast("string").cast("float64")  # which rounds as the same digits in CSV do
-    elif _types.is_float16(given):
-        cells = cells.cast("float32")
-    kinds: dict[Kind, bool] = {
-        "number": _types.is_integer(cells.type) or _types.is_floating(cells.type),
-        "date": _types.is_timestamp(cells.type),
-        "text": _types.is_boolean(cells.type),
-    }
-    if not any(kinds.values()):
+        seconds = np.asarray(cells.cast("int64"), np.float64) / per_second
+        return Column(name, arrow.array(seconds), "number")
+    if _types.is_float16(given):
+        return Column(name, cells.cast("float32"), "number")
+    if not _types.is_decimal(given):
         raise TypeError(given)
-    column = Column(name, cells, max(kinds, key=kinds.__getitem__))
-    column.given = original if _types.is_decimal(given) else cells
+    # By way of text, which rounds as the same digits in CSV do.
+    column = Column(name, cells.cast("string").cast("float64"), "number")
+    column.given = cells
     return column
 
 

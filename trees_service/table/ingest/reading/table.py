@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, Literal
 from unicodedata import normalize
 
@@ -33,10 +34,13 @@ class Column:
 
     def __init__(self, name: str, cells: Array, kind: Kind | None = None) -> None:
         self.name, self.cells, self.kind = name, cells, kind
-        self.is_categorical = arrow.types.is_dictionary(cells.type)
         self.given = cells  # before any conversion
         self.is_from_frame = False  # as strings, by the frame's own type
         self.holds_objects = False
+
+    @property
+    def is_categorical(self) -> bool:
+        return bool(arrow.types.is_dictionary(self.cells.type))
 
     @property
     def is_long_text(self) -> bool:
@@ -71,9 +75,13 @@ class RawTable:
         self.empty_rows: list[int] = []  # their places among all rows, from 0; they are left out
         self.notes: list[str] = []  # on what was guessed
         self._exact = {column.name: column for column in columns}
-        self._loose: dict[str, list[Column]] = {}
-        for column in columns:
-            self._loose.setdefault(folded(column.name), []).append(column)
+
+    @cached_property
+    def _loose(self) -> dict[str, list[Column]]:
+        by_name: dict[str, list[Column]] = {}
+        for column in self.columns:
+            by_name.setdefault(folded(column.name), []).append(column)
+        return by_name
 
     def matching(self, name: str) -> list[Column]:
         return [self._exact[name]] if name in self._exact else self._loose.get(folded(name), [])
