@@ -7,7 +7,7 @@ import pytest
 
 import trees_service
 from tests.support import FIXTURES, answer, validator
-from tests.table.samples import QUICK, orchard
+from tests.table.samples import KINDS, QUICK, RISKS, numbers_in, orchard, policies
 from trees_service.protocol.validation import parse
 from trees_service.table.contract.requests import PredictRequest
 from trees_service.table.core.model.loading import loaded
@@ -92,6 +92,37 @@ def test_amounts_add_up_to_what_predict_says(target, model):
                 record["prediction"] if chance is None else chance, abs=1e-6
             )
     assert reply["contributions"][5]["cells"]["weight"] is None
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("target", "keys"),
+    [
+        ("claims", {"exposure": "years", "weights": "copies"}),
+        ("cost", {"metric": "mae", "monotone": {"power": 1}, "interval": 0.9}),
+        ("cost", {"metric": "poissonDeviance"}),
+        ("lapsed", {"weights": "years", "monotone": {"age": 1}}),
+    ],
+    ids=str,
+)
+def test_amounts_add_up_whatever_the_model_was_told(target, keys, kind):
+    table = policies()
+    model = trees_service.fit(table, target, features=RISKS, model=kind, **keys)
+    reply = trees_service.explain(model, table, rows=range(40))
+    validator("explain.reply").validate(reply)
+    undone = {"log": np.exp, "logOdds": lambda x: 1 / (1 + np.exp(-x))}.get(reply["scale"], float)
+    sums = [one["base"] + sum(one["features"].values()) for one in reply["contributions"]]
+    said = numbers_in(trees_service.predict(model, table))[:40]
+    assert list(map(undone, sums)) == pytest.approx(said, abs=1e-9)
+
+
+@pytest.mark.parametrize("kind", ["tree", "linear"])
+def test_the_base_is_the_weighted_mean_prediction(kind):
+    table = policies()
+    table["w"] = np.exp(table["power"])
+    model = trees_service.fit(table, "cost", features=RISKS, model=kind, weights="w")
+    mean = np.average(numbers_in(trees_service.predict(model, table)), weights=table["w"])
+    assert trees_service.explain(model, table)["contributions"][0]["base"] == pytest.approx(mean)
 
 
 def test_an_effect_is_the_mean_prediction_at_each_value():

@@ -18,9 +18,10 @@ from trees_service.table.core.learners import costs
 from trees_service.table.core.learners.booster import Booster
 from trees_service.table.core.learners.pacing import Pace
 from trees_service.table.core.learners.trained import HeldOut, TrainedModel
-from trees_service.table.core.losses import loss_for
+from trees_service.table.core.losses import QuantileLoss, loss_for
 from trees_service.table.core.model.ensemble import Ensemble
 from trees_service.table.core.model.trees import joined
+from trees_service.table.core.observations import Observations
 from trees_service.table.core.training_set import TrainingSet
 
 _LONE_FOLD = 10  # a single booster holds out one row in this many
@@ -65,6 +66,10 @@ def train_boosting(data: TrainingSet, spec: BoostingSpec) -> TrainedModel:
     del boosters
     model = plain(rounds) if data.is_in_time_order else _averaged(models)
     held_out = [HeldOut(one, fold.held) for one, fold in zip(models, folds)]
+    if isinstance(loss, QuantileLoss):
+        shift = _quantile_shift(data, loss, held_out)
+        for one in (model, *models):
+            one.start = one.start + shift
     return TrainedModel(model, held_out, warnings=warnings)
 
 
@@ -94,6 +99,13 @@ def _run_until_stale(
     )
     is_cut_short = progress > _MUCH_PROGRESS and lately > _NEARLY_NONE * losses[0]
     return max(int(losses.argmin()), 1), [warning] if is_cut_short else []
+
+
+def _quantile_shift(data: TrainingSet, loss: QuantileLoss, held_out: list[HeldOut]) -> Floats:
+    """Trees hug their own rows, so without this too many new rows lie beyond the quantile."""
+    own = data.fitted_to.take(np.concatenate([one.rows for one in held_out]))
+    said = [one.model.predict(data.encoded.take(one.rows), data.workers)[0] for one in held_out]
+    return loss.start(Observations(own.targets - np.concatenate(said), own.weights))
 
 
 def _averaged(models: list[Ensemble]) -> Ensemble:

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from trees_service.protocol import lcg
-from trees_service.table.arrays import Flags, Indices, Integers
+from trees_service.table.arrays import Flags, Floats, Indices, Integers
 from trees_service.table.compiled import helper, kernel, unsigned
 from trees_service.table.core.grower.growing import grow
 from trees_service.table.core.grower.inputs import BinnedTable, Gradients, GrowthRules
@@ -14,6 +14,8 @@ from trees_service.table.core.grower.team import Team
 from trees_service.table.core.grower.workspace import Workspace, room_for, trimmed, workspace
 from trees_service.table.core.model.trees import FIRST_LEVEL_SET, Trees
 from trees_service.table.draws import below, scrambled, step
+
+_ALWAYS = np.empty(0)
 
 
 class Bags(NamedTuple):
@@ -40,13 +42,16 @@ def grow_bagged(
     rules: GrowthRules,
     bags: Bags,
     trees: range,
+    chances: Floats = _ALWAYS,
 ) -> Trees:
+    """`chances` are each row's of being kept when it is drawn."""
     room = room_for(len(trees), table, rules, outputs, bags.rows)
     work = workspace(table, rules, outputs, bags.rows, len(targets.classes) > 0)
     weights = targets.weights._replace(values=np.empty_like(targets.weights.values))
     drawn = targets._replace(pairs=np.empty_like(targets.pairs), weights=weights)
     team, state = Team.of(1, table, outputs), bags.state_before(trees.start)
-    free = _grow(room, table, targets, drawn, rules, work, team, 0, bags.tree_features, state)
+    features = bags.tree_features
+    free = _grow(room, table, targets, drawn, chances, rules, work, team, 0, features, state)
     return trimmed(room, free)
 
 
@@ -63,8 +68,8 @@ def grow_one(
     work = workspace(table, rules, outputs, len(rows), len(targets.classes) > 0)
     work.rows[0, : len(rows)] = rows
     work.features[: len(features)] = features
-    team = Team.of(1, table, outputs)
-    free = _grow(room, table, targets, targets, rules, work, team, len(rows), len(features), 0)
+    team, sizes = Team.of(1, table, outputs), (len(rows), len(features))
+    free = _grow(room, table, targets, targets, _ALWAYS, rules, work, team, *sizes, 0)
     return trimmed(room, free)
 
 
@@ -79,13 +84,22 @@ def _strike_drawn(flags: Annotated[Flags, 2], states: Integers) -> None:
 
 @helper
 def _draw_bootstrap(
-    sample: Indices, counts: Indices, targets: Gradients, drawn: Gradients, state: int
+    sample: Indices,
+    counts: Indices,
+    targets: Gradients,
+    drawn: Gradients,
+    chances: Floats,
+    state: int,
 ) -> tuple[int, int]:
     """List the drawn rows, each weighted by its draws. Returns their number and the next state."""
-    counts[:] = 0
+    counts[:], kept = 0, 0
     for _ in range(len(counts)):
         state = step(state)
-        counts[unsigned(below(state, len(counts)))] += 1
+        pick = unsigned(below(state, len(counts)))
+        is_kept = not len(chances) or scrambled(state) < chances[pick] * 2**32
+        counts[pick] += is_kept
+        kept += is_kept
+    counts[unsigned(below(state, len(counts)))] += not kept  # a tree needs a row
     distinct = 0
     for row in range(len(counts)):
         sample[unsigned(distinct)] = row
@@ -125,6 +139,7 @@ def _grow(
     table: BinnedTable,
     targets: Gradients,
     drawn: Gradients,
+    chances: Floats,
     rules: GrowthRules,
     work: Workspace,
     team: Team,
@@ -138,7 +153,7 @@ def _grow(
     for number in range(len(trees.starts) - 1):
         if not given_rows:
             counts = work.rows[1, : len(table.by_row)]
-            rows, state = _draw_bootstrap(work.rows[0], counts, targets, drawn, state)
+            rows, state = _draw_bootstrap(work.rows[0], counts, targets, drawn, chances, state)
         if tree_features and not given_rows:
             state = _draw_features(work.features, work.drawn, tree_features, state)
         else:

@@ -1,0 +1,115 @@
+"""The absolute, quantile and Poisson losses, and the linear model."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import linear_model
+
+from tests.table.samples import RISKS, numbers_in, policies
+from trees_service import InvalidRequest, InvalidTable, compare, fit, predict
+from trees_service.table.core.quantiles import weighted_quantile
+
+TABLE, NEW = policies(2000), policies(5000, seed=1)
+WITH_LOSS = ["boosting", "linear", "stack"]
+
+
+def predicted(target, **keys):
+    return numbers_in(predict(fit(TABLE, target, features=RISKS, **keys), NEW))
+
+
+@given(
+    st.lists(st.tuples(st.integers(-5, 5), st.integers(1, 4)), min_size=1, max_size=30),
+    st.sampled_from([0.125, 0.25, 0.5, 0.875]),
+)
+def test_a_weighted_quantile_is_that_of_the_repeated_values(pairs, share):
+    values, weights = np.transpose(pairs)
+    expected = np.quantile(values.repeat(weights), share, method="averaged_inverted_cdf")
+    assert weighted_quantile(values, weights, share) == expected
+
+
+@pytest.mark.parametrize("kind", WITH_LOSS)
+@pytest.mark.parametrize("quantile", [0.1, 0.5, 0.9])
+def test_so_many_new_targets_lie_below_a_quantile(kind, quantile):
+    said = predicted("cost", model={"kind": kind, "loss": "quantile", "quantile": quantile})
+    assert np.mean(NEW["cost"] < said) == pytest.approx(quantile, abs=0.03)
+
+
+@pytest.mark.parametrize("kind", WITH_LOSS)
+def test_mae_trains_by_the_absolute_loss(kind):
+    reply = fit(TABLE, "cost", features=RISKS, model=kind, metric="mae")
+    assert reply["settings"]["model"]["loss"] == "absolute"
+    ours, squared = numbers_in(predict(reply, NEW)), predicted("cost", model=kind)
+    assert abs(NEW["cost"] - ours).mean() < 0.98 * abs(NEW["cost"] - squared).mean()
+
+
+def test_compare_by_mae_beats_the_median_under_a_long_tail():
+    random = np.random.default_rng(0)
+    x = random.normal(size=1000)
+    reply = compare({"x": x, "y": np.exp(x / 2 + random.normal(0, 1.5, 1000))}, "y", metric="mae")
+    assert reply["chosen"]["metrics"]["mae"] < reply["baseline"]["metrics"]["mae"]
+    assert "expect MAE" in reply["verdict"]
+
+
+@pytest.mark.parametrize("kind", WITH_LOSS)
+@pytest.mark.parametrize("loss", ["squared", "absolute", "poisson"])
+@pytest.mark.parametrize("unit", [2.0**-30, 2.0**30])
+def test_the_targets_unit_changes_nothing(kind, loss, unit):
+    table = policies()
+
+    def said(factor):
+        scaled = table | {"cost": table["cost"] * factor}
+        model = fit(scaled, "cost", features=RISKS, model={"kind": kind, "loss": loss})
+        return numbers_in(predict(model, table)) / factor
+
+    assert said(unit) == pytest.approx(said(1), rel=2e-3)
+
+
+def test_a_loss_that_cannot_suit_the_target_is_refused():
+    with pytest.raises(InvalidTable, match="cannot be negative"):
+        fit(TABLE, "power", model={"kind": "boosting", "loss": "poisson"})
+    with pytest.raises(InvalidRequest, match="is for numbers"):
+        fit(TABLE, "lapsed", model={"kind": "boosting", "loss": "absolute"})
+    with pytest.raises(InvalidRequest, match='needs a "quantile"'):
+        fit(TABLE, "cost", model={"kind": "boosting", "loss": "quantile"})
+
+
+def design(table):
+    """As the manual describes it, by the training rows' means and deviations."""
+    numbers = [
+        (table[name] - np.nanmean(TABLE[name])) / np.nanstd(TABLE[name]) for name in RISKS[:2]
+    ]
+    levels = [table["area"] == level for level in ("city", "town", "farm")]
+    return np.transpose([*np.nan_to_num(numbers), np.isnan(table["age"]), *levels])
+
+
+@pytest.mark.parametrize(
+    ("target", "loss", "peer"),
+    [
+        ("cost", {}, linear_model.Ridge(alpha=30)),
+        ("lapsed", {}, linear_model.LogisticRegression(C=1 / 30, tol=1e-10)),
+        ("band", {}, linear_model.LogisticRegression(C=1 / 30, tol=1e-10)),
+        (
+            "claims",
+            {"loss": "poisson"},
+            linear_model.PoissonRegressor(alpha=30 * TABLE["claims"].mean() / 2000, tol=1e-10),
+        ),
+    ],
+    ids=["squared", "logistic", "softmax", "poisson"],
+)
+def test_the_linear_model_agrees_with_scikit_learn(target, loss, peer):
+    keys = {"positive": "yes"} if target == "lapsed" else {}
+    ours = predicted(target, model={"kind": "linear", "l2": 30, **loss}, **keys)
+    peer.fit(design(TABLE), TABLE[target])
+    theirs = getattr(peer, "predict_proba", peer.predict)(design(NEW))
+    assert ours == pytest.approx(theirs[:, 1] if keys else theirs, rel=1e-3, abs=1e-3)
+
+
+def test_the_verdict_says_when_trees_add_nothing():
+    random = np.random.default_rng(0)
+    a, b, noise = random.normal(size=(3, 600))
+    straight, bent = (compare({"a": a, "b": b, "y": y + noise}, "y") for y in (a + b, 2 * a * b))
+    assert [model["kind"] for model in straight["models"]][3:] == ["linear", "stack"]
+    assert "linear" in straight["models"][-1]["base"]
+    assert "add anything to a linear model" in straight["verdict"]
+    assert "add anything to a linear model" not in bent["verdict"]
