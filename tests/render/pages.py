@@ -5,6 +5,8 @@ from functools import cache
 from html.parser import HTMLParser
 from random import Random
 
+import numpy as np
+
 from tests.exact.tables import question_for
 from tests.support import answer, request_for
 from tests.table.samples import QUICK, orchard
@@ -83,6 +85,20 @@ def long_table(**keys):
     return question_for(columns, **keys)
 
 
+def policies(rows=200):
+    """Counts of claims, with an exposure and with weights of which some are zero."""
+    random = np.random.default_rng(0)
+    age, zone = random.integers(1, 20, rows), random.choice(list("abc"), rows)
+    years = random.uniform(0.2, 2, rows).round(2)
+    return {
+        "car_age": age.tolist(),
+        "zone": zone.tolist(),
+        "years": years.tolist(),
+        "w": [row % 5 for row in range(rows)],
+        "claims": random.poisson(years * np.exp(0.5 - age / 10 + (zone == "a"))).tolist(),
+    }
+
+
 @cache
 def every_operation(name):
     """Requests in which `name` is part of every id, label and name."""
@@ -108,6 +124,13 @@ def every_operation(name):
         f"{name} size": [1, 2, 3, 4, 1, 2, 3, 4],
         f"{name} sold": [name + label for label in "nyyynnny"],
     }
+    amounts = {
+        f"{name} {key}": [1 + row % n for row in range(150)] for key, n in (("w", 4), ("e", 7))
+    }
+    rates = prices | {"table": {"columns": columns | amounts}, "monotone": {f"{name} weight": 1}}
+    rates |= {"weights": f"{name} w", "exposure": f"{name} e"}
+    linear = {"operation": "fit", **rates, "model": {"kind": "linear"}, "interval": 0.9}
+    applied = {"model": answer(linear)["model"], "table": rates["table"]}
     return [
         question_for(words, splits="multiway", criterion="gainRatio", probe=[name + "a", 1]),
         question_for(words, "bagging", count=2, mtry=1, maxDepth=1),
@@ -134,6 +157,11 @@ def every_operation(name):
         {"operation": "explain", "model": answer(fit)["model"], "table": {"columns": unseen}},
         fit | {"model": {"kind": "tree", "maxDepth": 2}, "ignore": [f"{name} price"]},
         fit | prices | {"model": {"kind": "tree", "maxLeaves": 4, "prune": True}},
+        linear,
+        fit | {"model": {"kind": "linear"}, "target": f"{name} colour"},
+        fit | rates | {"model": {"kind": "tree", "maxDepth": 2}},
+        {"operation": "compare", **rates, "models": [{"kind": "linear"}], "outOfFold": True},
+        *({"operation": one, **applied} for one in ("predict", "evaluate", "explain")),
         {"operation": "describe", "requestId": name},
         {"operation": "shutdown", "requestId": name},
         {"operation": "describe", name: 1},

@@ -14,6 +14,7 @@ from trees_service.render.wording import (
     listed,
     percent,
     shortened,
+    weighted_count,
 )
 
 if TYPE_CHECKING:
@@ -112,9 +113,9 @@ class Diagram(NamedTuple):
         return f"The tree is large, so only its weightiest splits are drawn, {splits:,} in all."
 
     def tally(self, branch: Branch) -> str:
-        """Of a few classes, each one's rows; of more, the share of the commonest."""
+        """Of a few classes, each one's rows; of more, the share of the one that it predicts."""
         if not (branch.counts and branch.rows):
-            return ""
+            return "" if branch.weight is None else f"(weight {weighted_count(branch.weight)})"
         if len(branch.counts) > FEW_CLASSES:
             return f"({percent(branch.share())} of one class)"
         return f"({' + '.join(map(amount, branch.counts))})"

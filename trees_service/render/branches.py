@@ -68,6 +68,12 @@ class Branch:
     drawn: Sequence[str] = ()  # the features that it searched, if it drew only some
     probed: bool = False  # whether the request's probe passes through
     hidden: int = 0  # the leaves below it, if its split is not shown
+    weight: float | None = None  # of its rows, if they do not count alike
+
+    @property
+    def size(self) -> float:
+        """What it counts for beside other nodes."""
+        return self.rows if self.weight is None else self.weight
 
     def walk(self) -> Iterator[Branch]:
         yield self
@@ -103,7 +109,7 @@ def trimmed(root: Branch, most_leaves: int = MOST_LEAVES) -> Branch:
             leaves += len(branch.children) - 1
             for child in branch.children:
                 if child.fork:
-                    heappush(waiting, (-child.rows * child.fork.gain, child.id, child))
+                    heappush(waiting, (-child.size * child.fork.gain, child.id, child))
 
     def kept(branch: Branch) -> Branch:
         if branch.fork and branch.id not in opened:

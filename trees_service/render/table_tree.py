@@ -17,9 +17,10 @@ def root_branch(root: Json, labels: list[str]) -> Branch:
 
     def branch(node: Json, name: str) -> Branch:
         split, counts = node["split"], node["counts"]
-        label = counts.index(max(counts)) if counts else None
+        label = labels.index(spelled(node["value"])) if counts else None
         children = tuple(branch(node[side], name + side[0].upper()) for side in _SIDES if split)
-        weighted = sum(child.rows * child.impurity for child in children) / node["rows"]
+        weight = node.get("weight")
+        weighted = sum(child.size * child.impurity for child in children) / (weight or node["rows"])
         return Branch(
             name,
             node["rows"],
@@ -32,6 +33,7 @@ def root_branch(root: Json, labels: list[str]) -> Branch:
             children,
             node,
             hidden=0 if split or node["leaves"] == 1 else node["leaves"],
+            weight=weight,
         )
 
     return branch(root, "root")

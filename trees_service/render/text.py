@@ -28,6 +28,7 @@ from trees_service.render.wording import (
     number,
     percent,
     shortened,
+    weighted_count,
     width_of,
 )
 
@@ -143,11 +144,14 @@ def _tree_table(diagram: Diagram, width: int) -> Table:
     is_few = len(classes) <= FEW_CLASSES
 
     has_draws = bool(diagram.root.drawn)
+    # The counts of a few classes are weights already.
+    has_weights = diagram.root.weight is not None and not (classes and is_few)
 
     def rows(branch: Branch, label: str, indent: str) -> Iterator[Row]:
         counts, fork = branch.counts or [], branch.fork
         tally = list(map(amount, counts)) if is_few else [percent(branch.share())]
-        start = [label, branch.id, f"{branch.rows:,}", *tally, number(branch.impurity)]
+        weight = [weighted_count(branch.size)] * has_weights
+        start = [label, branch.id, f"{branch.rows:,}", *weight, *tally, number(branch.impurity)]
         drew = [diagram.drawn(branch, min(width, 12))] * has_draws
         if not fork:
             value = branch.value if branch.label is None else classes[branch.label]
@@ -162,7 +166,16 @@ def _tree_table(diagram: Diagram, width: int) -> Table:
 
     body, impurity = list(rows(diagram.root, "all rows", "")), diagram.impurity
     counts = class_titles(classes, width) if is_few else ["share"]
-    head = ["", "node", "rows", *counts, impurity.short, "sides", impurity.gain]
+    head = [
+        "",
+        "node",
+        "rows",
+        *["weight"] * has_weights,
+        *counts,
+        impurity.short,
+        "sides",
+        impurity.gain,
+    ]
     head.append(clipped(diagram.target, max(width // 2, 8)))
     notes = [*["drew"] * has_draws, "stopped" * any(row[-1] for row in body)]
     words = (0, 1, *range(len(head), len(head) + len(notes)))

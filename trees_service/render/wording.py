@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
+from math import exp
 from typing import NamedTuple
 from unicodedata import combining, east_asian_width
 
@@ -11,6 +12,7 @@ from trees_service.protocol.digits import digits_to_tell_apart, short
 Format = Callable[[float | None], str]
 
 UNDEFINED = "–"
+LARGEST_LOG = 700  # whose exponential is still a float
 
 
 class Impurity(NamedTuple):
@@ -45,6 +47,24 @@ def number(value: float | None, digits: int = 4) -> str:
 def amount(value: float) -> str:
     """A count of rows, or their total weight."""
     return f"{value:,}" if isinstance(value, int) else number(value)
+
+
+def weighted_count(value: float) -> str:
+    """Rows; or their weight where the mean row has 1, for which one decimal is enough."""
+    return f"{value:,}" if isinstance(value, int) else f"{value:,.1f}"
+
+
+def factor(logarithm: float) -> str:
+    """What adding this to a logarithm multiplies by, with digits enough to tell it from 1."""
+    if abs(logarithm) > LARGEST_LOG:
+        return UNDEFINED
+    digits = next((d for d in range(4, 12) if abs(logarithm) >= 10 ** (2 - d)), 12)
+    return f"×{number(exp(logarithm), digits)}"
+
+
+def given_share(share: float) -> str:
+    """A share that the user chose, as a percentage with no digit lost or added."""
+    return f"{short(100 * share, 12)}%"
 
 
 def in_full(value: float) -> str:

@@ -56,7 +56,7 @@ def value_names(effect: Json) -> list[str]:
     return [*names, *["(missing)"] * ("missing" in effect)]
 
 
-def waterfall(title: str, base: float, steps: list[Step], shown: Format) -> Drawing:
+def waterfall(title: str, base: float, steps: list[Step], shown: Format, note: str) -> Drawing:
     ends = list(accumulate((amount for *_, amount in steps), initial=base))
     names = ["base", *svg.all_fitted([step[0] for step in steps], 130), "output"]
     cells = ["", *(svg.fitted(step[1], 130) for step in steps), ""]
@@ -74,7 +74,7 @@ def waterfall(title: str, base: float, steps: list[Step], shown: Format) -> Draw
         shapes.append(svg.box(outline, "b" if amount > 0 else "a", name))
     for row, value in (0, base), (len(ends), ends[-1]):
         shapes.append(svg.marker(x(value), _ROW * (row + 0.5), "ink", size=3.5))
-    return Drawing(title, shapes, _ROW * len(names) + 20)
+    return Drawing(title, shapes, _ROW * len(names) + 20, (), note)
 
 
 def signed(amount: float, shown: Format) -> str:

@@ -4,7 +4,7 @@ from trees_service.protocol.call import Json
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import Axis, Chart
 from trees_service.render.pictures.svg import WIDTH, Drawing
-from trees_service.render.wording import counted, number, percent
+from trees_service.render.wording import counted, number, percent, weighted_count
 
 _NAMED_CLASSES = 24  # with more, a cell is lower than a letter
 
@@ -39,7 +39,7 @@ def precision_recall(thresholds: list[Json], used: float, metrics: Json) -> Draw
     return chart.figure("Precision and recall", *keys)
 
 
-def confusion(matrix: list[list[int]], labels: list[str]) -> Drawing:
+def confusion(matrix: list[list[float]], labels: list[str]) -> Drawing:
     """Each count, shaded by its share of its true class. Those that do not fit have a tip."""
     count, is_named = len(labels), len(labels) <= _NAMED_CLASSES
     names = svg.all_fitted(labels, 84)
@@ -65,7 +65,7 @@ def confusion(matrix: list[list[int]], labels: list[str]) -> Drawing:
                 else svg.shape("text", "title", names[row], transform=turned)
             )
         for column, cell in enumerate(counts):
-            x, text = left + column * wide, f"{cell:,}"
+            x, text = left + column * wide, weighted_count(cell)
             if cell:
                 outline = svg.corners(x + gap, y + gap, x + wide - gap, y + tall - gap)
                 tip = f"is {names[row]}, says {names[column]}: {text}"
@@ -73,4 +73,5 @@ def confusion(matrix: list[list[int]], labels: list[str]) -> Drawing:
                 shapes.append(svg.box(outline, "a" if row == column else "b", tip, shade))
             if is_named and (cell or count <= 4) and svg.label_width(text) <= wide + 1:
                 shapes.append(svg.label(x + wide / 2, y + tall / 2 + 4, text, "middle title"))
-    return Drawing("Confusion matrix", shapes, top + count * tall + 2)
+    title = "Confusion matrix" + ", by weight" * isinstance(matrix[0][0], float)
+    return Drawing(title, shapes, top + count * tall + 2)

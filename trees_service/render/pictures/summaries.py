@@ -37,9 +37,12 @@ def _marks(branch: Branch) -> list[float]:
     return [mean - deviation, mean, mean + deviation]
 
 
-def legend(classes: Sequence[str]) -> list[tuple[Shape, str]]:
+def legend(classes: Sequence[str], value_name: str = "mean") -> list[tuple[Shape, str]]:
     if not classes:
-        return [svg.line_key("b", "mean"), svg.shade_key(0.5, "one standard deviation each way")]
+        return [
+            svg.line_key("b", value_name),
+            svg.shade_key(0.5, "one standard deviation each way"),
+        ]
     names = shortened(classes, 30)
     if len(names) > svg.COLOURS:
         names[svg.COLOURS :] = ["the other classes"]

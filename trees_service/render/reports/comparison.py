@@ -27,6 +27,8 @@ from trees_service.render.wording import (
     spelled,
 )
 
+_MOST_BARS = 4  # that fit across a page; with more models, only the chosen one has them
+
 
 @register
 def compare(request: Json, reply: Json) -> Report:
@@ -41,7 +43,7 @@ def compare(request: Json, reply: Json) -> Report:
         f"{whose} on the test rows": list(_chosen_on_test_rows(reply)),
         "All metrics on the test rows": list(_all_metrics(data, rows, index)),
         "Importance": list(_importance(reply, models[index])),
-        "Shared errors": list(_shared_errors(reply["errors"])),
+        "Shared errors": list(_shared_errors(reply["errors"], "effectiveRows" in data)),
         f"Boosting, round by round{first_fold}": [
             picture(drawn.rounds, model, plain.title, plain.is_percentage)
             for model in models
@@ -63,9 +65,11 @@ def compare(request: Json, reply: Json) -> Report:
                 Paragraph(caveat, "warning" if place < grave else "plain")
                 for place, caveat in enumerate(answers["caveats"])
             ),
+            *table_summary.training_notes(reply),
             *table_summary.warnings(data),
             Section("", list(_scores(reply, rows, index))),
             Section("", list(_leanings(models[index]))),
+            Section("", list(_out_of_fold(reply))),
             table_summary.data_section(data),
             *(Section(title, blocks, in_text=False) for title, blocks in details.items() if blocks),
         ],
@@ -109,6 +113,8 @@ def _scores(reply: Json, models: list[Json], chosen: int) -> Iterator[Block]:
     else:
         centre = "median" if metric.key == "mae" else "mean"
         always = f"the training {centre}, {scores.format(guess)}"
+        if (exposure := table_summary.column_with("exposure", reply["data"])) is not None:
+            always = f"the training {centre} rate, {number(guess)}, times {quoted(exposure)}"
     lower = "" if metric.higher_is_better else f" A lower {metric.title} is better."
     yield Paragraph(f"The baseline always predicts {always}.{lower}", "note")
     if len(set(choices := reply["chosen"]["byFold"])) > 1:
@@ -120,6 +126,15 @@ def _leanings(model: Json) -> Iterator[Block]:
     if top := [entry for entry in model["importance"][:3] if entry["share"]]:
         shares = listed([f"{clipped(e['feature'], 40)} ({percent(e['share'])})" for e in top])
         yield Paragraph(f"{quoted(model['name'])} leans most on {shares}.")
+
+
+def _out_of_fold(reply: Json) -> Iterator[Block]:
+    if "outOfFold" in reply:
+        folds = reply["outOfFold"]["folds"]
+        tested = f"{len(folds) - folds.count(None):,} of the {counted(len(folds), 'row')}"
+        yield Paragraph(
+            f'The JSON reply has a test prediction for {tested}, in "outOfFold".', "note"
+        )
 
 
 def _checks(reply: Json) -> Iterator[Block]:
@@ -166,10 +181,12 @@ def _all_metrics(data: Json, models: list[Json], chosen: int) -> Iterator[Block]
         yield Paragraph(f"{UNDEFINED} under {title}: {reason}", "note")
 
 
-def _shared_errors(errors: Json) -> Iterator[Block]:
+def _shared_errors(errors: Json, has_weights: bool) -> Iterator[Block]:
     pairs = errors["pairs"]
     if not pairs:
         return
+    if has_weights:
+        yield Paragraph("Here every row counts alike, whatever its weight.", "note")
     names = [" and ".join(pair["models"]) for pair in pairs]
     if "wrongCounts" not in errors:
         rows = [[name, number(pair["correlation"], 3)] for name, pair in zip(names, pairs)]
@@ -204,11 +221,16 @@ def _importance(reply: Json, chosen: Json) -> Iterator[Block]:
     most = max(share for column in shares for share in column.values())
     if not most:
         return
+
+    def cell(column: dict[str, float], feature: str) -> Cell:
+        has_bar = column is shares[0] or len(shares) <= _MOST_BARS
+        return Cell(percent(column[feature]), bar=column[feature] / most if has_bar else None)
+
     rows: list[Row] = [
         [
             entry["feature"],
             f"{number(entry['loss'], 2)} ± {number(entry['spread'], 2)}",
-            *(Cell(percent(s[entry["feature"]]), bar=s[entry["feature"]] / most) for s in shares),
+            *(cell(column, entry["feature"]) for column in shares),
         ]
         for entry in chosen["importance"][: table_summary.TOP_FEATURES]
     ]
@@ -230,4 +252,5 @@ def _settings(models: list[Json], specs: list[Json]) -> Table:
         if "weights" in model:
             text += f"; weights {listed([number(weight, 3) for weight in model['weights']])}"
         rows.append([model["name"], model["kind"], f"{model['cost']:,}", text])
-    return Table(["model", "kind", "splits", "settings"], rows, words=(0, 1, 3))
+    cost = table_summary.cost_title(model["kind"] for model in models)
+    return Table(["model", "kind", cost, "settings"], rows, words=(0, 1, 3))

@@ -6,7 +6,7 @@ from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Table, picture
 from trees_service.render.pictures import predictions as drawn
-from trees_service.render.wording import percent, shortened, spelled
+from trees_service.render.wording import percent, shortened, spelled, weighted_count
 
 _MOST_IN_MATRIX = 8
 _MISTAKES = 15
@@ -38,21 +38,23 @@ def thresholds_table(thresholds: list[Json]) -> Table:
     rows = [
         [
             f"{entry['threshold']:g}",
-            *(f"{entry[key]:,}" for key in counts),
+            *(weighted_count(entry[key]) for key in counts),
             *(percent(entry[key]) for key in (*shares, "accuracy")),
         ]
         for entry in thresholds
     ]
     head = ["above", "found", "false alarms", "missed", *shares, "accuracy"]
-    return Table(head, rows, ())
+    return Table(head, rows, (), caption=_weighting(thresholds[0][counts[0]]))
 
 
-def confusion_table(matrix: list[list[int]], labels: list[str]) -> Table:
+def confusion_table(matrix: list[list[float]], labels: list[str]) -> Table:
     """Every count; or of many classes, the commonest mistakes."""
     names = shortened(labels, 24)
     if len(names) <= _MOST_IN_MATRIX:
-        rows = [[f"is {name}", *(f"{n:,}" for n in counts)] for name, counts in zip(names, matrix)]
-        return Table(["", *(f"says {name}" for name in names)], rows)
+        rows = [[f"is {name}", *map(weighted_count, counts)] for name, counts in zip(names, matrix)]
+        return Table(
+            ["", *(f"says {name}" for name in names)], rows, caption=_weighting(matrix[0][0])
+        )
     mistakes = [
         (count, truth, guess)
         for truth, counts in enumerate(matrix)
@@ -60,6 +62,14 @@ def confusion_table(matrix: list[list[int]], labels: list[str]) -> Table:
         if count and truth != guess
     ]
     mistakes.sort(key=lambda mistake: -mistake[0])
-    rows = [[names[truth], names[guess], f"{n:,}"] for n, truth, guess in mistakes[:_MISTAKES]]
+    rows = [
+        [names[truth], names[guess], weighted_count(n)] for n, truth, guess in mistakes[:_MISTAKES]
+    ]
     caption = "The commonest mistakes" if mistakes else "There is no mistake"
-    return Table(["is", "says", "rows"], rows, (0, 1), len(mistakes), caption=caption)
+    head = ["is", "says", "weight" if _weighting(matrix[0][0]) else "rows"]
+    return Table(head, rows, (0, 1), len(mistakes), caption=caption)
+
+
+def _weighting(count: float) -> str:
+    """A caption for counts like this one, which is whole unless rows have weights."""
+    return "By weight, where the mean row has 1" * isinstance(count, float)

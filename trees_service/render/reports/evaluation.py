@@ -7,7 +7,7 @@ from trees_service.render.reports import diagnostics
 from trees_service.render.reports.fit_predict import input_warnings
 from trees_service.render.reports.metrics import MEANS_NOTE, METRICS, IntervalColumn
 from trees_service.render.reports.registry import register
-from trees_service.render.wording import counted
+from trees_service.render.wording import counted, given_share, number, percent
 
 
 @register
@@ -21,16 +21,17 @@ def evaluate(request: Json, reply: Json) -> Report:
         ours, theirs = shown(metrics[key]), shown(baseline[key])
         rows.append([METRICS[key].title, ours, intervals.cell(metrics, key, shown), theirs])
         figures[key] = f"{METRICS[key].title} is {ours}, against the baseline's {theirs}"
-    leading = [figures[key] for key in (("logLoss", "accuracy") if labels else ("rmse", "mae"))]
-    dropped = f" ({reply['droppedRows']:,} more have no target)" * bool(reply["droppedRows"])
+    leading = [figures[key] for key in keys[:2]]
     guess = "own class shares" if labels else "own mean"
+    guess += ", or with an exposure its mean rate" * ("poissonDeviance" in metrics)
     notes = [
         f"The baseline predicts this table's {guess}. Rows that the model trained on flatter it.",
         *[MEANS_NOTE] * ("classes" in reply),
         *metrics["undefined"].values(),
     ]
     blocks: list[Block] = [
-        Paragraph(f"On {counted(reply['rows'], 'row')}{dropped}, {'; '.join(leading)}.", "lead"),
+        Paragraph(f"On {_rows(reply)}, {'; '.join(leading)}.", "lead"),
+        *_coverage(reply),
         *input_warnings(reply),
         Table(["", "model", intervals.head, "baseline"], rows),
         *intervals.notes,
@@ -46,3 +47,27 @@ def evaluate(request: Json, reply: Json) -> Report:
         title = f"Thresholds on the probability of {quoted(labels[1])}"
         blocks.append(Section(title, [diagnostics.thresholds_table(reply["thresholds"])]))
     return Report(f"A model of {quoted(reply['target'])} on labelled rows", blocks)
+
+
+def _rows(reply: Json) -> str:
+    text = counted(reply["rows"], "row")
+    if "weights" in reply:
+        text += f" weighted by {quoted(reply['weights'])}"
+    # The reply does not name an exposure, but a model that has one gets a Poisson deviance.
+    causes = {"a weight": "weights" in reply, "an exposure": "poissonDeviance" in reply["metrics"]}
+    zero = " or ".join(filter(causes.get, causes))
+    lacks = {"droppedRows": "no target", "weightlessRows": f"{zero} of zero"}
+    dropped = [f"{reply[key]:,} more have {what}" for key, what in lacks.items() if reply.get(key)]
+    return f"{text} ({'; '.join(dropped)})" if dropped else text
+
+
+def _coverage(reply: Json) -> list[Block]:
+    if not (interval := reply.get("interval")):
+        return []
+    whole = "weight" if "weights" in reply else "rows"
+    text = (
+        f"The {given_share(interval['share'])} prediction interval holds the target in "
+        f"{counted(interval['rows'], 'row')}, which is {percent(interval['coverage'])} of the "
+        f"{whole}. Its mean width is {number(interval['meanWidth'])}."
+    )
+    return [Paragraph(text)]

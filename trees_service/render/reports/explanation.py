@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from math import floor, fsum, log10
+from math import exp, floor, fsum, log10
 
 from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
@@ -12,10 +12,12 @@ from trees_service.render.pictures import effects as drawn
 from trees_service.render.reports.fit_predict import input_warnings
 from trees_service.render.reports.registry import register
 from trees_service.render.wording import (
+    LARGEST_LOG,
     Format,
     clipped,
     counted,
     distinctly,
+    factor,
     listed,
     number,
     percent,
@@ -28,6 +30,7 @@ _STEPS = 7
 _ROWS, _ROWS_IN_TEXT = 24, 3
 _SCALES = {
     "target": "the target's units",
+    "log": "the logarithm of the prediction",
     "probability": "probability",
     "logOdds": "log-odds",
     "softmaxScore": "the class's score before the softmax",
@@ -77,6 +80,8 @@ def _effects(reply: Json) -> Iterator[Block]:
     shares = reply["task"] == "classification"
     what = "probability" if shares else f"predicted {clipped(reply['target'], 30)}"
     what += f" of {quoted(spelled(reply['positive']), 24)}" if "positive" in reply else ""
+    axis = "predicted rate" if "exposure" in reply else what
+    what += f" per unit of {quoted(reply['exposure'], 24)}" if "exposure" in reply else ""
     effects, rows = _all_series(reply), list[Row]()
     extent = [level for _, series in effects for levels in series.values() for level in levels]
     for effect, series in effects:
@@ -94,28 +99,47 @@ def _effects(reply: Json) -> Iterator[Block]:
     )
     head = ["feature", "size", *["class"] * ("classes" in reply), "lowest", "highest"]
     yield Table(head, rows, (0, *range(2, len(head))))
-    yield Section("", [picture(drawn.dependence, *one, extent, what, shares) for one in effects])
+    yield Section("", [picture(drawn.dependence, *one, extent, axis, shares) for one in effects])
 
 
 def _rows(reply: Json, most_in_text: int) -> Iterator[Block]:
     records, scale = reply["contributions"][:_ROWS], _SCALES[reply["scale"]]
     of = f" of {quoted(spelled(reply['positive']))}" if "positive" in reply else ""
     of += ", for the predicted class" * ("classes" in reply)
-    how = "tree Shapley values" if reply["exact"] else "its members' Shapley values, rescaled"
-    yield Paragraph(f"Amounts are in {scale}{of}: {how}.", "note")
+    how = "Shapley values" if reply["exact"] else "its members' Shapley values, rescaled"
+    text, is_log = f"Amounts are in {scale}{of}: {how}.", reply["scale"] == "log"
+    text += " They add up to the output, and the prediction is exp(output)." * is_log
+    if "exposure" in reply:
+        what = "includes the logarithm of" if is_log else "and the amounts are multiplied by"
+        text += f" The base {what} the row's {quoted(reply['exposure'])}."
+    yield Paragraph(text, "note")
     shown, pictures, tables = _decimals(records), list[Block](), list[Block]()
     for record in records:
         title, steps, base = _title(reply, record, shown), _steps(record), record["base"]
-        pictures.append(picture(drawn.waterfall, title, base, steps, shown))
+        if is_log and "exposure" in reply and not record["prediction"]:
+            text = f"{title}. With no exposure nothing can happen, and 0 has no logarithm."
+            pictures.append(Paragraph(text))
+            tables.append(Section("", [Paragraph(text)]))
+            continue
+        footnote = f"= exp({shown(record['output'])})" if is_log else ""
+        pictures.append(picture(drawn.waterfall, title, base, steps, shown, footnote))
         lines = [[f"{name} {cell}", drawn.signed(amount, shown)] for name, cell, amount in steps]
         lines = [["base", shown(base)], *lines, ["output", shown(record["output"])]]
-        tables.append(Table([title, "amount"], lines))
+        if is_log:
+            lines = [[*line, figure] for line, figure in zip(lines, _as_product(record, steps))]
+        tables.append(Table([title, "amount", *["exp(amount)"] * is_log], lines))
     yield Section("", pictures, in_text=False)
     yield Section("", tables[:most_in_text], on_page=False)
     for count, medium in (most_in_text, {"on_page": False}), (_ROWS, {"in_text": False}):
         if (more := len(reply["contributions"]) - count) > 0:
             rest = Paragraph(f"… and {counted(more, 'more row')} in the JSON reply.", "note")
             yield Section("", [rest], **medium)
+
+
+def _as_product(record: Json, steps: list[drawn.Step]) -> list[str]:
+    """A sum of logarithms in the target's own units: a start, its factors, and the prediction."""
+    start = exp(min(record["base"], LARGEST_LOG))
+    return [number(start), *(factor(amount) for *_, amount in steps), number(record["prediction"])]
 
 
 def _decimals(records: list[Json]) -> Format:
@@ -130,6 +154,7 @@ def _decimals(records: list[Json]) -> Format:
 def _title(reply: Json, record: Json, shown: Format) -> str:
     chance, prediction = record["probability"], record["prediction"]
     if chance is None:
+        shown = number if reply["scale"] == "log" else shown
         return f"Row {record['row'] + 1:,}: {shown(prediction)}"
     chance = chance if reply.get("positive", prediction) == prediction else 1 - chance
     return f"Row {record['row'] + 1:,}: {clipped(spelled(prediction), 40)}, {percent(chance)}"

@@ -1,6 +1,7 @@
 """Reports on `fit` and `predict`."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from math import fsum
 
 from trees_service.protocol.call import Json
@@ -8,9 +9,18 @@ from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Cell, Paragraph, Report, Row, Section, Table, picture
 from trees_service.render.pictures import curves
 from trees_service.render.reports import table_summary
+from trees_service.render.reports.coefficients import coefficients
 from trees_service.render.reports.fitted_tree import shown_tree
 from trees_service.render.reports.registry import register
-from trees_service.render.wording import counted, distinctly, listed, number, percent, spelled
+from trees_service.render.wording import (
+    counted,
+    distinctly,
+    given_share,
+    listed,
+    number,
+    percent,
+    spelled,
+)
 
 _FIRST_PREDICTIONS = 20
 
@@ -18,7 +28,7 @@ _FIRST_PREDICTIONS = 20
 @register
 def fit(request: Json, reply: Json) -> Report:
     data, model = reply["data"], reply["model"]
-    kind = "boosted model" if model["kind"] == "boosting" else model["kind"]
+    kind = table_summary.NOUNS.get(model["kind"], model["kind"])
     if "tree" in reply:
         kind += f" of {counted(reply['tree']['leaves'], 'leaf', 'leaves')}"
     head, rows = ["model", "trees", "splits"], []
@@ -28,7 +38,8 @@ def fit(request: Json, reply: Json) -> Report:
         name = member["kind"]
         if "rounds" in member:
             name += f", {counted(member['rounds'], 'round')}"
-        rows.append([name, f"{member['trees']:,}", f"{sum(member['splits']):,}"])
+        sizes = member["trees"], sum(member["splits"])
+        rows.append([name, *(f"{size:,}" if member["trees"] else "" for size in sizes)])
     if "layer" in model:
         head.append("weight")
         rows = [[*row, number(weight, 3)] for row, weight in zip(rows, model["layer"]["weights"])]
@@ -36,12 +47,19 @@ def fit(request: Json, reply: Json) -> Report:
         f"Fitted a {kind} for {quoted(data['target'])} on {counted(data['rows']['train'], 'row')}. "
         "No row was kept for a test, so it has no score."
     )
+    body: Iterable[Block] = [Table(head, rows)]
+    if "tree" in reply:
+        body = shown_tree(reply)
+    elif model["kind"] == "linear":
+        body = coefficients(model)
     blocks: list[Block] = [
         *table_summary.task_note(request, data),
         Paragraph(summary, "lead"),
+        *_what_it_predicts(reply),
+        *table_summary.training_notes(reply),
         *table_summary.warnings(data),
-        *(shown_tree(reply) if "tree" in reply else [Table(head, rows)]),
-        Paragraph(f"Settings: {table_summary.settings_text(reply['settings']['model'])}.", "note"),
+        *body,
+        table_summary.settings_note("Settings", reply["settings"]["model"]),
         table_summary.data_section(data),
     ]
     if "tree" not in reply and (top := uses.most_common(table_summary.TOP_FEATURES)):
@@ -53,6 +71,21 @@ def fit(request: Json, reply: Json) -> Report:
         note = Paragraph("Often is not much: `explain` measures what each one does.", "note")
         blocks.append(Section("The features split on most often", [table, note], in_text=False))
     return Report(f"A model for {quoted(data['target'])}", blocks)
+
+
+def _what_it_predicts(reply: Json) -> Iterator[Block]:
+    """If that is more, or other, than a mean."""
+    settings = reply["settings"]["model"]
+    if settings.get("loss") == "absolute":
+        yield Paragraph("It is trained by the absolute loss, so it predicts a median, not a mean.")
+    if "quantile" in settings:
+        share = given_share(settings["quantile"])
+        yield Paragraph(f"It predicts a quantile: {share} of targets should lie below it.")
+    if interval := reply["model"].get("interval"):
+        share = given_share(interval["share"])
+        yield Paragraph(
+            f"Each prediction comes with an interval that should hold {share} of targets."
+        )
 
 
 @register
@@ -69,6 +102,14 @@ def predict(request: Json, reply: Json) -> Report:
             summary += f": mean {mean}, from {shown(ends[0])} to {shown(ends[1])}"
             charted, title = values, f"predicted {reply['target']}"
             head, columns = ["prediction"], [list(map(shown, first))]
+            if "interval" in reply:
+                head += ["lower", "upper"]
+                columns += [list(map(shown, reply[end][: len(first)])) for end in head[1:]]
+                width = (fsum(reply["upper"]) - fsum(reply["lower"])) / len(values)
+                summary += (
+                    f". The intervals should hold {given_share(reply['interval'])} of the targets, "
+                    f"and their mean width is {number(width)}"
+                )
         else:
             counts = Counter[object](values).most_common()
             summary += ": " + listed([f"{n:,} {quoted(spelled(label))}" for label, n in counts])

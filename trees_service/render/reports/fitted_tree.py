@@ -19,10 +19,26 @@ def shown_tree(reply: Json) -> Iterator[Block]:
     classes, target = table_tree.class_names(reply["model"]), reply["data"]["target"]
     root = trimmed(table_tree.root_branch(reply["tree"], classes))
     impurity = IMPURITIES[reply["settings"]["model"].get("criterion", "sse")]
-    draw = partial(summaries.summary, root, classes)
-    yield Diagram(root, target, classes, impurity, draw, summaries.legend(classes))
+    if root.weight is not None:
+        impurity = impurity._replace(sides="weighted by the rows' weights")
+    model, draw = reply["model"], partial(summaries.summary, root, classes)
+    is_held = any("monotone" in feature for feature in model["features"])
+    value_name = "rate" if "exposure" in model else "value" if is_held else "mean"
+    target = value_name if "exposure" in model else target
+    legend = summaries.legend(classes, value_name)
+    yield Diagram(root, target, classes, impurity, draw, legend, value_name)
+    if root.weight is not None:
+        what = (
+            "Counts and shares are by weight" if classes else "A node's weight is its rows' total"
+        )
+        what += ", exposure included" * ("exposure" in model)
+        yield Paragraph(f"{what}, where the mean row has 1.", "note")
+    if is_held:
+        usual = "commonest class" if classes else "mean"
+        yield Paragraph(f"To stay monotone, a node may depart from its rows' {usual}.", "note")
     if root.children:
-        text = "Unless named, missing cells and new levels go to the larger side, or the first."
+        side = "larger" if root.weight is None else "heavier"
+        text = f"Unless named, missing cells and new levels go to the {side} side, or the first."
         yield Paragraph(text, "note")
     yield Section("Rules", [rules_table([("", root)], target)])
     if rivals := list(_rivals(root)):
@@ -35,7 +51,7 @@ def shown_tree(reply: Json) -> Iterator[Block]:
 
 
 def _rivals(root: Branch) -> Iterator[Row]:
-    for branch in sorted(root.walk(), key=lambda branch: -branch.rows):
+    for branch in sorted(root.walk(), key=lambda branch: -branch.size):
         taken = branch.node["split"]
         for split in [taken, *taken["rivals"]] if branch.fork and taken["rivals"] else ():
             note = "but by sorting levels, which fits noise" * (

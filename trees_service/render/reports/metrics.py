@@ -42,6 +42,7 @@ METRICS = {
         MetricFormat("recall", "recall", is_percentage=True),
         MetricFormat("auc", "AUC"),
         MetricFormat("averagePrecision", "average precision"),
+        MetricFormat("poissonDeviance", "Poisson deviance", False),
         MetricFormat("rmse", "RMSE", False),
         MetricFormat("mae", "MAE", False),
         MetricFormat("r2", "R²"),

@@ -38,13 +38,14 @@ def stability(request: Json, reply: Json) -> Report:
         picture(drawn.spread, curve, metric.title, metric.is_percentage),
         Table(["trees", "validation", "±", "test", "±"], rows, words=()),
         Paragraph("± is the standard deviation over the seeds.", "note"),
-        Paragraph(f"Forest: {table_summary.settings_text(settings['model'])}.", "note"),
+        table_summary.settings_note("Forest", settings["model"]),
     ]
     return Report(
         f"Stability of a forest for {quoted(data['target'])}",
         [
             *table_summary.task_note(request, data),
             Paragraph(f"Over {seeds}, test {metric.title} is {ends}.", "lead"),
+            *table_summary.training_notes(reply),
             *table_summary.warnings(data),
             Section("", blocks),
             Section("The first seed's trees, one by one", list(_members(reply))),

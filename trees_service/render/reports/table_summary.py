@@ -1,7 +1,7 @@
 """What the reports on tables share: how the table was read, and with what settings."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
@@ -9,6 +9,7 @@ from trees_service.render.blocks import Block, Paragraph, Section, Table
 from trees_service.render.wording import counted, listed, spelled
 
 _PLURALS = {"number": "numbers", "date": "dates", "text": "text"}
+NOUNS = {"boosting": "boosted model", "linear": "linear model"}  # for the kinds that are none
 TOP_FEATURES = 15  # in a table that ranks them
 
 
@@ -23,7 +24,7 @@ def settings_text(settings: Json) -> str:
         if isinstance(value, list):
             return " + ".join(map(shown, value))
         if isinstance(value, dict):
-            return f"{value['kind']} ({settings_text(value)})"
+            return f"{value['kind']} ({settings_text(value)})".removesuffix(" ()")
         return spelled(value)
 
     return ", ".join(f"{k} {shown(v)}" for k, v in settings.items() if k not in ("name", "kind"))
@@ -42,6 +43,40 @@ def task_note(request: Json, data: Json) -> list[Paragraph]:
 
 def warnings(data: Json) -> list[Paragraph]:
     return [Paragraph(warning, "warning") for warning in data["warnings"]]
+
+
+def column_with(role: str, data: Json) -> str | None:
+    return next((column["name"] for column in data["columns"] if column["role"] == role), None)
+
+
+def settings_note(subject: str, settings: Json) -> Paragraph:
+    return Paragraph(f"{subject}: {settings_text(settings) or 'the defaults'}.", "note")
+
+
+def cost_title(kinds: Iterable[str]) -> str:
+    """What the `cost` of these kinds of model counts."""
+    units = {"coefficients" if kind == "linear" else "splits" for kind in kinds}
+    return " or ".join(sorted(units, reverse=True))
+
+
+def training_notes(reply: Json) -> list[Paragraph]:
+    """What changes the meaning of every figure: the weights, the exposure and the constraints."""
+    data, texts = reply["data"], []
+    if (weights := column_with("weights", data)) is not None:
+        texts.append(f"Rows are weighted by {quoted(weights)}.")
+    if (exposure := column_with("exposure", data)) is not None:
+        rate = f"{quoted(data['target'])} per unit of {quoted(exposure)}"
+        texts.append(f"The target is modelled as a rate: {rate}.")
+    directions = reply["settings"].get("monotone", {})
+    for direction, verb in (1, "falls"), (-1, "rises"):
+        if names := [quoted(name) for name, given in directions.items() if given == direction]:
+            what = (
+                f"probability of {quoted(spelled(data['positive']))}"
+                if "positive" in data
+                else "prediction"
+            )
+            texts.append(f"The {what} never {verb} with {listed(names, 8)}.")
+    return [Paragraph(" ".join(texts))] if texts else []
 
 
 def data_section(data: Json) -> Section:
@@ -63,7 +98,14 @@ def data_section(data: Json) -> Section:
         rows = f"{data['rows']['train']:,} to train and choose on, {data['rows']['test']:,} test"
     if data["droppedRows"]:
         rows += f"; {data['droppedRows']:,} dropped for having no target"
+    if data.get("weightlessRows"):
+        roles = {"weights": "a weight", "exposure": "an exposure"}
+        what = " or ".join(noun for role, noun in roles.items() if column_with(role, data))
+        rows += f"; {data['weightlessRows']:,} dropped for {what} of zero"
     lines = [f"{target}.", f"Rows: {rows}. Features: {len(features):,}."]
+    if "effectiveRows" in data:
+        worth = counted(round(data["effectiveRows"]), "row")
+        lines.append(f"With these weights, the table is worth about {worth} of equal weight.")
 
     by_reason = defaultdict(list)
     for column in data["leftOut"]:

@@ -39,17 +39,19 @@ def tune(request: Json, reply: Json) -> Report:
         + f" ({plain.title} {accuracy})" * (metric is not plain)
         + f"; the {deciding} score that chose it was {scores.format(chosen['metricScores'][by])}."
     )
-    head = [*settings["grid"], *scores.head, "splits"]
+    model = chosen["model"]
+    head = [*settings["grid"], *scores.head, table_summary.cost_title([model["kind"]])]
     rows: list[Row] = [
         [*map(spelled, entry["settings"].values()), *scores.cells(entry), f"{entry['cost']:,}"]
         for entry in ranked
     ]
-    model = chosen["model"]
     best = Table(head, rows[:_BEST], (), strong=0, caption=f"Best by {deciding} {metric.title}")
     blocks: list[Block] = [
         best,
         *score_notes(ranked),
-        Paragraph(f"Chosen {model['kind']}: {table_summary.settings_text(model)}.", "note"),
+        table_summary.settings_note(
+            f"Chosen {table_summary.NOUNS.get(model['kind'], model['kind'])}", model
+        ),
     ]
     if len(ranked) > 1:
         title = f"{deciding.capitalize()} {metric.title}"
@@ -62,6 +64,7 @@ def tune(request: Json, reply: Json) -> Report:
         [
             *table_summary.task_note(request, data),
             Paragraph(summary, "lead"),
+            *table_summary.training_notes(reply),
             *table_summary.warnings(data),
             Section("", blocks),
             table_summary.data_section(data),
