@@ -18,8 +18,20 @@ Handler = Callable[[argparse.Namespace], int]  # returns the exit status
 
 SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend"}
 ON: dict[str, Any] = {"action": "store_const", "const": True}
-_GATHERED: dict[str, Callable[[Any], Any]] = {"/missing": values.missing, "/types": values.types}
-MODEL_HELP = "tree, forest, boosting or stack, with any settings as in boosting:rounds=20,rate=0.2"
+_GATHERED: dict[str, Callable[[Any], Any]] = {
+    "/missing": values.missing,
+    "/types": values.types,
+    "/monotone": values.monotone,
+}
+MODEL_HELP = (
+    "tree, forest, boosting, linear or stack, with any settings as in boosting:rounds=20,rate=0.2"
+)
+# The contract has these too, but importing it would slow every start.
+METRICS = [
+    *("logLoss", "accuracy", "balancedAccuracy", "auc", "averagePrecision"),
+    *("rmse", "mae", "poissonDeviance"),
+]
+LOSSES = ["squared", "absolute", "poisson", "quantile"]
 
 
 def flag_for(key: str) -> str:
@@ -138,6 +150,10 @@ def add_model_user(
     return command
 
 
+def add_keep(group: Any, summary: str) -> None:
+    group.add_argument("--keep", metavar="COLUMN", default=[], help=summary, **SEVERAL)
+
+
 def add_output(command: argparse.ArgumentParser, to_file: bool = True) -> None:
     output = command.add_argument_group("output")
     output.add_argument("--html", type=Path, metavar="FILE", help="also write a page with pictures")
@@ -153,7 +169,28 @@ def add_threads(group: Any) -> None:
     flag(group, "--threads", "/threads", "the most to use (default: all cores)", type=int)
 
 
+def add_weights(group: Any, summary: str = "holds each row's weight") -> None:
+    flag(group, "--weights", "/weights", summary, metavar="COLUMN")
+
+
+def add_exposure_and_monotone(group: Any) -> None:
+    summary = "holds how long each row was observed; the model learns a rate"
+    flag(group, "--exposure", "/exposure", summary, metavar="COLUMN")
+    summary = "the prediction only rises (+) or only falls (-) with these, as in income=+ debt=-"
+    signed = values.column_directions
+    flag(group, "--monotone", "/monotone", summary, type=signed, metavar="COLUMN=SIGN", **SEVERAL)
+
+
 def add_models_group(command: argparse.ArgumentParser) -> Any:
+    """With the flags that hold for every model of the command, which get a group of their own."""
+    group = command.add_argument_group("what is learned")
+    add_weights(group)
+    add_exposure_and_monotone(group)
+    summary = (
+        "decides any choice, and the default loss "
+        "(default: logLoss, rmse, or with --exposure poissonDeviance)"
+    )
+    flag(group, "--metric", "/metric", summary, choices=METRICS)
     group = command.add_argument_group("models")
     flag(group, "--max-thresholds", "/maxThresholds", "thresholds per numeric column", type=int)
     flag(group, "--binning", "/binning", "how they are placed", choices=["rows", "steps"])
@@ -173,6 +210,10 @@ def add_one_model(command: argparse.ArgumentParser, any_kind: bool = True) -> An
     if any_kind:
         flag(group, "--rounds", "/model/rounds", "for boosting (default: found)", type=int)
         flag(group, "--rate", "/model/rate", "for boosting", type=values.number)
+        summary = "for boosting, linear or a stack on numbers (default: by --metric)"
+        flag(group, "--loss", "/model/loss", summary, choices=LOSSES)
+        summary = "for the quantile loss: the share of targets below the prediction, such as 0.9"
+        flag(group, "--quantile", "/model/quantile", summary, type=values.number, metavar="SHARE")
         flag(group, "--criterion", "/model/criterion", "for a tree", choices=["gini", "entropy"])
         flag(group, "--max-leaves", "/model/maxLeaves", "for a tree", type=int)
         summary = "a tree, by cross-validation (default: unless its size is given)"
@@ -199,5 +240,3 @@ def add_split(command: argparse.ArgumentParser) -> None:
     flag(group, "--no-stratify", "/split/stratify", "a plain shuffle", **ON | {"const": False})
     summary = "holds train, validation or test"
     flag(group, "--split-column", "/split/column", summary, metavar="COLUMN")
-    metrics = ["logLoss", "accuracy", "balancedAccuracy", "auc", "averagePrecision", "rmse", "mae"]
-    flag(group, "--metric", "/metric", "what decides (default: logLoss or rmse)", choices=metrics)

@@ -3,6 +3,7 @@
 import os
 import shlex
 from argparse import Namespace
+from collections.abc import Iterable
 from typing import Any
 
 from trees_service.cli.flags import flag_for
@@ -13,6 +14,7 @@ from trees_service.render.escaping import printable
 _SHARED = {
     *("/target", "/task", "/positive", "/features", "/ignore", "/missing"),
     *("/maxThresholds", "/binning", "/split/group", "/split/time", "/types", "encoding", "sheet"),
+    *("/weights", "/exposure", "/monotone", "/metric"),
 }
 
 
@@ -21,6 +23,8 @@ def next_steps(options: Namespace, reply: dict[str, Any]) -> list[str]:
     given, lines = dict(vars(options)), []
     if column := given.get("/split/column"):
         given["/ignore"] = [*(given["/ignore"] or ()), column]
+    if _names_a_loss(given.get("/models") or ()):
+        given["/task"] = reply["data"]["task"]  # which that loss settled, and the choice may not
     if changes := [check for check in reply.get("checks", ()) if check["changesAnswer"]]:
         leaks = [check["column"] for check in changes if check["kind"] == "leak"]
         again = given | {"/ignore": [*(given["/ignore"] or ()), *leaks] or None}
@@ -31,6 +35,11 @@ def next_steps(options: Namespace, reply: dict[str, Any]) -> list[str]:
     model = _model_text(reply["chosen"]["model"], options)
     fit = _command("fit", given, "--model", model, "-o", "model.json")
     return [*lines, f"To fit it on all rows{' as it is' * bool(changes)}:", fit]
+
+
+def _names_a_loss(models: Iterable[Any]) -> bool:
+    specs = [model for model in models if isinstance(model, dict)]
+    return any(s.keys() & {"loss", "quantile"} or _names_a_loss(s.get("base") or ()) for s in specs)
 
 
 def _command(command: str, flags: dict[str, Any], *more: str) -> str:

@@ -4,8 +4,9 @@ import argparse
 import os
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from trees_service import service
@@ -27,17 +28,20 @@ def answer_and_show(
     request: dict[str, Any],
     notes: Sequence[str] = (),
     cells: Any = None,
+    files: Sequence[tuple[Path, Callable[[dict[str, Any]], bytes]]] = (),
 ) -> int:
     """Do with `request` what the output flags say. `notes` are for the text and the page.
 
-    `cells` are the request's table, if it has been read already.
+    `cells` are the request's table, if it has been read already. `files` are more to write,
+    each with what makes its bytes from the reply.
     """
     model_file, into = getattr(options, "output", None), getattr(options, "into", None)
     write = partial(write_file, into) if into else write_stdout
     inputs = [
         path for name in ("file", "model", "answer") if (path := getattr(options, name, None))
     ]
-    check_destinations([into] if options.request else [options.html, model_file, into], inputs)
+    outputs = [model_file, *(path for path, _ in files), options.html]
+    check_destinations([into] if options.request else [*outputs, into], inputs)
     if options.request:
         write(_encoded(request) + b"\n")
         _remark(notes)
@@ -50,6 +54,8 @@ def answer_and_show(
     status = int(reply.get("correct") is False)
     if model_file:
         write_file(model_file, codec.encode(reply["model"]) + b"\n")
+    for path, content in files:
+        write_file(path, content(reply))
     if options.html:
         from trees_service.render.asking import for_pictures
         from trees_service.render.html import as_html
@@ -63,7 +69,7 @@ def answer_and_show(
         return status
     from trees_service.render.text import as_text
 
-    written = [f"Wrote {path}" for path in (model_file, options.html) if path]
+    written = [f"Wrote {path}" for path in outputs if path]
     if options.command == "fit" and not model_file:
         written.append("The model was not saved. To keep it, give -o FILE.")
     following = next_steps(options, reply) if "chosen" in reply else []

@@ -24,13 +24,27 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 def as_csv(kept: Columns, reply: dict[str, Any], sink: Sink) -> bytes:
     """With a line for each row of the input, empty ones too."""
-    columns = [*kept, (f"predicted {reply['target']}", reply["predictions"])]
+    return columns_as_csv([*kept, *_predicted(reply)], sink, reply.get("emptyRows", ()))
+
+
+def out_of_fold_csv(kept: Columns, reply: dict[str, Any]) -> bytes:
+    """The same as a file, from a `compare` reply. A row that was never tested has empty cells."""
+    tested = reply["outOfFold"]
+    folds = [None if fold is None else fold + 1 for fold in tested["folds"]]
+    columns = [*kept, *_predicted(reply["data"] | tested), ("fold", folds)]
+    return columns_as_csv(columns, "file", tested.get("emptyRows", ()))
+
+
+def _predicted(reply: dict[str, Any]) -> Columns:
+    target, chances = reply["target"], reply["probabilities"]
+    columns = [(f"predicted {target}", reply["predictions"])]
+    columns += [(f"{end} {target}", reply[end]) for end in ("lower", "upper") if end in reply]
     if "classes" in reply:
         for place, label in enumerate(reply["classes"]):
-            columns.append((f"probability of {label}", [p[place] for p in reply["probabilities"]]))
-    elif reply["probabilities"] is not None:
-        columns.append((f"probability of {reply['positive']}", reply["probabilities"]))
-    return columns_as_csv(columns, sink, reply.get("emptyRows", ()))
+            columns.append((f"probability of {label}", [row and row[place] for row in chances]))
+    elif chances is not None:
+        columns.append((f"probability of {reply['positive']}", chances))
+    return columns
 
 
 def columns_as_csv(columns: Columns, sink: Sink, empty_rows: Iterable[int] = ()) -> bytes:

@@ -1,13 +1,18 @@
 """The values of flags, from their text."""
 
 import math
+import re
 from argparse import ArgumentTypeError
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from trees_service.protocol import shorthand
-from trees_service.protocol.errors import InvalidRequest
+from trees_service.protocol.errors import InvalidRequest, quoted
+
+_DIRECTIONS = {"+": 1, "+1": 1, "1": 1, "-": -1, "-1": -1, "0": 0}
+# Only a comma after a direction ends an entry, so a column's name may hold commas and equals signs.
+_MONOTONE = re.compile(rf"(.+?)=({'|'.join(map(re.escape, _DIRECTIONS))})(?:,|\Z)", re.DOTALL)
 
 
 def number(text: str) -> float:
@@ -41,6 +46,23 @@ def column_type(text: str) -> str:
 
 def types(entries: list[str]) -> dict[str, str]:
     return dict(entry.rpartition("=")[::2] for entry in entries)
+
+
+def column_directions(text: str) -> str:
+    if not text or _MONOTONE.sub("", text):
+        raise ArgumentTypeError(
+            f"{text!r} should be COLUMN=+ to only rise, or COLUMN=- to only fall"
+        )
+    return text
+
+
+def monotone(entries: list[str]) -> dict[str, int]:
+    """Each is COLUMN=DIRECTION, or several of those with commas between."""
+    found: dict[str, int] = {}
+    for column, sign in (pair for entry in entries for pair in _MONOTONE.findall(entry)):
+        if found.setdefault(column, _DIRECTIONS[sign]) != _DIRECTIONS[sign]:
+            raise InvalidRequest(f"--monotone gives {quoted(column)} two directions.")
+    return found
 
 
 def missing(entries: list[str]) -> list[str] | dict[str, list[str]]:

@@ -9,7 +9,9 @@ from trees_service.stored_models import read_model
 
 def add(commands: flags.Commands) -> None:
     summary = "score a fitted model on rows whose target is known"
-    flags.add_output(flags.add_model_user(commands, "evaluate", run, summary))
+    command = flags.add_model_user(commands, "evaluate", run, summary)
+    flags.add_weights(command, "holds each row's weight (default: the column that fit was given)")
+    flags.add_output(command)
 
 
 def run(options: Namespace) -> int:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from trees_service.cli import flags
+from trees_service.cli import flags, values
 from trees_service.cli.output import answer_and_show
 
 
@@ -15,6 +15,8 @@ def add(commands: flags.Commands) -> None:
     summary = "for a stack: gradient steps, as the lessons take"
     flags.flag(group, "--layer-steps", "/model/layerSteps", summary, type=int)
     flags.flag(group, "--seed", "/model/seed", "for a forest or boosting (0)", type=int)
+    summary = "for numbers: also predict a range that holds this share of targets, such as 0.9"
+    flags.flag(group, "--interval", "/interval", summary, type=values.number, metavar="SHARE")
     flags.add_dependence(command)
 
 

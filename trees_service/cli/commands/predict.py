@@ -19,8 +19,7 @@ def add(commands: flags.Commands) -> None:
     command.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="write here, not to stdout"
     )
-    summary = "copy these columns, such as an id"
-    command.add_argument("--keep", metavar="COLUMN", default=[], help=summary, **flags.SEVERAL)
+    flags.add_keep(command, "copy these columns, such as an id")
 
 
 def run(options: Namespace) -> int:

@@ -20,7 +20,10 @@ _SUMMARIES = {
 def add(commands: flags.Commands) -> None:
     groups = dict[str, Any]()
     for name, summary in _SUMMARIES.items():
-        group = flags.add_learner(commands, name, run, summary).add_argument_group("model")
+        command = flags.add_learner(commands, name, run, summary)
+        group = command.add_argument_group("model")
+        if name == "tree":
+            flags.add_exposure_and_monotone(command.add_argument_group('for a tree grown by "fit"'))
         add_column_flags(groups.setdefault(name, group))
         add_method_flags(group, [name])
         flag(group, "--ties", "/ties", "default: exact", choices=["computed", "exact"])
@@ -44,7 +47,7 @@ def add(commands: flags.Commands) -> None:
 
 def add_column_flags(group: Any) -> None:
     flag(group, "--id", "/id", "names the rows (default: found, or numbers)", metavar="COLUMN")
-    flag(group, "--weights", "/weights", "holds each row's weight", metavar="COLUMN")
+    flags.add_weights(group)
     flag(group, "--seed", "/seed", "for the draws of rows and features (default: 7)", type=int)
 
 
