@@ -67,7 +67,7 @@ class FileColumns:
             columns = {id_column.name: [words.written[code] for code in words.codes]} | columns
         if weights:
             own["weights"] = weights.name
-            columns[weights.name] = self._cells_of(read_column(cells, weights))
+            columns[weights.name] = self._weights(weights)
         columns[target.name], how_read = self._target(target)
         request = {"operation": self._operation, "table": {"columns": columns}}
         names = {"target": target.name, "features": [feature.name for feature in features]}
@@ -140,6 +140,13 @@ class FileColumns:
         self._refuse_gaps(column, words.gaps(), advice)
         spellings = words.spellings()
         return [spellings[words.keys[code]] for code in words.codes]
+
+    def _weights(self, column: Column) -> list[Any]:
+        weights = self._cells_of(read_column(self._cells, column))
+        if 0 in weights:
+            fault = self._cells.fault(column, weights.index(0), "which as a weight drops its row")
+            raise NeedsTableEngine(fault.problem, fault.path, advice="Remove that row.")
+        return weights
 
     def _target(self, column: Column) -> tuple[list[Any], Json]:
         """Its cells, and the keys that say how it was read."""

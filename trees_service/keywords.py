@@ -11,17 +11,19 @@ from trees_service.protocol.validation import camel_case
 _INSIDE = {
     "table": "delimiter decimal dateOrder header skipLines quotes",
     "split": "seed folds validation test stratify group time",
-    "model": "maxDepth minLeaf trees vote rounds rate criterion maxLeaves prune layerSteps",
+    "model": "maxDepth minLeaf trees vote rounds rate loss quantile criterion maxLeaves prune "
+    "layerSteps",
 }
 _PLACES = {key: (holder, key) for holder, keys in _INSIDE.items() for key in keys.split()}
 _PLACES["splitColumn"] = "split", "column"
+_BY_COLUMN = {"missing", "types", "monotone"}  # whose own keys are columns' names
 
 
 def request_keys(operation: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     request = {
         camel_case(key): _plain(value) for key, value in settings.items() if value is not None
     }
-    for key in request.keys() - {"missing", "types"}:  # whose own keys are columns' names
+    for key in request.keys() - _BY_COLUMN:
         request[key] = _camel_cased(request[key])
     for key in request.keys() & {"features", "ignore", "missing"}:
         given = request[key]

@@ -21,7 +21,12 @@ from trees_service.table.ingest.reading.source import open_cells
 _SIZES = {"maxDepth", "maxLeaves", "pruneTo"}
 _ONLY_VIEWS = ("ties", "explain", "pruningPath", "trace")  # a tree is the same without these
 _READING = wire_keys(LearningRequest)
-_FIT_TAKES = _READING | {"weights"} | wire_keys(TreeSpec) | {"id", "pruneTo", *_ONLY_VIEWS}
+_ONLY_FIT = {  # each setting, and what it asks for
+    "prune": "pruning by cross-validation",
+    "exposure": "a rate for each unit of exposure",
+    "monotone": "a monotone prediction",
+}
+_FIT_TAKES = _READING | wire_keys(TreeSpec) | {"weights", "id", "pruneTo", *_ONLY_FIT, *_ONLY_VIEWS}
 _FIT_TAKES_SOME = {"splits": ["binary"], "criterion": ["gini", "entropy", "sse"]}
 
 
@@ -35,6 +40,8 @@ def request_for(operation: str, keys: Json, may_fit: bool = True) -> Asked:
     """`keys` mixes the operation's own with those for reading a table."""
     keys = keys.get("options", {}) | keys
     keys = {key: keys[key] for key in keys if key not in ("options", "dimensions")}
+    if keys.get("monotone") == {}:
+        del keys["monotone"]
     may_fit &= operation == "tree"
     known = wire_keys(COLUMNS_REQUESTS[operation]) | (_FIT_TAKES if may_fit else _READING)
     if unknown := next((key for key in keys if key not in known), None):
@@ -46,11 +53,11 @@ def request_for(operation: str, keys: Json, may_fit: bool = True) -> Asked:
         return _by_columns(operation, keys, reading, cells)
 
     lacking = _what_fit_lacks(keys)
-    if keys.get("prune") and lacking:
-        problem = 'Only "fit" prunes by cross-validation.'
-        raise InvalidRequest(problem, advice=f"Leave out {{prune}}, or {{{lacking}}}.")
-    if keys.get("prune"):
-        return _by_fit(keys, cells, "Pruning by cross-validation was asked for.")
+    if needing := next(filter(keys.get, _ONLY_FIT), None):
+        if lacking:
+            problem = f'Only "fit" offers {_ONLY_FIT[needing]}.'
+            raise InvalidRequest(problem, advice=f"Leave out {{{needing}}}, or {{{lacking}}}.")
+        return _by_fit(keys, cells, f"{_ONLY_FIT[needing].capitalize()} was asked for.")
     has_size = keys.keys() & _SIZES or keys.get("prune") is False
     if cells.table.rows > limits.ROWS and not (has_size or lacking):
         why = f"The table has over {limits.ROWS} rows, and no size was given for the tree."
