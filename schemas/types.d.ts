@@ -1979,7 +1979,7 @@ export interface CompareRequest {
     [k: string]: number;
   };
   /**
-   * What decides any choice, and the default loss: `logLoss` for classes, `rmse` for numbers, and `poissonDeviance` with an exposure.
+   * What decides any choice, and the default loss. It is `logLoss` for classes. For numbers it is `rmse`, unless there is an exposure or all the models name one other loss.
    */
   metric?:
     | "logLoss"
@@ -1989,7 +1989,8 @@ export interface CompareRequest {
     | "averagePrecision"
     | "rmse"
     | "mae"
-    | "poissonDeviance";
+    | "poissonDeviance"
+    | "pinballLoss";
   /**
    * Defaults to cross-validation, or on a large table to one shuffle.
    */
@@ -2506,6 +2507,18 @@ export interface EvaluateReply {
    */
   weights?: string;
   /**
+   * The column by which the model's rate was multiplied, if it has one.
+   */
+  exposure?: string;
+  /**
+   * If the model predicts one: the share of targets that should lie below a prediction.
+   */
+  quantile?: number;
+  /**
+   * With `quantile`: the share that do. A target that equals its prediction counts as half.
+   */
+  shareBelow?: number;
+  /**
    * If the model was fitted with one.
    */
   interval?: IntervalCoverage;
@@ -2514,7 +2527,7 @@ export interface EvaluateReply {
    */
   metrics: Metrics;
   /**
-   * Those of predicting this table's own class shares, or mean, for every row.
+   * Those of predicting this table's own class shares, mean or `quantile` for every row.
    */
   baseline: Metrics;
   /**
@@ -2956,6 +2969,12 @@ export interface FitReply {
    * With `tree`: the sizes that cross-validation tried, the largest first; none if unpruned.
    */
   pruning?: PruningRow[];
+  /**
+   * For a linear model: each text feature's `levels`, as the table spells them.
+   */
+  levels?: {
+    [k: string]: string[];
+  };
 }
 
 /**
@@ -3039,7 +3058,7 @@ export interface FitRequest {
     [k: string]: number;
   };
   /**
-   * What decides any choice, and the default loss: `logLoss` for classes, `rmse` for numbers, and `poissonDeviance` with an exposure.
+   * What decides any choice, and the default loss. It is `logLoss` for classes. For numbers it is `rmse`, unless there is an exposure or all the models name one other loss.
    */
   metric?:
     | "logLoss"
@@ -3049,7 +3068,8 @@ export interface FitRequest {
     | "averagePrecision"
     | "rmse"
     | "mae"
-    | "poissonDeviance";
+    | "poissonDeviance"
+    | "pinballLoss";
   /**
    * Defaults to a forest.
    */
@@ -3134,6 +3154,10 @@ export interface FittedModel {
    * If the model predicts a rate.
    */
   exposure?: StoredExposure;
+  /**
+   * If it predicts this quantile of the target, and not the mean.
+   */
+  quantile?: number;
   /**
    * If one was asked for.
    */
@@ -3607,6 +3631,10 @@ export interface MemberSummary {
    * For boosting: its length, given or found. Each fold adds a tree a round.
    */
   rounds?: number;
+  /**
+   * For a linear model: its penalty, given or found.
+   */
+  l2?: number;
 }
 
 /**
@@ -3713,6 +3741,10 @@ export interface Metrics {
    * If it is the `metric`, or the model is a Poisson one: the mean deviance.
    */
   poissonDeviance?: number;
+  /**
+   * If it is the `metric`, or the model predicts a quantile: the mean loss at that quantile.
+   */
+  pinballLoss?: number;
   /**
    * The share of the targets' variance that is explained.
    */
@@ -3967,6 +3999,10 @@ export interface PredictReply {
    * Of the positive class, or a list in the order of `classes`; null for regression.
    */
   probabilities: number[] | number[][] | null;
+  /**
+   * If the model predicts one: the share of targets that should lie below a prediction.
+   */
+  quantile?: number;
   /**
    * If the model was fitted with one: the share of targets that should lie within its ends.
    */
@@ -5030,7 +5066,7 @@ export interface StabilityRequest {
     [k: string]: number;
   };
   /**
-   * What decides any choice, and the default loss: `logLoss` for classes, `rmse` for numbers, and `poissonDeviance` with an exposure.
+   * What decides any choice, and the default loss. It is `logLoss` for classes. For numbers it is `rmse`, unless there is an exposure or all the models name one other loss.
    */
   metric?:
     | "logLoss"
@@ -5040,7 +5076,8 @@ export interface StabilityRequest {
     | "averagePrecision"
     | "rmse"
     | "mae"
-    | "poissonDeviance";
+    | "poissonDeviance"
+    | "pinballLoss";
   /**
    * Defaults to cross-validation, or on a large table to one shuffle.
    */
@@ -5981,7 +6018,7 @@ export interface TuneRequest {
     [k: string]: number;
   };
   /**
-   * What decides any choice, and the default loss: `logLoss` for classes, `rmse` for numbers, and `poissonDeviance` with an exposure.
+   * What decides any choice, and the default loss. It is `logLoss` for classes. For numbers it is `rmse`, unless there is an exposure or all the models name one other loss.
    */
   metric?:
     | "logLoss"
@@ -5991,7 +6028,8 @@ export interface TuneRequest {
     | "averagePrecision"
     | "rmse"
     | "mae"
-    | "poissonDeviance";
+    | "poissonDeviance"
+    | "pinballLoss";
   /**
    * Defaults to cross-validation, or on a large table to one shuffle.
    */

@@ -50,7 +50,7 @@ def test_the_printed_coefficients_give_the_predictions(target, keys, link):
     table, keys = orchard(), dict(keys)
     model = {"kind": "linear", "l2": keys.pop("l2", 0.1)}
     fitted = trees_service.fit(table, target, model=model, **{"ignore": "sold"} | keys)
-    start, *terms = next(coefficients(fitted["model"])).blocks[0].rows
+    start, *terms = next(coefficients(fitted)).blocks[0].rows
 
     def times(case, cell):
         if case == "is missing" or cell is None:

@@ -35,7 +35,8 @@ def array_in(model, key):
 def test_there_is_a_stored_model_of_each_kind_and_task():
     models = [json.loads(path.read_bytes())["model"] for path in STORED]
     kinds = Counter((model["format"], len(model["labels"])) for model in models)
-    assert kinds == dict.fromkeys([(1, 0), (1, 2), (2, 0), (2, 2), (2, 3)], 4)
+    older = dict.fromkeys([(1, 0), (1, 2), (2, 0), (2, 2), (2, 3)], 4)
+    assert kinds == older | {(3, 0): 11, (3, 2): 5, (3, 3): 5}
 
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}/{path.stem}")
@@ -47,6 +48,8 @@ def test_stored_models_still_predict(path):
         assert reply["predictions"] == stored["predictions"]
     numbers = "probabilities" if stored["probabilities"] else "predictions"
     assert np.array(reply[numbers]) == pytest.approx(np.array(stored[numbers]), rel=1e-12)
+    for end in stored.keys() & {"lower", "upper"}:
+        assert reply[end] == pytest.approx(stored[end], rel=1e-12)
 
 
 def test_the_documented_walk_gives_the_predictions():

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn import linear_model
+from sklearn import linear_model, metrics
 
 from tests.table.samples import RISKS, numbers_in, policies
-from trees_service import InvalidRequest, InvalidTable, compare, fit, predict
+from trees_service import InvalidRequest, InvalidTable, compare, evaluate, fit, predict, tune
 from trees_service.table.core.quantiles import weighted_quantile
 
 TABLE, NEW = policies(2000), policies(5000, seed=1)
@@ -63,6 +63,47 @@ def test_the_targets_unit_changes_nothing(kind, loss, unit):
         return numbers_in(predict(model, table)) / factor
 
     assert said(unit) == pytest.approx(said(1), rel=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("loss", "metric"),
+    [
+        ({"loss": "absolute"}, "mae"),
+        ({"loss": "poisson"}, "poissonDeviance"),
+        ({"quantile": 0.9}, "pinballLoss"),
+    ],
+)
+def test_models_that_all_name_one_loss_are_judged_by_it(loss, metric):
+    models = [{"kind": kind, **loss} for kind in WITH_LOSS]
+    table = {name: TABLE[name][:500] for name in [*RISKS, "cost"]}
+    compared, tuned = compare(table, "cost", models=models), tune(table, "cost", model=models[0])
+    assert compared["settings"]["metric"] == tuned["settings"]["metric"] == metric
+    assert compared["beatsBaseline"] and str(compared) and str(tuned)
+    assert compare(table, **compared["settings"])["verdict"] == compared["verdict"]
+    assert compare(table, "cost", models=[models[0], "tree"])["settings"]["metric"] == "rmse"
+
+
+def test_a_quantile_model_is_evaluated_as_one():
+    model = fit(TABLE, "cost", features=RISKS, model="boosting", quantile=0.9)
+    said, reply = predict(model, NEW), evaluate(model, NEW)
+    guess = np.full(5000, np.quantile(NEW["cost"], 0.9))
+    for key, values in ("metrics", said["predictions"]), ("baseline", guess):
+        expected = metrics.mean_pinball_loss(NEW["cost"], values, alpha=0.9)
+        assert reply[key]["pinballLoss"] == pytest.approx(expected)
+    assert reply["shareBelow"] == pytest.approx(np.mean(NEW["cost"] < said["predictions"]))
+    assert "at its 90% quantile" in str(said) and "90% of the targets should lie" in str(reply)
+
+
+def test_a_linear_fit_gives_the_penalty_that_it_found_and_the_tables_own_levels():
+    table = TABLE | {"area": np.char.upper(TABLE["area"])}
+    found = fit(table, "cost", features=RISKS, model="linear")
+    given = fit(
+        table, "cost", features=RISKS, model={"kind": "linear", "l2": found["members"][0]["l2"]}
+    )
+    assert numbers_in(predict(given, NEW)) == pytest.approx(
+        numbers_in(predict(found, NEW)), abs=0.01
+    )
+    assert "= CITY" in str(found)
 
 
 def test_a_loss_that_cannot_suit_the_target_is_refused():

@@ -29,7 +29,7 @@ MODEL_HELP = (
 # The contract has these too, but importing it would slow every start.
 METRICS = [
     *("logLoss", "accuracy", "balancedAccuracy", "auc", "averagePrecision"),
-    *("rmse", "mae", "poissonDeviance"),
+    *("rmse", "mae", "poissonDeviance", "pinballLoss"),
 ]
 LOSSES = ["squared", "absolute", "poisson", "quantile"]
 
@@ -188,7 +188,7 @@ def add_models_group(command: argparse.ArgumentParser) -> Any:
     add_exposure_and_monotone(group)
     summary = (
         "decides any choice, and the default loss "
-        "(default: logLoss, rmse, or with --exposure poissonDeviance)"
+        "(default: logLoss; or rmse, unless --exposure or the models name another loss)"
     )
     flag(group, "--metric", "/metric", summary, choices=METRICS)
     group = command.add_argument_group("models")

@@ -27,14 +27,15 @@ class _Line(NamedTuple):
     amounts: list[float]  # by output
 
 
-def coefficients(model: Json) -> Iterator[Block]:
+def coefficients(reply: Json) -> Iterator[Block]:
+    model, levels, l2 = reply["model"], reply["levels"], reply["members"][0]["l2"]
     (member,) = model["members"]
     link, starts, body = member["link"], [member["start"]], list[tuple[str, _Line]]()
     # Short terms come first, so that a column of many levels cannot crowd them out.
     for term in sorted(member["terms"], key=lambda term: len(term["effects"])):
         feature = model["features"][term["feature"]]
         if feature["kind"] == "text":
-            lines = _level_lines(feature, term)
+            lines = _level_lines(levels[feature["name"]], term)
         else:
             at_origin, lines = _number_lines(feature, term)
             starts.append(at_origin)
@@ -52,7 +53,7 @@ def coefficients(model: Json) -> Iterator[Block]:
     rows = [first, *(row(*entry) for entry in body)]
     text = (
         f"The terms that apply to a row add up to {_sum_name(model, link, labels)}. A penalty "
-        "shrinks them, and they describe the model, not causes."
+        f"(l2 = {number(l2)}) shrinks them, and they describe the model, not causes."
     )
     if (more := len(labels) - _MOST_CLASSES) > 0:
         text += f" The JSON reply has the terms of {counted(more, 'more class', 'more classes')}."
@@ -68,10 +69,10 @@ def _sum_name(model: Json, link: str, labels: list[str]) -> str:
     return f"the logarithm of {what}" if link == "log" else what
 
 
-def _level_lines(feature: Json, term: Json) -> list[_Line]:
+def _level_lines(names: list[str], term: Json) -> list[_Line]:
     """The highest first. Training gives no amount to a case that it never met."""
     missing, *levels, other = term["effects"]
-    lines = [_Line(f"= {name}", amounts) for name, amounts in zip(feature["levels"], levels)]
+    lines = [_Line(f"= {name}", amounts) for name, amounts in zip(names, levels)]
     lines.sort(key=lambda line: -line.amounts[0])
     rest = _Line("is any other text", other), _Line("is missing", missing)
     return lines + [line for line in rest if any(line.amounts)]

@@ -111,7 +111,7 @@ def _scores(reply: Json, models: list[Json], chosen: int) -> Iterator[Block]:
     if table_summary.classifies(reply["data"]):
         always = f"the classes' shares, and so {quoted(spelled(guess))}"
     else:
-        centre = "median" if metric.key == "mae" else "mean"
+        centre = {"mae": "median", "pinballLoss": "quantile"}.get(metric.key, "mean")
         always = f"the training {centre}, {scores.format(guess)}"
         if (exposure := table_summary.column_with("exposure", reply["data"])) is not None:
             always = f"the training {centre} rate, {number(guess)}, times {quoted(exposure)}"

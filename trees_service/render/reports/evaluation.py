@@ -14,6 +14,7 @@ from trees_service.render.wording import counted, given_share, number, percent
 def evaluate(request: Json, reply: Json) -> Report:
     metrics, baseline, labels = reply["metrics"], reply["baseline"], diagnostics.labels_of(reply)
     keys = [key for key in METRICS if key in metrics]
+    keys.sort(key=lambda key: (key, reply.get("quantile")) != ("mae", 0.5))  # a median's own first
     intervals, rows = IntervalColumn([(metrics, key) for key in keys]), list[Row]()
     figures = {}
     for key in keys:
@@ -22,8 +23,8 @@ def evaluate(request: Json, reply: Json) -> Report:
         rows.append([METRICS[key].title, ours, intervals.cell(metrics, key, shown), theirs])
         figures[key] = f"{METRICS[key].title} is {ours}, against the baseline's {theirs}"
     leading = [figures[key] for key in keys[:2]]
-    guess = "own class shares" if labels else "own mean"
-    guess += ", or with an exposure its mean rate" * ("poissonDeviance" in metrics)
+    centre = {None: "mean", 0.5: "median"}.get(reply.get("quantile"), "quantile")
+    guess = "own class shares" if labels else f"own {centre}" + " rate" * ("exposure" in reply)
     notes = [
         f"The baseline predicts this table's {guess}. Rows that the model trained on flatter it.",
         *[MEANS_NOTE] * ("classes" in reply),
@@ -31,6 +32,7 @@ def evaluate(request: Json, reply: Json) -> Report:
     ]
     blocks: list[Block] = [
         Paragraph(f"On {_rows(reply)}, {'; '.join(leading)}.", "lead"),
+        *_share_below(reply),
         *_coverage(reply),
         *input_warnings(reply),
         Table(["", "model", intervals.head, "baseline"], rows),
@@ -53,12 +55,18 @@ def _rows(reply: Json) -> str:
     text = counted(reply["rows"], "row")
     if "weights" in reply:
         text += f" weighted by {quoted(reply['weights'])}"
-    # The reply does not name an exposure, but a model that has one gets a Poisson deviance.
-    causes = {"a weight": "weights" in reply, "an exposure": "poissonDeviance" in reply["metrics"]}
+    causes = {"a weight": "weights" in reply, "an exposure": "exposure" in reply}
     zero = " or ".join(filter(causes.get, causes))
     lacks = {"droppedRows": "no target", "weightlessRows": f"{zero} of zero"}
     dropped = [f"{reply[key]:,} more have {what}" for key, what in lacks.items() if reply.get(key)]
     return f"{text} ({'; '.join(dropped)})" if dropped else text
+
+
+def _share_below(reply: Json) -> list[Block]:
+    if "quantile" not in reply:
+        return []
+    asked, found = given_share(reply["quantile"]), percent(reply["shareBelow"])
+    return [Paragraph(f"{asked} of the targets should lie below the prediction, and {found} do.")]
 
 
 def _coverage(reply: Json) -> list[Block]:

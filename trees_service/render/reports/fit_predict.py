@@ -51,7 +51,7 @@ def fit(request: Json, reply: Json) -> Report:
     if "tree" in reply:
         body = shown_tree(reply)
     elif model["kind"] == "linear":
-        body = coefficients(model)
+        body = coefficients(reply)
     blocks: list[Block] = [
         *table_summary.task_note(request, data),
         Paragraph(summary, "lead"),
@@ -93,6 +93,8 @@ def predict(request: Json, reply: Json) -> Report:
     values, chances = reply["predictions"], reply["probabilities"]
     target, first = quoted(reply["target"]), values[:_FIRST_PREDICTIONS]
     summary = f"{counted(len(values), 'prediction')} of {target}"
+    if "quantile" in reply:
+        summary += f" at its {given_share(reply['quantile'])} quantile"
     blocks: list[Block] = []
     if values:
         if chances is None:

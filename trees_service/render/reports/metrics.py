@@ -43,6 +43,7 @@ METRICS = {
         MetricFormat("auc", "AUC"),
         MetricFormat("averagePrecision", "average precision"),
         MetricFormat("poissonDeviance", "Poisson deviance", False),
+        MetricFormat("pinballLoss", "pinball loss", False),
         MetricFormat("rmse", "RMSE", False),
         MetricFormat("mae", "MAE", False),
         MetricFormat("r2", "R²"),

@@ -131,14 +131,17 @@ class FittedModel(StoredModel):
     layer: StoredLayer = optional("For a stack only.")
     weights: str = optional("The column that weighted the training rows, as it does in `evaluate`.")
     exposure: StoredExposure = optional("If the model predicts a rate.")
+    quantile: Annotated[float, Field(gt=0, lt=1)] = optional(
+        "If it predicts this quantile of the target, and not the mean."
+    )
     interval: StoredInterval = optional("If one was asked for.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         layer, classes = self.layer, len(self.labels)
         self.check_parts([m.kind for m in self.members], layer.weights if layer else None)
-        if classes and (self.exposure or self.interval):
-            raise damaged("classes have no exposure and no interval", "labels")
+        if classes and (self.exposure or self.interval or self.quantile):
+            raise damaged("classes have no exposure, quantile or interval", "labels")
         links = ["softmax" if classes > 2 else "logistic"] if classes else ["identity", "log"]
         members: dict[tuple[object, ...], StoredMember] = {
             ("members", n): m for n, m in enumerate(self.members)

@@ -192,6 +192,8 @@ class Metrics(TypedDict):
     """The mean absolute error."""
     poissonDeviance: NotRequired[float]
     """If it is the `metric`, or the model is a Poisson one: the mean deviance."""
+    pinballLoss: NotRequired[float]
+    """If it is the `metric`, or the model predicts a quantile: the mean loss at that quantile."""
     r2: NotRequired[float | None]
     """The share of the targets' variance that is explained."""
     intervals: dict[str, Ends]
@@ -551,6 +553,8 @@ class MemberSummary(TypedDict):
     """Its splits on each of `data.features`."""
     rounds: NotRequired[int]
     """For boosting: its length, given or found. Each fold adds a tree a round."""
+    l2: NotRequired[float]
+    """For a linear model: its penalty, given or found."""
 
 
 class FitReply(Experiment):
@@ -564,6 +568,8 @@ class FitReply(Experiment):
     """For a single tree: its root."""
     pruning: NotRequired[list[PruningRow]]
     """With `tree`: the sizes that cross-validation tried, the largest first; none if unpruned."""
+    levels: NotRequired[dict[str, list[str]]]
+    """For a linear model: each text feature's `levels`, as the table spells them."""
 
 
 class UnseenLevels(TypedDict):
@@ -588,6 +594,8 @@ class PredictReply(TypedDict):
     """The target's own labels, or numbers."""
     probabilities: list[float] | list[list[float]] | None
     """Of the positive class, or a list in the order of `classes`; null for regression."""
+    quantile: NotRequired[float]
+    """If the model predicts one: the share of targets that should lie below a prediction."""
     interval: NotRequired[float]
     """If the model was fitted with one: the share of targets that should lie within its ends."""
     lower: NotRequired[list[float]]
@@ -663,12 +671,18 @@ class EvaluateReply(Curves):
     """The rows that were dropped for a weight or an exposure of zero."""
     weights: NotRequired[str]
     """The column that weighted the rows, if any did."""
+    exposure: NotRequired[str]
+    """The column by which the model's rate was multiplied, if it has one."""
+    quantile: NotRequired[float]
+    """If the model predicts one: the share of targets that should lie below a prediction."""
+    shareBelow: NotRequired[float]
+    """With `quantile`: the share that do. A target that equals its prediction counts as half."""
     interval: NotRequired[IntervalCoverage]
     """If the model was fitted with one."""
     metrics: Metrics
     """The model's figures."""
     baseline: Metrics
-    """Those of predicting this table's own class shares, or mean, for every row."""
+    """Those of predicting this table's own class shares, mean or `quantile` for every row."""
     positive: NotRequired[Label]
     """With two classes: the positive one."""
     negative: NotRequired[Label]

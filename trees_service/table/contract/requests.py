@@ -35,8 +35,9 @@ MetricName = Literal[
     "rmse",
     "mae",
     "poissonDeviance",
+    "pinballLoss",
 ]
-NUMBER_METRICS = "rmse", "mae", "poissonDeviance"
+NUMBER_METRICS = "rmse", "mae", "poissonDeviance", "pinballLoss"
 
 
 def _csv(value: Any) -> Any:
@@ -117,8 +118,8 @@ class TrainingRequest(LearningRequest):
         "For these columns, 1 if the prediction may only rise with it, or -1 if it may only fall."
     )
     metric: MetricName = optional(
-        "What decides any choice, and the default loss: `logLoss` for classes, `rmse` for "
-        "numbers, and `poissonDeviance` with an exposure."
+        "What decides any choice, and the default loss. It is `logLoss` for classes. For numbers "
+        "it is `rmse`, unless there is an exposure or all the models name one other loss."
     )
 
 

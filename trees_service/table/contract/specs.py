@@ -70,6 +70,14 @@ class _Spec(ClosedModel):
                 raise Refusal(f"{problem} It is for the model kind {' or '.join(kinds)}.", key)
         return validate(data)
 
+    @property
+    def named_loss(self) -> LossName | None:
+        return None
+
+    @property
+    def predicted_quantile(self) -> float | None:
+        return None
+
     def _filled(self, **defaults: Any) -> Self:
         unset = {name: value for name, value in defaults.items() if getattr(self, name) is None}
         return self.model_copy(update=unset)
@@ -92,14 +100,20 @@ class _SpecWithLoss(_Spec):
             raise Refusal(f'"quantile" cannot go with the {self.loss} loss.', "quantile")
         return self
 
+    @property
+    def named_loss(self) -> LossName | None:
+        return "quantile" if self.quantile else self.loss
+
+    @property
+    def predicted_quantile(self) -> float | None:
+        return 0.5 if self.loss == "absolute" else self.quantile
+
     def _with_loss(self, size: Size, path: str) -> Self:
-        if size.classes and (self.loss or self.quantile):
-            problem = (
-                f"The {self.loss or 'quantile'} loss is for numbers, and this target has classes."
-            )
+        if size.classes and self.named_loss:
+            problem = f"The {self.named_loss} loss is for numbers, and this target has classes."
             advice = 'Leave it out, or set {task} to "regression".'
             raise InvalidRequest(problem, f"{path}/loss", advice=advice)
-        usual = "quantile" if self.quantile else size.usual_loss
+        usual = self.named_loss or size.usual_loss
         spec = self._filled(name=self.kind, loss=None if size.classes else usual)  # type: ignore[attr-defined]
         return spec._filled(quantile=size.usual_quantile if spec.loss == "quantile" else None)
 

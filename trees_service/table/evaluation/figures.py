@@ -33,11 +33,13 @@ def figures(
     sampling: Sampling,
     threshold: float = 0.5,
     guess: Outputs | None = None,
-    of_counts: bool = False,
+    own: Metric | None = None,
 ) -> Metrics:
+    """`own` is a metric to give beside the usual ones."""
     found: Any = {}
     intervals, rough, reasons = {}, [], {}
-    for metric in metrics_for(classes, threshold, of_counts):
+    usual = metrics_for(classes, threshold)
+    for metric in [*usual, own] if own and own.name not in [one.name for one in usual] else usual:
         terms = terms_of(metric, outputs, observed, guess)
         found[metric.name] = None if np.isnan(terms[0]) else metric.score(terms)
         if found[metric.name] is None:

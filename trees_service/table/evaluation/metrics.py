@@ -8,10 +8,9 @@ import numpy as np
 
 from trees_service.protocol.errors import InvalidRequest, quoted
 from trees_service.table.arrays import Floats, Outputs
-from trees_service.table.core.losses import PoissonLoss, own_chances
+from trees_service.table.core.losses import PoissonLoss, QuantileLoss, own_chances
 from trees_service.table.core.model.models import likeliest_class
 from trees_service.table.core.observations import Observations, ideal_outputs
-from trees_service.table.core.quantiles import weighted_quantile
 from trees_service.table.evaluation import uncertainty
 from trees_service.table.evaluation.ranking import Ranking
 from trees_service.table.evaluation.uncertainty import Interval, Sampling
@@ -205,8 +204,22 @@ class Mae(RowMetric):
         return errors
 
     def best_guess(self, observed: Observations, classes: int) -> Outputs:
-        rates = observed.as_rates()
-        return np.array([[weighted_quantile(rates.targets, rates.weights, 0.5)]])
+        return QuantileLoss(0.5).start(observed.as_rates())[None]
+
+
+class PinballLoss(RowMetric):
+    """What a prediction of this quantile lowers."""
+
+    name, title = "pinballLoss", "pinball loss"
+
+    def __init__(self, quantile: float) -> None:
+        self._loss = QuantileLoss(quantile)
+
+    def by_row(self, outputs: Outputs, observed: Observations) -> Floats:
+        return self._loss.losses(observed.expected(outputs), observed.targets) / 2
+
+    def best_guess(self, observed: Observations, classes: int) -> Outputs:
+        return self._loss.start(observed.as_rates())[None]
 
 
 class PoissonDeviance(RowMetric):
@@ -224,10 +237,10 @@ def _class_totals(observed: Observations) -> Floats:
     return np.bincount(observed.targets.astype(np.int64), observed.row_shares).astype(np.float64)
 
 
-def metrics_for(classes: int, threshold: float = 0.5, of_counts: bool = False) -> list[Metric]:
-    """The first is the default."""
+def metrics_for(classes: int, threshold: float = 0.5) -> list[Metric]:
+    """Those that every model gets. The first is the default."""
     if not classes:
-        return [Rmse(), Mae(), *[PoissonDeviance()] * of_counts]
+        return [Rmse(), Mae()]
     return [LogLoss(), Accuracy(threshold), BalancedAccuracy(threshold), Auc(), AveragePrecision()]
 
 
@@ -236,11 +249,14 @@ def plain_metric(classes: int) -> Metric:
     return Accuracy() if classes else Rmse()
 
 
-def deciding_metric(name: str | None, classes: int, has_exposure: bool = False) -> Metric:
-    known, name = (
-        metrics_for(classes, of_counts=True),
-        name or (PoissonDeviance.name if has_exposure else None),
-    )
+def deciding_metric(name: str | None, classes: int, quantile: float | None = None) -> Metric:
+    """`quantile` is the one that all the models predict, if they do."""
+    known = metrics_for(classes) + [PoissonDeviance()] * (not classes)
+    if name == PinballLoss.name and not classes:
+        if quantile is None:
+            problem = "The pinball loss is for models that all predict the same quantile."
+            raise InvalidRequest(problem, "/metric")
+        return PinballLoss(quantile)
     for metric in known:
         if name in (None, metric.name):
             return metric

@@ -12,7 +12,7 @@ from trees_service.table.arrays import Floats, Integers, Outputs
 from trees_service.table.core.observations import ideal_outputs
 from trees_service.table.core.statistics import midranks, uncommon_rows
 from trees_service.table.evaluation.figures import figures, terms_of
-from trees_service.table.evaluation.metrics import Mae, Metric, PoissonDeviance, Rmse, plain_metric
+from trees_service.table.evaluation.metrics import Mae, Metric, Rmse, plain_metric
 from trees_service.table.evaluation.uncertainty import LEVEL, Sampling, mean_p
 from trees_service.table.ingest.data_warnings import dominant
 from trees_service.table.ingest.dataset import Dataset
@@ -54,9 +54,8 @@ class ModelJudge:
         return (metric or self.metric).score(self.terms(outputs, metric))
 
     def judged(self, outputs: Outputs) -> Judged:
-        of_counts = isinstance(self.metric, PoissonDeviance)
         metrics = figures(
-            outputs, self.observed, self.classes, self.sampling, 0.5, self._guess, of_counts
+            outputs, self.observed, self.classes, self.sampling, 0.5, self._guess, self.metric
         )
         return {"interval": deepcopy(metrics["intervals"].get(self.plain.name)), "metrics": metrics}
 
@@ -100,7 +99,7 @@ class ModelJudge:
 
     def outliers(self, outputs: Outputs) -> Integers:
         """The places of the few rows that carry most of a model's squared error; or none."""
-        if self.classes or isinstance(self.metric, PoissonDeviance):  # which expects a long tail
+        if not isinstance(self.metric, Rmse | Mae):  # the others expect a long tail
             return np.arange(0)
         return dominant(self.squared_errors(outputs))
 

@@ -124,8 +124,8 @@ class Verdict:
         return has_trees and not linear.isdisjoint(as_good) and linear.issuperset(better)
 
     def _expect(self) -> str:
-        # A model that aims at the median is not built for a low RMSE.
-        metric = self._metric if self._metric.name == "mae" else self._plain
+        # A median or a quantile is not meant to have a low RMSE, so numbers keep their own metric.
+        metric = self._metric if self._reply["data"]["task"] == "regression" else self._plain
         metrics, name = self._chosen["metrics"], metric.name
         ends = metrics["intervals"].get(name, ())
         score, guess, *ends = _written(

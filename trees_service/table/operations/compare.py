@@ -26,14 +26,13 @@ from trees_service.table.evaluation.comparison import (
 from trees_service.table.evaluation.cross_validation import BinnedFold, CrossValidation
 from trees_service.table.evaluation.curves import curves
 from trees_service.table.evaluation.importance import importance
-from trees_service.table.evaluation.metrics import deciding_metric
 from trees_service.table.evaluation.scoring import scored
 from trees_service.table.evaluation.shared_errors import shared_errors
 from trees_service.table.evaluation.verdict import Verdict
 from trees_service.table.ingest.preparing import read_dataset
 from trees_service.table.operations import budget
 from trees_service.table.operations.answers import predictions_of
-from trees_service.table.operations.settings import named_losses, settings_of
+from trees_service.table.operations.settings import metric_of, named_losses, settings_of
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
@@ -53,7 +52,7 @@ def compare(call: Call) -> CompareReply:
     with Workers(request.threads, call.progress if request.progress else None) as workers:
         data = read_dataset(request, workers, named_losses(specs), with_others=True)
         data.need_validation()
-        metric = deciding_metric(request.metric, data.classes, data.exposure is not None)
+        metric = metric_of(request, data, specs)
         planned = partial(
             CrossValidation,
             workers=workers,

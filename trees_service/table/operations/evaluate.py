@@ -17,7 +17,13 @@ from trees_service.table.core.model.predictor import Predictor
 from trees_service.table.core.observations import Observations, relative_weights
 from trees_service.table.evaluation.curves import curves
 from trees_service.table.evaluation.figures import figures
-from trees_service.table.evaluation.metrics import plain_metric
+from trees_service.table.evaluation.metrics import (
+    Mae,
+    Metric,
+    PinballLoss,
+    PoissonDeviance,
+    deciding_metric,
+)
 from trees_service.table.evaluation.uncertainty import Sampling
 from trees_service.table.ingest.new_rows import exposure_column, read_rows, threshold_for
 from trees_service.table.ingest.reading.cells import Cells
@@ -51,21 +57,19 @@ def evaluate(call: Call) -> EvaluateReply:
         given = read_rows(predictor, cells, workers)
         encoded, interval = given.encoded.take(rows), predictor.interval
         outputs = predictor.model.predict(encoded, workers)
-        ends = interval and interval.ends(
-            encoded, observed.expected(outputs)[0], observed.exposure, workers
-        )
+        predicted = observed.expected(outputs)[0]
+        ends = interval and interval.ends(encoded, predicted, observed.exposure, workers)
 
-    guess = plain_metric(classes).best_guess(observed, classes).repeat(len(rows), axis=1)
-    is_poisson = exposed_by or any(member.link is LOG for member in predictor.model.members)
-    of_counts, sampling = bool(is_poisson and observed.targets.min() >= 0), Sampling.of(observed)
+    own, sampling = _own_metric(predictor, observed), Sampling.of(observed)
+    guess = own.best_guess(observed, classes).repeat(len(rows), axis=1)
     untargeted = int(np.isnan(targets).sum())
     reply: Any = {
         "target": predictor.target,
         "task": predictor.task,
         "rows": len(rows),
         "droppedRows": untargeted,
-        "metrics": figures(outputs, observed, classes, sampling, threshold, of_counts=of_counts),
-        "baseline": figures(guess, observed, classes, sampling, of_counts=of_counts),
+        "metrics": figures(outputs, observed, classes, sampling, threshold, own=own),
+        "baseline": figures(guess, observed, classes, sampling, own=own),
         **curves(outputs, observed, classes),
         "unseenLevels": given.unseen,
         "warnings": given.warnings,
@@ -79,12 +83,27 @@ def evaluate(call: Call) -> EvaluateReply:
         )
     if weightless := len(targets) - untargeted - len(rows):
         reply["weightlessRows"] = weightless
+    if exposed_by:
+        reply["exposure"] = exposed_by.name
+    if predictor.quantile:
+        below = (1 + np.sign(predicted - observed.targets)) / 2
+        reply["quantile"], reply["shareBelow"] = predictor.quantile, observed.mean(below)
     if interval and ends:
         reply["interval"] = _coverage(interval.share, *ends, observed)
     if classes == 2:
         reply["negative"], reply["threshold"] = predictor.labels[0], threshold
     whole: EvaluateReply = reply | class_keys(predictor.labels)
     return whole
+
+
+def _own_metric(predictor: Predictor, observed: Observations) -> Metric:
+    """The one that the model was trained for."""
+    if predictor.quantile:
+        return Mae() if predictor.quantile == 0.5 else PinballLoss(predictor.quantile)
+    is_poisson = predictor.exposure or any(one.link is LOG for one in predictor.model.members)
+    if is_poisson and observed.targets.min() >= 0:
+        return PoissonDeviance()
+    return deciding_metric(None, predictor.classes)
 
 
 def _targets(predictor: Predictor, cells: Cells) -> Floats:

@@ -15,11 +15,11 @@ from trees_service.table.contract.specs import BaseSpec, StackSpec, TreeSpec, ne
 from trees_service.table.core.encoder import Encoder
 from trees_service.table.core.learners.training import plan_one, train_one
 from trees_service.table.core.model.ensemble import Ensemble
+from trees_service.table.core.model.linear import LinearModel
 from trees_service.table.core.model.models import Member
 from trees_service.table.core.model.predictor import Predictor
 from trees_service.table.core.model.storing import stored
 from trees_service.table.core.training_set import TrainingSet
-from trees_service.table.evaluation.metrics import deciding_metric
 from trees_service.table.explaining.spelling import spelled_levels
 from trees_service.table.explaining.thresholds import printable_thresholds
 from trees_service.table.explaining.tree import TreeShower
@@ -30,7 +30,7 @@ from trees_service.table.ingest.preparing import read_dataset
 from trees_service.table.ingest.reading.source import give_back_memory
 from trees_service.table.ingest.reading.words import Words
 from trees_service.table.operations import budget
-from trees_service.table.operations.settings import named_losses, settings_of
+from trees_service.table.operations.settings import metric_of, named_losses, settings_of
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
@@ -44,10 +44,11 @@ def fit(call: Call) -> FitReply:
         raise InvalidRequest(message, "/model/fitOn")
     with Workers(request.threads, call.progress if request.progress else None) as workers:
         data = read_dataset(request, workers, named_losses([request.model]), cells=call.cells)
-        deciding_metric(request.metric, data.classes)  # which refuses one for the other task
+        metric_of(request, data, [request.model])  # which refuses one that does not suit
         binned = BinnedSplit(data, data.splits[0], workers, needs_numbers([request.model]))
         summary, training = data.summary(binned.encoder, leak_warnings(binned)), binned.training
         shown = _cells_to_show(data, binned.encoder) if isinstance(request.model, TreeSpec) else []
+        levels = _spelled_levels(data, binned.encoder) if request.model.kind == "linear" else None
         if shown:
             training = replace(training, encoder=_with_printable_thresholds(binned.encoder, shown))
         data.columns.clear()  # a large table's numbers take more memory than its bins
@@ -71,6 +72,7 @@ def fit(call: Call) -> FitReply:
         data.weights_name,
         data.exposure_reading,
         found.interval,
+        spec.predicted_quantile,
     )
     model: Any = stored(predictor)
     if call.framed:  # boosting that finds its own length may have outgrown the estimate
@@ -86,16 +88,25 @@ def fit(call: Call) -> FitReply:
         shower, path = TreeShower(training, spec, shown, labels), found.pruning_path
         reply["tree"] = shower.nested(predictor.ensembles[0].trees)
         reply["pruning"] = shower.pruning_table(path()) if path else []
+    if levels is not None:
+        reply["levels"] = levels
     return reply
+
+
+def _spelled_levels(data: Dataset, encoder: Encoder) -> dict[str, list[str]]:
+    return {
+        feature.name: spelled_levels(feature, column.cells)
+        for feature, column in zip(encoder.features, data.columns)
+        if isinstance(column.cells, Words)
+    }
 
 
 def _cells_to_show(data: Dataset, encoder: Encoder) -> list[Floats | list[str]]:
     """Each feature's numbers in the training rows, or its levels as the table spells them."""
+    levels, train = _spelled_levels(data, encoder), data.splits[0].train
     return [
-        spelled_levels(feature, cells)
-        if isinstance(cells, Words)
-        else cells.take(data.splits[0].train)
-        for feature, cells in zip(encoder.features, (column.cells for column in data.columns))
+        levels[column.name] if isinstance(column.cells, Words) else column.cells.take(train)
+        for column in data.columns
     ]
 
 
@@ -131,8 +142,9 @@ def _check_frame(size: int, verb: str) -> None:
 
 
 def _summary(member: Member, features: int) -> MemberSummary:
-    if not isinstance(member, Ensemble):
-        return {"kind": member.kind, "trees": 0, "splits": [0] * features}
+    if isinstance(member, LinearModel):
+        return {"kind": member.kind, "trees": 0, "splits": [0] * features, "l2": member.l2}
+    assert isinstance(member, Ensemble)
     trees = member.trees
     uses = trees.split_counts(features)
     summary: MemberSummary = {"kind": member.kind, "trees": trees.size, "splits": uses.tolist()}

@@ -42,12 +42,11 @@ def predict(call: Call) -> PredictReply:
         "unseenLevels": given.unseen,
         "warnings": given.warnings,
     }
+    if predictor.quantile:
+        reply["quantile"] = predictor.quantile
     if interval and ends:
-        reply["interval"], reply["lower"], reply["upper"] = (
-            interval.share,
-            ends[0].tolist(),
-            ends[1].tolist(),
-        )
+        reply["interval"] = interval.share
+        reply["lower"], reply["upper"] = (end.tolist() for end in ends)
     if empty_rows:
         reply["emptyRows"] = empty_rows
     reply.update(class_keys(predictor.labels))

@@ -3,9 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from trees_service.table.contract.requests import ExperimentRequest, FitRequest
+from trees_service.table.contract.requests import ExperimentRequest, FitRequest, TrainingRequest
 from trees_service.table.contract.specs import Spec, and_their_bases
+from trees_service.table.evaluation.metrics import Metric, deciding_metric
 from trees_service.table.ingest.dataset import Dataset
+
+_METRICS: dict[str | None, str] = {
+    "absolute": "mae",
+    "poisson": "poissonDeviance",
+    "quantile": "pinballLoss",
+}
 
 
 def settings_of(
@@ -27,9 +34,12 @@ def settings_of(
 
 def named_losses(specs: Sequence[Spec]) -> set[str]:
     """Those that these models ask for themselves."""
-    every = and_their_bases(specs)
-    losses = {
-        getattr(spec, "loss", None) or "quantile" * bool(getattr(spec, "quantile", None))
-        for spec in every
-    }
-    return losses - {""}
+    return {spec.named_loss for spec in and_their_bases(specs) if spec.named_loss}
+
+
+def metric_of(request: TrainingRequest, data: Dataset, specs: Sequence[Spec]) -> Metric:
+    """By default, models that all name one loss are judged by it."""
+    aims = {(spec.named_loss, spec.predicted_quantile) for spec in specs}
+    loss, quantile = aims.pop() if len(aims) == 1 else (None, None)
+    usual = None if data.classes else _METRICS.get(loss) or _METRICS.get(data.usual_loss)
+    return deciding_metric(request.metric or usual, data.classes, quantile)

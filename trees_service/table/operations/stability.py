@@ -24,13 +24,13 @@ from trees_service.table.core.model.trees import LEAF
 from trees_service.table.core.observations import Observations
 from trees_service.table.core.training_set import TrainingSet
 from trees_service.table.evaluation.cross_validation import BinnedFold, CrossValidation
-from trees_service.table.evaluation.metrics import Metric, deciding_metric, plain_metric
+from trees_service.table.evaluation.metrics import Metric, plain_metric
 from trees_service.table.evaluation.scoring import summed
 from trees_service.table.ingest.binned import BinnedSplit
 from trees_service.table.ingest.leaks import leak_warnings
 from trees_service.table.ingest.preparing import read_dataset
 from trees_service.table.operations import budget
-from trees_service.table.operations.settings import settings_of
+from trees_service.table.operations.settings import metric_of, settings_of
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def stability(call: Call) -> StabilityReply:
     with Workers(request.threads, call.progress if request.progress else None) as workers:
         data = read_dataset(request, workers)
         data.need_validation()
-        metric = deciding_metric(request.metric, data.classes, data.exposure is not None)
+        metric = metric_of(request, data, [request.model])
         # Out-of-bag rows would judge a smaller forest than the one counted.
         folds = CrossValidation(data.with_validation_rows(), workers, partial(_plan, request))
         data, (spec, seeds, counts) = folds.data, folds.plan

@@ -28,18 +28,20 @@ from trees_service.table.contract.specs import BaseSpec, agreed, needs_numbers
 from trees_service.table.core.learners.families import INNER_FOLDS, Family, families
 from trees_service.table.core.learners.outcomes import Measures, trained_outcomes
 from trees_service.table.evaluation.cross_validation import BinnedFold, CrossValidation
-from trees_service.table.evaluation.metrics import Metric, deciding_metric, plain_metric
+from trees_service.table.evaluation.metrics import Metric, plain_metric
 from trees_service.table.evaluation.scoring import Scorer, Tally, score_of, scored
 from trees_service.table.ingest.leaks import leak_warnings
 from trees_service.table.ingest.preparing import read_dataset
 from trees_service.table.operations import budget
-from trees_service.table.operations.settings import named_losses, settings_of
+from trees_service.table.operations.settings import metric_of, named_losses, settings_of
 from trees_service.table.workers import Workers
 
 if TYPE_CHECKING:
     from trees_service.table.contract.replies import Candidate, TuneReply
 
 Grid = dict[str, list[Any]]
+
+_LOSS_KEYS = "loss", "quantile"
 
 
 class _Grid(NamedTuple):
@@ -69,11 +71,13 @@ def tune(call: Call) -> TuneReply:
         message = "A forest's bags ignore groups and time, so choose by validation."
         raise InvalidRequest(message, "/chooseBy")
     _check_grid(request.model, request.grid or {})
+    losses = {key: tried for key, tried in (request.grid or {}).items() if key in _LOSS_KEYS}
+    by_loss = [_with(request.model, choice) for choice in _choices(losses)]
     with Workers(request.threads, call.progress if request.progress else None) as workers:
-        data = read_dataset(request, workers, _losses(request))
+        data = read_dataset(request, workers, named_losses(by_loss))
         if by == "validation":
             data.need_validation()
-        metric = deciding_metric(request.metric, data.classes, data.exposure is not None)
+        metric = metric_of(request, data, by_loss)
         folds = CrossValidation(
             data, workers, partial(_plan, request), needs_numbers([request.model])
         )
@@ -149,13 +153,6 @@ def _search(metric: Metric, by: str, fold: BinnedFold, plan: _Grid) -> _Search:
         if best == index:
             outputs = result.outputs[:, fold.data.parts["test"]].copy()
     return _Search(plan.specs, tallies, costs, best, outputs, warnings)
-
-
-def _losses(request: TuneRequest) -> set[str]:
-    tried = [
-        (key, value) for key in ("loss", "quantile") for value in (request.grid or {}).get(key, ())
-    ]
-    return named_losses([request.model]) | {value if key == "loss" else key for key, value in tried}
 
 
 def _choices(grid: Grid) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """A linear model with a ridge penalty, whose size cross-validation finds unless it is given."""
 
+from dataclasses import replace
 from math import ceil, inf
 
 import numpy as np
@@ -22,9 +23,9 @@ _ROUGHLY, _CLOSELY = 1e-5, 1e-10  # tolerances, for a fold and for the model its
 
 
 def train_linear(data: TrainingSet, spec: LinearSpec) -> TrainedModel:
-    solver, every = _Solver(data, spec), np.arange(data.rows)
+    solver = _Solver(data, spec)
     if spec.l2 is not None:
-        return TrainedModel(solver.model(solver.fitted(every, spec.l2, None, _CLOSELY)))
+        return TrainedModel(solver.final(spec.l2, None))
     folds = data.folds(costs.LINEAR_FOLDS)[::-1]  # in time order, the latest comes first
     searching = folds[: ceil(_ENOUGH_HELD_ROWS / len(folds[0].held))]
     least, penalty, best = inf, 0.0, list[Outputs]()
@@ -36,7 +37,7 @@ def train_linear(data: TrainingSet, spec: LinearSpec) -> TrainedModel:
             break
         least, penalty, best = loss, tried, found
     best += [solver.fitted(fold.train, penalty, None) for fold in folds[len(best) :]]
-    model = solver.model(solver.fitted(every, penalty, best[0], _CLOSELY))
+    model = solver.final(penalty, best[0])
     data.workers.advance(1 + len(folds))
     return TrainedModel(
         model, [HeldOut(solver.model(one), fold.held) for one, fold in zip(best, folds)]
@@ -54,6 +55,11 @@ class _Solver:
 
     def model(self, coefficients: Outputs) -> LinearModel:
         return self._design.model(coefficients, self._loss.link)
+
+    def final(self, l2: float, start: Outputs | None) -> LinearModel:
+        """On all the rows."""
+        coefficients = self.fitted(np.arange(self._data.rows), l2, start, _CLOSELY)
+        return replace(self.model(coefficients), l2=float(l2))
 
     def loss(self, coefficients: Outputs, rows: Integers) -> float:
         outputs = self._loss.link.outputs(self._design.margins(coefficients).take(rows, axis=1))

@@ -47,6 +47,7 @@ class LinearModel(Member):
     terms: list[Term]
     start: Floats
     link: Link
+    l2: float = 0.0  # the penalty that it was fitted with; not stored
     kind: Literal["linear"] = "linear"
 
     def totals(self, rows: EncodedRows, workers: Workers) -> Outputs:

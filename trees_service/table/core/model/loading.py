@@ -49,6 +49,7 @@ def loaded(given: AnyFormat | Predictor) -> Predictor:
         record.weights,
         record.exposure,
         interval,
+        record.quantile,
     )
 
 

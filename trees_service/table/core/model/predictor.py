@@ -29,6 +29,7 @@ class Predictor(CheckedModel):
     weights: str | None = None  # the column that weighted the training rows
     exposure: StoredExposure | None = None
     interval: PredictionInterval | None = None
+    quantile: float | None = None  # of the target, if it predicts that and not the mean
 
     @property
     def classes(self) -> int:

@@ -33,6 +33,7 @@ def stored(predictor: Predictor) -> Json:
             "missing": deepcopy(predictor.missing),
             "weights": predictor.weights,
             "exposure": exposure,
+            "quantile": predictor.quantile,
             "features": [_feature(feature) for feature in predictor.encoder.features],
             "members": [_member(member, is_weighted) for member in model.members],
             "layer": _layer(model.layer) if isinstance(model, Stack) else None,
