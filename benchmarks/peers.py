@@ -1,7 +1,8 @@
 """Our models' settings, fitted by other libraries, each in its quickest way.
 
 Each learner takes features, a target, a spec, the number of classes (0 for regression), the
-thresholds and the threads. It returns a function from features to numbers or probabilities.
+thresholds and the threads; a booster also takes row weights. It returns a function from
+features to numbers or probabilities.
 """
 
 import io
@@ -12,6 +13,20 @@ import pandas as pd
 import xgboost
 from generated import LEVELS
 from sklearn import ensemble
+
+OBJECTIVES = {  # LightGBM's and XGBoost's names
+    "squared": ("l2", "reg:squarederror"),
+    "absolute": ("l1", "reg:absoluteerror"),
+    "quantile": ("quantile", "reg:quantileerror"),
+    "poisson": ("poisson", "count:poisson"),
+    "two classes": ("binary", "binary:logistic"),
+    "more classes": ("multiclass", "multi:softprob"),
+}
+
+
+def _objective(spec, classes):
+    usual = {0: "squared", 2: "two classes"}.get(classes, "more classes")
+    return OBJECTIVES[spec.get("loss", usual)]
 
 
 def read(source):
@@ -35,18 +50,20 @@ def _lightgbm_settings(rows, spec, thresholds, threads):
     }
 
 
-def lightgbm_boosting(x, y, spec, classes, thresholds, threads):
+def lightgbm_boosting(x, y, spec, classes, thresholds, threads, weights=None):
     settings = _lightgbm_settings(len(y), spec, thresholds, threads)
     settings |= {"learning_rate": spec["rate"], "lambda_l2": spec["l2"]}
-    settings["objective"] = {0: "l2", 2: "binary"}.get(classes, "multiclass")
+    settings["objective"] = _objective(spec, classes)[0]
+    settings["alpha"] = spec.get("quantile", 0.5)
+    settings["poisson_max_delta_step"] = 1e-6  # by default it halves the rate
     settings["num_class"] = classes if classes > 2 else 1
-    model = lightgbm.train(settings, lightgbm.Dataset(x, y), spec["rounds"])
+    model = lightgbm.train(settings, lightgbm.Dataset(x, y, weight=weights), spec["rounds"])
     return lambda rows: model.predict(rows, num_threads=threads)
 
 
-def xgboost_boosting(x, y, spec, classes, thresholds, threads):
+def xgboost_boosting(x, y, spec, classes, thresholds, threads, weights=None):
     settings = {
-        "objective": {0: "reg:squarederror", 2: "binary:logistic"}.get(classes, "multi:softprob"),
+        "objective": _objective(spec, classes)[1],
         "num_class": classes if classes > 2 else 0,
         "max_depth": spec["maxDepth"],
         "eta": spec["rate"],
@@ -56,8 +73,10 @@ def xgboost_boosting(x, y, spec, classes, thresholds, threads):
         "max_bin": thresholds + 1,
         "nthread": threads,
     }
+    if "quantile" in spec:
+        settings["quantile_alpha"] = spec["quantile"]
     data = xgboost.QuantileDMatrix(
-        x, y, max_bin=thresholds + 1, nthread=threads, enable_categorical=True
+        x, y, weight=weights, max_bin=thresholds + 1, nthread=threads, enable_categorical=True
     )
     return xgboost.train(settings, data, spec["rounds"]).inplace_predict
 

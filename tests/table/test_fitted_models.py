@@ -2,7 +2,6 @@
 
 import json
 from base64 import b64decode, b64encode
-from bisect import bisect_right
 from collections import Counter
 from copy import deepcopy
 
@@ -10,7 +9,8 @@ import numpy as np
 import pytest
 
 from tests.support import FIXTURES, serve, validator
-from tests.table.samples import QUICK, orchard
+from tests.table.documented_scorer import score
+from tests.table.samples import KINDS, QUICK, RISKS, orchard, policies
 from trees_service import (
     InvalidRequest,
     InvalidTable,
@@ -39,44 +39,41 @@ def test_there_is_a_stored_model_of_each_kind_and_task():
     assert kinds == older | {(3, 0): 11, (3, 2): 5, (3, 3): 5}
 
 
+def assert_same_answers(reply, expected):
+    if expected["probabilities"]:
+        assert reply["predictions"] == expected["predictions"]
+    numbers = "probabilities" if expected["probabilities"] else "predictions"
+    for key in {numbers} | (expected.keys() & {"lower", "upper"}):
+        assert np.array(reply[key]) == pytest.approx(np.array(expected[key]), rel=1e-12)
+
+
 @pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_stored_models_still_predict(path):
+def test_stored_models_still_predict_as_the_manual_says(path):
     stored = json.loads(path.read_bytes())
     reply = predict(stored["model"], stored["table"])
     validator("predict.reply").validate(reply)
-    if stored["probabilities"]:
-        assert reply["predictions"] == stored["predictions"]
-    numbers = "probabilities" if stored["probabilities"] else "predictions"
-    assert np.array(reply[numbers]) == pytest.approx(np.array(stored[numbers]), rel=1e-12)
-    for end in stored.keys() & {"lower", "upper"}:
-        assert reply[end] == pytest.approx(stored[end], rel=1e-12)
+    assert_same_answers(reply, stored)
+    columns = stored["table"].get("columns", stored["table"])
+    assert_same_answers(score(stored["model"], columns), reply)
 
 
-def test_the_documented_walk_gives_the_predictions():
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_manual_describes_what_fit_writes_today(kind):
+    keys = {"exposure": "years", "weights": "copies", "interval": 0.8, "monotone": {"power": 1}}
+    model = fit(policies(150), "claims", features=RISKS, model=kind, **keys)["model"]
+    new = {name: cells.tolist() for name, cells in policies(20, seed=1).items()}
+    assert_same_answers(score(model, new), predict(model, new))
+
+
+def test_a_model_describes_its_training_rows():
     table = orchard()
     model = fit(table, "price", features=["weight", "colour"], model=EXACT_TREE)["model"]
     tree = {key: array_in(model, key).tolist() for key in TYPES}
-    goes_right = np.unpackbits(array_in(model, "levelSets"), bitorder="little").tolist()
     assert tree["rows"][0] == 150 and set(tree["feature"]) == {0, 1}
     assert tree["value"][0] == pytest.approx(np.mean(table["price"]))
     weight = [cell for cell in table["weight"] if cell is not None]
     assert model["features"][0]["range"] == [min(weight), max(weight)]
     assert model["features"][0]["missingShare"] == pytest.approx(1 - len(weight) / 150)
-
-    def walk(row, node=0):
-        if tree["left"][node] < 0:
-            return tree["value"][node]
-        feature, cut = model["features"][tree["feature"][node]], tree["cut"][node]
-        cell = table[feature["name"]][row]
-        if feature["kind"] == "text":
-            left = not goes_right[cut + [None, *feature["levels"]].index(cell)]
-        elif cell is None:
-            left = tree["missingLeft"][node]
-        else:
-            left = bisect_right(feature["thresholds"], cell) <= cut
-        return walk(row, tree["left"][node] + (not left))
-
-    assert predict(model, table)["predictions"] == [walk(row) for row in range(150)]
 
 
 @pytest.mark.parametrize("target", ["sold", "price", "colour"])

@@ -3,16 +3,16 @@
 import numpy as np
 import pytest
 
-from benchmarks import coverage
+from benchmarks import intervals
 from tests.support import validator
 from tests.table.samples import KINDS, RISKS, policies
 from trees_service import InvalidRequest, InvalidTable, evaluate, fit, predict
 
 
-@pytest.mark.parametrize("noise", coverage.NOISES)
+@pytest.mark.parametrize("noise", intervals.NOISES)
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_90_percent_interval_covers_so_many_at_low_and_high_predictions(kind, noise):
-    overall, quarters = coverage.measured(seed=0, rows=3000, noise=noise, kind=kind)
+    overall, quarters = intervals.measured(seed=0, rows=3000, noise=noise, kind=kind)
     assert 0.87 <= overall <= 0.93 and min(quarters) >= 0.84
 
 

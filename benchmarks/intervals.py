@@ -1,6 +1,6 @@
 """How many new rows a 90% prediction interval covers, overall and by quarter of the predictions.
 
-python benchmarks/coverage.py [--runs N] [--rows 300 3000]
+python benchmarks/intervals.py [--runs N] [--rows 300 3000]
 """
 
 import argparse
