@@ -58,9 +58,9 @@ def read_rows(predictor: Predictor, cells: Cells, workers: Workers) -> NewRows:
     # Converting numbers is most of a small model's time, so skip those that no split reads.
     convert_ahead(cells, list(compress(found, is_used & ~encoder.is_text)), workers)
     columns = [
-        _levels(cells, column, feature, unseen)
+        levels_for(cells, column, feature, unseen)
         if feature.kind == "text"
-        else (_values(cells, column, feature) if used else None)
+        else (values_for(cells, column, feature) if used else None)
         for column, feature, used in zip(found, encoder.features, is_used)
     ]
     encoded, warnings = encoder.encode(columns, rows, workers, predictor.needs_numbers), list[str]()
@@ -87,7 +87,7 @@ def exposure_of(predictor: Predictor, cells: Cells) -> Floats | None:
     return read_exposure(cells, column, known=known_column(predictor.exposure)).values
 
 
-def _values(cells: Cells, column: Column, feature: Feature) -> Floats:
+def values_for(cells: Cells, column: Column, feature: Feature) -> Floats:
     trained = KnownColumn(feature.spelling, feature.unit, feature.range)
     read = (cells.dates if feature.kind == "date" else cells.numbers)(column, trained)
     if read.strays is not None and feature.is_flag:  # trained on 0 and 1, and given yes and no
@@ -99,7 +99,9 @@ def _values(cells: Cells, column: Column, feature: Feature) -> Floats:
     return read.values
 
 
-def _levels(cells: Cells, column: Column, feature: Feature, unseen: list[UnseenLevels]) -> Levels:
+def levels_for(
+    cells: Cells, column: Column, feature: Feature, unseen: list[UnseenLevels]
+) -> Levels:
     """Levels that training never saw are added to `unseen`."""
     words, known = cells.words(column, feature.is_exact), [*feature.levels, *feature.rare_levels]
     own = words.keys

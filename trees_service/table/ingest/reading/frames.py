@@ -86,7 +86,7 @@ def read_columns(columns: Mapping[str, Any]) -> RawTable:
                 problem = f"{quoted(name)} and {quoted(indexed)} have different indexes"
                 raise InvalidTable(f"{problem}. Join them in one DataFrame.", _path(name))
     check_size(len(columns[first]), len(columns))
-    return RawTable([_column(*item) for item in columns.items()], lambda row: f"row {row + 1}")
+    return RawTable([column_of(*item) for item in columns.items()], lambda row: f"row {row + 1}")
 
 
 def _path(name: str) -> str:
@@ -97,7 +97,7 @@ def _speaks_arrow(values: Any) -> bool:
     return hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__")
 
 
-def _column(name: str, values: Any) -> Column:
+def column_of(name: str, values: Any) -> Column:
     try:
         if hasattr(values, "__arrow_c_stream__") and not hasattr(values, "iloc"):
             cells = arrow.chunked_array(values)
