@@ -1,0 +1,207 @@
+"""What the estimators share: fitting and predicting on the table core, and pickling."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from trees_service.protocol.call import Json
+from trees_service.protocol.closed import ClosedModel
+from trees_service.protocol.errors import ServiceError
+from trees_service.protocol.validation import parse
+from trees_service.sklearn import settings, targets
+from trees_service.sklearn.columns import GivenTable
+from trees_service.table.arrays import Floats, Integers, Outputs
+from trees_service.table.contract.formats import AnyFormat
+from trees_service.table.contract.specs import TreeSpec, TreesSpec
+from trees_service.table.core.encoder import Binning, Encoder, Feature, Levels
+from trees_service.table.core.learners.training import Fit, plan_one, train_one
+from trees_service.table.core.model.loading import loaded
+from trees_service.table.core.model.models import likeliest_class
+from trees_service.table.core.model.predictor import Predictor
+from trees_service.table.core.model.storing import stored
+from trees_service.table.core.observations import Observations
+from trees_service.table.core.training_set import TrainingSet
+from trees_service.table.explaining.thresholds import printable_thresholds
+from trees_service.table.ingest.reading.table import check_size, folded
+from trees_service.table.operations import budget
+from trees_service.table.workers import Workers
+
+
+class _Pickled(ClosedModel):
+    model: AnyFormat
+
+
+class Estimator(BaseEstimator):
+    _kind: ClassVar[str]
+    _predictor: Predictor
+    _places: list[int]  # for each of the model's features, its column in X
+
+    monotone: Any
+    n_jobs: int | None
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train on an array or a frame. A row whose `sample_weight` is zero is dropped."""
+        if self.__sklearn_is_fitted__():
+            del self._predictor  # an old model must not outlive a fit that fails
+        spec = settings.spec_of(self._kind, vars(self))
+        with _as_value_errors(), Workers(settings.threads_for(self.n_jobs)) as workers:
+            table = GivenTable(X)
+            check_size(table.rows, table.width)
+            validate_data(self, table.source, skip_check_array=True)
+            target = self._target(targets.one_for_each_row(y, table.rows), spec)
+            rows, observed = targets.counted_rows(target.values, sample_weight)
+            features, columns = table.described()
+            features = settings.with_directions(features, self.monotone, len(target.labels))
+            names = [feature.name for feature in features]
+            # By name, as in `fit`, because the order decides ties and random draws.
+            places = sorted(range(len(names)), key=lambda n: (folded(names[n]), names[n]))
+            features, columns = [features[n] for n in places], [columns[n] for n in places]
+            data = _training_set(
+                features, columns, table.rows, rows, observed, len(target.labels), workers
+            )
+            found = _trained(data, spec)
+        encoder = data.encoder
+        if isinstance(spec, TreeSpec):
+            encoder = _with_printable_thresholds(encoder, columns, rows)
+        name, weights = targets.column_name(y, "y", names), None
+        if observed.weights is not None:
+            weights = targets.column_name(sample_weight, "sample_weight", [*names, name])
+        self._places = places
+        self._predictor = Predictor(
+            found.model, encoder, name, target.labels, target.reading, weights=weights
+        )
+        for warning in found.warnings:
+            warnings.warn(warning, ConvergenceWarning, stacklevel=2)
+        return self
+
+    def _target(self, y: Any, spec: TreesSpec) -> targets.GivenTarget:
+        raise NotImplementedError
+
+    def _outputs(self, X: Any) -> Outputs:
+        check_is_fitted(self)
+        predictor, encoder = self._predictor, self._predictor.encoder
+        with _as_value_errors(), Workers(settings.threads_for(self.n_jobs)) as workers:
+            table = GivenTable(X)
+            validate_data(self, table.source, reset=False, skip_check_array=True)
+            columns = table.read_as(encoder.features, self._places)
+            needed = [one if used else None for one, used in zip(columns, predictor.used_features)]
+            return predictor.model.predict(encoder.encode(needed, table.rows, workers), workers)
+
+    @property
+    def model_(self) -> Json:
+        """The stored form, which `trees_service.predict` takes. It is written anew each time."""
+        check_is_fitted(self)
+        return stored(self._predictor)
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each column's share of what all the splits gained in training; zeros if none split."""
+        check_is_fitted(self)
+        trees, gains = self._predictor.ensembles[0].trees, np.zeros(len(self._places))
+        splits = trees.nodes[trees.splits()]
+        gains[self._places] = np.bincount(splits["feature"], splits["gain"], len(gains))
+        return gains / gains.sum() if gains.any() else gains
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_predictor")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        """With the stored form in place of the engine's objects, which change between releases."""
+        state = dict(super().__getstate__())
+        if "_predictor" in state:
+            state["model_"] = stored(state.pop("_predictor"))
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Defaults come first, for any setting that is newer than the pickle.
+        state = (type(self).__init__.__kwdefaults__ or {}) | state
+        if "model_" in state:
+            with _as_value_errors():
+                state["_predictor"] = loaded(parse(_Pickled, {"model": state.pop("model_")}).model)
+        super().__setstate__(state)
+
+
+class Classifier(ClassifierMixin, Estimator):
+    classes_: Any
+
+    def _target(self, y: Any, spec: TreesSpec) -> targets.GivenTarget:
+        target, self.classes_ = targets.class_target(y)
+        return target
+
+    def predict(self, X: Any) -> Any:
+        """Each row's likeliest class. A tie goes to the first."""
+        likeliest = likeliest_class(self._outputs(X))
+        return self.classes_.take(likeliest.astype(np.intp))
+
+    def predict_proba(self, X: Any) -> Floats:
+        """A row for each row of `X`, and a column for each of `classes_`."""
+        outputs = self._outputs(X)
+        return np.column_stack([1 - outputs[0], outputs[0]]) if len(outputs) == 1 else outputs.T
+
+
+class Regressor(RegressorMixin, Estimator):
+    def _target(self, y: Any, spec: TreesSpec) -> targets.GivenTarget:
+        return targets.number_target(y, getattr(spec, "loss", None))
+
+    def predict(self, X: Any) -> Floats:
+        """A number for each row."""
+        numbers: Floats = self._outputs(X)[0]
+        return numbers
+
+
+@contextmanager
+def _as_value_errors() -> Iterator[None]:
+    """Without the service's advice, which names keys that only a request has."""
+    try:
+        yield
+    except ServiceError as error:
+        raise ValueError(error.problem) from None
+
+
+def _training_set(
+    features: Sequence[Feature],
+    columns: Sequence[Floats | Levels],
+    length: int,
+    rows: Integers,
+    observed: Observations,
+    classes: int,
+    workers: Workers,
+) -> TrainingSet:
+    """Of these `rows`, from columns of that `length`."""
+    encoder = Encoder.learn(features, columns, rows, observed.weights, Binning(), workers)
+    encoded = encoder.encode(columns, length, workers)
+    if len(rows) < length:
+        encoded = encoded.take(rows)
+    return TrainingSet(encoder, encoded, observed, classes, workers)
+
+
+def _trained(data: TrainingSet, spec: TreesSpec) -> Fit:
+    plan = plan_one(data, spec, data.size)
+    budget.planned_steps(data, plan.families)  # which refuses too much work or memory
+    return train_one(data, plan)
+
+
+def _with_printable_thresholds(
+    encoder: Encoder, columns: Sequence[Floats | Levels], rows: Integers
+) -> Encoder:
+    """As a single tree from `fit` has them, so that a value on a threshold goes the same way."""
+    return Encoder(
+        [
+            feature
+            if isinstance(cells, Levels)
+            else replace(feature, thresholds=printable_thresholds(feature, cells.take(rows)))
+            for feature, cells in zip(encoder.features, columns)
+        ]
+    )
