@@ -152,6 +152,15 @@ def test_the_stored_form_predicts_alike_on_frames(kind, library):
         assert_stored_form_agrees(estimator, library(table))
 
 
+def test_a_long_array_is_read_whole():
+    X = np.random.default_rng(0).normal(size=(7_001, 12))
+    estimator = TreeRegressor(max_depth=3).fit(X, X[:, 10])
+    assert_stored_form_agrees(estimator, X)
+    X[-1, 10] = np.inf
+    with pytest.raises(ValueError, match='"x10" holds an infinity'):
+        estimator.predict(X)
+
+
 def test_a_columns_type_alone_says_what_it_is():
     frame, y = mixed()
     frame = frame.assign(id=range(ROWS), same=1, empty=np.nan)

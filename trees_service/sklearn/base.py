@@ -90,9 +90,11 @@ class Estimator(BaseEstimator):
         with _as_value_errors(), Workers(settings.threads_for(self.n_jobs)) as workers:
             table = GivenTable(X)
             validate_data(self, table.source, reset=False, skip_check_array=True)
-            columns = table.read_as(encoder.features, self._places)
-            needed = [one if used else None for one, used in zip(columns, predictor.used_features)]
-            return predictor.model.predict(encoder.encode(needed, table.rows, workers), workers)
+            used = predictor.used_features.nonzero()[0].tolist()
+            features, places = [encoder.features[n] for n in used], [self._places[n] for n in used]
+            read = dict(zip(used, table.read_as(features, places)))
+            columns = [read.get(number) for number in range(table.width)]
+            return predictor.model.predict(encoder.encode(columns, table.rows, workers), workers)
 
     @property
     def model_(self) -> Json:

@@ -20,6 +20,7 @@ from trees_service.table.ingest.reading.frames import column_of, columns_of
 from trees_service.table.ingest.reading.table import Column, RawTable, check_names
 
 _NUMBERS = "biuf"  # NumPy's kinds
+_BLOCK_CELLS = 1 << 15  # few enough to stay in the cache
 
 
 class GivenTable:
@@ -37,7 +38,8 @@ class GivenTable:
         """For training: what each column is, and its cells."""
         if self._numbers is not None:
             check_names(names := self._names())
-            return [Feature(name, "number") for name in names], list(self._finite_columns())
+            numbers = self._finite_columns(range(self.width))
+            return [Feature(name, "number") for name in names], numbers
         cells = self._cells()
         features, columns = zip(*(_described(cells, column) for column in cells.table.columns))
         return list(features), list(columns)
@@ -45,8 +47,7 @@ class GivenTable:
     def read_as(self, features: Sequence[Feature], places: Sequence[int]) -> list[Floats | Levels]:
         """For predicting: the column at each place, as its feature needs it."""
         if self._numbers is not None and all(feature.kind == "number" for feature in features):
-            numbers = self._finite_columns()
-            return [numbers[place] for place in places]
+            return self._finite_columns(places)
         cells = self._cells()
         return [
             levels_for(cells, column, feature, [])
@@ -60,12 +61,17 @@ class GivenTable:
             return [f"x{place}" for place in range(self.width)]
         return list(map(str, self.source.columns))
 
-    def _finite_columns(self) -> Floats:
+    def _finite_columns(self, places: Sequence[int]) -> list[Floats | Levels]:
+        """Contiguous. Copied one at a time, each would pull the whole table through the cache."""
         assert self._numbers is not None
-        columns = self._numbers.T.astype(np.float64, copy=False)
-        if (endless := np.isinf(columns)).any():
-            raise _infinity_in(self._names()[endless.any(axis=1).argmax()])
-        return columns
+        columns, step = np.empty((len(places), self.rows)), max(_BLOCK_CELLS // self.width, 1)
+        chosen = np.array(places, np.intp)
+        for start in range(0, self.rows, step):
+            block = self._numbers[start : start + step].T[chosen]
+            if (endless := np.isinf(block)).any():
+                raise _infinity_in(self._names()[places[endless.any(axis=1).argmax()]])
+            columns[:, start : start + step] = block
+        return list(columns)
 
     def _cells(self) -> Cells:
         columns = [_column(name, values) for name, values in columns_of(self.source).items()]
