@@ -150,6 +150,8 @@ def test_the_stored_form_predicts_alike_on_frames(kind, library):
     assert list(estimator.feature_names_in_) == list(frame)
     for table in (frame, new, new[:1]):
         assert_stored_form_agrees(estimator, library(table))
+    with pytest.raises(ValueError, match="same order"):
+        estimator.predict(library(frame.iloc[:, ::-1]))
 
 
 def test_a_long_array_is_read_whole():

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from trees_service.protocol.call import Json
 from trees_service.protocol.closed import ClosedModel
@@ -17,6 +17,7 @@ from trees_service.protocol.errors import ServiceError
 from trees_service.protocol.validation import parse
 from trees_service.sklearn import settings, targets
 from trees_service.sklearn.columns import GivenTable
+from trees_service.sklearn.names import match_columns
 from trees_service.table.arrays import Floats, Integers, Outputs
 from trees_service.table.contract.formats import AnyFormat
 from trees_service.table.contract.specs import TreeSpec, TreesSpec
@@ -54,7 +55,7 @@ class Estimator(BaseEstimator):
         with _as_value_errors(), Workers(settings.threads_for(self.n_jobs)) as workers:
             table = GivenTable(X)
             check_size(table.rows, table.width)
-            validate_data(self, table.source, skip_check_array=True)
+            match_columns(self, table.source, is_training=True)
             target = self._target(targets.one_for_each_row(y, table.rows), spec)
             rows, observed = targets.counted_rows(target.values, sample_weight)
             features, columns = table.described()
@@ -89,7 +90,7 @@ class Estimator(BaseEstimator):
         predictor, encoder = self._predictor, self._predictor.encoder
         with _as_value_errors(), Workers(settings.threads_for(self.n_jobs)) as workers:
             table = GivenTable(X)
-            validate_data(self, table.source, reset=False, skip_check_array=True)
+            match_columns(self, table.source, is_training=False)
             used = predictor.used_features.nonzero()[0].tolist()
             features, places = [encoder.features[n] for n in used], [self._places[n] for n in used]
             read = dict(zip(used, table.read_as(features, places)))

@@ -27,7 +27,7 @@ class GivenTable:
     """An array or a frame. An array's columns are named x0, x1 and so on."""
 
     def __init__(self, given: Any) -> None:
-        is_frame = hasattr(given, "columns") and hasattr(given, "shape")
+        is_frame = hasattr(given, "shape") and hasattr(given, "columns")
         self.source = given if is_frame else _as_array(given)
         self.rows, self.width = self.source.shape
         if not (self.rows and self.width):
