@@ -199,7 +199,7 @@ def test_the_stored_form_predicts_alike_on_arrays(make):
 
 @pytest.mark.parametrize("kind", CLASSIFIERS)
 @pytest.mark.parametrize(
-    "labels", [["yes", "no"], ["b", "B", "NA"], [True, False], [7, -1], [2.0, 1.0, 10.0]]
+    "labels", [["yes", "no"], ["b", "B", "NA"], [True, False], [7, -1], [5, 0, 2], [2.0, 1.0, 10.0]]
 )
 def test_labels_keep_their_type_and_are_sorted(kind, labels):
     X, signal = numbers()

@@ -69,7 +69,7 @@ class GivenTable:
         for start in range(0, self.rows, step):
             block = self._numbers[start : start + step].T[chosen]
             if (endless := np.isinf(block)).any():
-                raise _infinity_in(self._names()[places[endless.any(axis=1).argmax()]])
+                raise _infinity_in(self._names()[chosen[endless.any(axis=1).argmax()]])
             columns[:, start : start + step] = block
         return list(columns)
 

@@ -45,7 +45,7 @@ def number_target(y: Any, loss: str | None) -> GivenTarget:
 
 def class_target(y: Any) -> tuple[GivenTarget, Any]:
     """And the classes, sorted and of `y`'s own type. Of two, the second is the positive one."""
-    distinct = set(y.tolist()) if y.dtype == object else np.unique(y).tolist()
+    distinct = _distinct(y)
     are_text = all(isinstance(label, str) for label in distinct)
     if y.dtype.kind in "mM" or not (are_text or all(map(_is_whole, distinct))):
         raise ValueError(
@@ -61,7 +61,17 @@ def class_target(y: Any) -> tuple[GivenTarget, Any]:
     if any(len(str(label)) > limits.TABLE_LABEL_LENGTH for label in labels):
         raise ValueError(f"A class of y has over {limits.TABLE_LABEL_LENGTH} characters.")
     reading = StoredTarget.model_validate({"exact": are_text})
-    return GivenTarget(classes.searchsorted(y).astype(np.float64), labels, reading), classes
+    places = y if labels == list(range(len(labels))) else classes.searchsorted(y)
+    return GivenTarget(places.astype(np.float64), labels, reading), classes
+
+
+def _distinct(y: Any) -> Collection[Any]:
+    if y.dtype == object:
+        return set(y.tolist())
+    # Counting is several times as fast as `unique`, and classes are most often 0, 1, 2 and so on.
+    are_small = y.dtype.kind in "biu" and y.min() >= 0 and y.max() < limits.TABLE_CLASSES
+    found = np.bincount(y.astype(np.intp, copy=False)).nonzero()[0] if are_small else np.unique(y)
+    return list(found.tolist())
 
 
 def _is_whole(label: Any) -> bool:
