@@ -12,14 +12,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from trees_service.protocol.call import Json
-from trees_service.protocol.closed import ClosedModel
 from trees_service.protocol.errors import ServiceError
-from trees_service.protocol.validation import parse
 from trees_service.sklearn import settings, targets
 from trees_service.sklearn.columns import GivenTable
 from trees_service.sklearn.names import match_columns
 from trees_service.table.arrays import Floats, Integers, Outputs
-from trees_service.table.contract.formats import AnyFormat
+from trees_service.table.contract.formats import parsed_model
 from trees_service.table.contract.specs import TreeSpec, TreesSpec
 from trees_service.table.core.encoder import Binning, Encoder, Feature, Levels
 from trees_service.table.core.learners.training import Fit, plan_one, train_one
@@ -29,14 +27,10 @@ from trees_service.table.core.model.predictor import Predictor
 from trees_service.table.core.model.storing import stored
 from trees_service.table.core.observations import Observations
 from trees_service.table.core.training_set import TrainingSet
-from trees_service.table.explaining.thresholds import printable_thresholds
+from trees_service.table.explaining.thresholds import with_printable_thresholds
 from trees_service.table.ingest.reading.table import check_size, folded
 from trees_service.table.operations import budget
 from trees_service.table.workers import Workers
-
-
-class _Pickled(ClosedModel):
-    model: AnyFormat
 
 
 class Estimator(BaseEstimator):
@@ -70,14 +64,15 @@ class Estimator(BaseEstimator):
             found = _trained(data, spec)
         encoder = data.encoder
         if isinstance(spec, TreeSpec):
-            encoder = _with_printable_thresholds(encoder, columns, rows)
+            # As in `fit`, so that a value on a threshold goes the same way.
+            trained = [None if isinstance(cells, Levels) else cells.take(rows) for cells in columns]
+            encoder = with_printable_thresholds(encoder, trained)
         name, weights = targets.column_name(y, "y", names), None
         if observed.weights is not None:
             weights = targets.column_name(sample_weight, "sample_weight", [*names, name])
         self._places = places
-        self._predictor = Predictor(
-            found.model, encoder, name, target.labels, target.reading, weights=weights
-        )
+        predictor = Predictor(found.model, encoder, name, target.labels, target.reading)
+        self._predictor = replace(predictor, weights=weights, quantile=spec.predicted_quantile)
         for warning in found.warnings:
             warnings.warn(warning, ConvergenceWarning, stacklevel=2)
         return self
@@ -132,7 +127,7 @@ class Estimator(BaseEstimator):
         state = (type(self).__init__.__kwdefaults__ or {}) | state
         if "model_" in state:
             with _as_value_errors():
-                state["_predictor"] = loaded(parse(_Pickled, {"model": state.pop("model_")}).model)
+                state["_predictor"] = loaded(parsed_model(state.pop("model_")))
         super().__setstate__(state)
 
 
@@ -194,17 +189,3 @@ def _trained(data: TrainingSet, spec: TreesSpec) -> Fit:
     plan = plan_one(data, spec, data.size)
     budget.planned_steps(data, plan.families)  # which refuses too much work or memory
     return train_one(data, plan)
-
-
-def _with_printable_thresholds(
-    encoder: Encoder, columns: Sequence[Floats | Levels], rows: Integers
-) -> Encoder:
-    """As a single tree from `fit` has them, so that a value on a threshold goes the same way."""
-    return Encoder(
-        [
-            feature
-            if isinstance(cells, Levels)
-            else replace(feature, thresholds=printable_thresholds(feature, cells.take(rows)))
-            for feature, cells in zip(encoder.features, columns)
-        ]
-    )

@@ -4,15 +4,30 @@ A model sends left what is below a threshold. So each is put just above a round 
 value that equals that number goes left, as in the small models. No training row changes its bin.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from trees_service.table.arrays import Floats
-from trees_service.table.core.encoder import Feature
+from trees_service.table.core.encoder import Encoder, Feature
 from trees_service.table.explaining.spelling import date_steps
 
 _MOST_SHIFT = 1e-3  # as a share of the gap between the training values on either side
 _DIGITS = 8  # the fewest that a threshold is rounded to
 _TENS = np.array([float(10**power) for power in range(23)])  # all that a float holds exactly
+
+
+def with_printable_thresholds(encoder: Encoder, columns: Sequence[Floats | None]) -> Encoder:
+    """`columns` has each feature's numbers in the training rows, or None for text."""
+    return Encoder(
+        [
+            feature
+            if cells is None
+            else replace(feature, thresholds=printable_thresholds(feature, cells))
+            for feature, cells in zip(encoder.features, columns)
+        ]
+    )
 
 
 def printable_thresholds(feature: Feature, values: Floats) -> Floats:

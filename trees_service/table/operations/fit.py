@@ -21,7 +21,7 @@ from trees_service.table.core.model.predictor import Predictor
 from trees_service.table.core.model.storing import stored
 from trees_service.table.core.training_set import TrainingSet
 from trees_service.table.explaining.spelling import spelled_levels
-from trees_service.table.explaining.thresholds import printable_thresholds
+from trees_service.table.explaining.thresholds import with_printable_thresholds
 from trees_service.table.explaining.tree import TreeShower
 from trees_service.table.ingest.binned import BinnedSplit
 from trees_service.table.ingest.dataset import Dataset
@@ -50,7 +50,8 @@ def fit(call: Call) -> FitReply:
         shown = _cells_to_show(data, binned.encoder) if isinstance(request.model, TreeSpec) else []
         levels = _spelled_levels(data, binned.encoder) if request.model.kind == "linear" else None
         if shown:
-            training = replace(training, encoder=_with_printable_thresholds(binned.encoder, shown))
+            numbers = [None if isinstance(cells, list) else cells for cells in shown]
+            training = replace(training, encoder=with_printable_thresholds(binned.encoder, numbers))
         data.columns.clear()  # a large table's numbers take more memory than its bins
         give_back_memory(request)
         plan = plan_one(training, request.model, binned.size, request.interval)
@@ -108,17 +109,6 @@ def _cells_to_show(data: Dataset, encoder: Encoder) -> list[Floats | list[str]]:
         levels[column.name] if isinstance(column.cells, Words) else column.cells.take(train)
         for column in data.columns
     ]
-
-
-def _with_printable_thresholds(encoder: Encoder, shown: list[Floats | list[str]]) -> Encoder:
-    return Encoder(
-        [
-            feature
-            if isinstance(cells, list)
-            else replace(feature, thresholds=printable_thresholds(feature, cells))
-            for feature, cells in zip(encoder.features, shown)
-        ]
-    )
 
 
 def _expected_bytes(training: TrainingSet, bases: list[BaseSpec]) -> int:
