@@ -2236,6 +2236,10 @@ export interface DataSummary {
    */
   coded?: boolean;
   /**
+   * If the target's whole numbers could be classes or a quantity: which they were taken as.
+   */
+  taskGuess?: string;
+  /**
    * The rows in train, validation and test. With `folds`, the first two are the first fold's.
    */
   rows: {
@@ -3071,7 +3075,7 @@ export interface FitRequest {
     | "poissonDeviance"
     | "pinballLoss";
   /**
-   * Defaults to a forest.
+   * Boosting, unless it names a `kind` or has a setting that only a forest has.
    */
   model?: TreeSpec | ForestSpec | BoostingSpec | LinearSpec | StackSpec;
   /**
@@ -5352,7 +5356,7 @@ export interface StoredLayer {
   /**
    * From that sum to the stack's outputs.
    */
-  link: "identity" | "log" | "logistic" | "softmax";
+  link: "identity" | "nonNegative" | "log" | "logistic" | "softmax";
   /**
    * What of the members' outputs is weighted.
    */
@@ -5374,7 +5378,7 @@ export interface StoredMember {
   /**
    * From its margins to its outputs.
    */
-  link: "identity" | "log" | "logistic" | "softmax";
+  link: "identity" | "nonNegative" | "log" | "logistic" | "softmax";
   /**
    * What its trees or terms are added to, by output.
    */

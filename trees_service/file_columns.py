@@ -172,13 +172,9 @@ class FileColumns:
             raise InvalidTable(problem, "/target")
         target = read_target(cells, column, task, positive)
         self._refuse_gaps(column, np.isnan(target.values), "Fill it in, or remove the row")
+        self.notes += filter(None, [target.guess])
         if not (labels := target.labels):
             return list(map(tidy, target.values.tolist())), {"task": "regression"}
-        if target.coded and len(labels) > 2 and not task:
-            self.notes.append(
-                f"The {len(labels)} whole numbers in {quoted(column.name)} are taken as classes. "
-                "If they are quantities, set the task to regression."
-            )
         if any(isinstance(label, str) for label in labels):
             labels = list(map(str, labels))
         read = {"task": "classification"} | ({"positive": labels[1]} if len(labels) == 2 else {})

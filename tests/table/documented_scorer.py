@@ -124,6 +124,7 @@ def apply_link(model, part, margins):
         powers = np.exp(margins - margins.max(axis=1, keepdims=True))
         return powers / powers.sum(axis=1, keepdims=True)
     links = {"identity": lambda m: m, "log": np.exp, "logistic": lambda m: 1 / (1 + np.exp(-m))}
+    links["nonNegative"] = lambda m: np.maximum(m, 0)
     return links[link](margins)
 
 

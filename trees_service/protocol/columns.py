@@ -10,12 +10,12 @@ ID_NAME = re.compile(
     re.IGNORECASE,
 )
 _AFFIRMATIVE = ("yes", "y", "true", "t", "positive", "pos")
-_MOST_CODES, _ROWS_PER_CODE = 10, 5
+_MOST_CODES, ROWS_PER_CODE = 10, 5
 
 
 def are_class_codes(distinct: int, rows: int) -> bool:
     """Whether a target of whole numbers has so few values, each so often, that they are classes."""
-    return distinct <= min(_MOST_CODES, rows / _ROWS_PER_CODE)
+    return distinct <= min(_MOST_CODES, rows / ROWS_PER_CODE)
 
 
 def affirmative(labels: Sequence[str]) -> int | None:

@@ -57,7 +57,7 @@ def compare(request: Json, reply: Json) -> Report:
     return Report(
         f"Models for {quoted(data['target'])}",
         [
-            *table_summary.task_note(request, data),
+            *table_summary.task_note(data),
             Paragraph(answers["learnable"], "lead"),
             Paragraph(answers["use"]),
             Paragraph(answers["expect"]),

@@ -53,7 +53,7 @@ def fit(request: Json, reply: Json) -> Report:
     elif model["kind"] == "linear":
         body = coefficients(reply)
     blocks: list[Block] = [
-        *table_summary.task_note(request, data),
+        *table_summary.task_note(data),
         Paragraph(summary, "lead"),
         *_what_it_predicts(reply),
         *table_summary.training_notes(reply),

@@ -43,7 +43,7 @@ def stability(request: Json, reply: Json) -> Report:
     return Report(
         f"Stability of a forest for {quoted(data['target'])}",
         [
-            *table_summary.task_note(request, data),
+            *table_summary.task_note(data),
             Paragraph(f"Over {seeds}, test {metric.title} is {ends}.", "lead"),
             *table_summary.training_notes(reply),
             *table_summary.warnings(data),

@@ -30,15 +30,9 @@ def settings_text(settings: Json) -> str:
     return ", ".join(f"{k} {shown(v)}" for k, v in settings.items() if k not in ("name", "kind"))
 
 
-def task_note(request: Json, data: Json) -> list[Paragraph]:
-    """Goes first, because all that follows is of no use if the numbers were quantities."""
-    if "task" in request or not data.get("coded"):
-        return []
-    text = (
-        f"{quoted(data['target'])} holds {len(data['classes'])} distinct numbers, so they are "
-        'taken as classes. If they are quantities, set task to "regression" (--task regression).'
-    )
-    return [Paragraph(text)]
+def task_note(data: Json) -> list[Paragraph]:
+    """Goes first, because all that follows is of no use if the guess was wrong."""
+    return [Paragraph(data["taskGuess"])] if "taskGuess" in data else []
 
 
 def warnings(data: Json) -> list[Paragraph]:

@@ -62,7 +62,7 @@ def tune(request: Json, reply: Json) -> Report:
     return Report(
         f"Tuning for {quoted(data['target'])}",
         [
-            *table_summary.task_note(request, data),
+            *table_summary.task_note(data),
             Paragraph(summary, "lead"),
             *table_summary.training_notes(reply),
             *table_summary.warnings(data),

@@ -142,7 +142,11 @@ class FittedModel(StoredModel):
         self.check_parts([m.kind for m in self.members], layer.weights if layer else None)
         if classes and (self.exposure or self.interval or self.quantile):
             raise damaged("classes have no exposure, quantile or interval", "labels")
-        links = ["softmax" if classes > 2 else "logistic"] if classes else ["identity", "log"]
+        links = (
+            ["softmax" if classes > 2 else "logistic"]
+            if classes
+            else ["identity", "nonNegative", "log"]
+        )
         members: dict[tuple[object, ...], StoredMember] = {
             ("members", n): m for n, m in enumerate(self.members)
         }

@@ -82,6 +82,8 @@ class DataSummary(TypedDict):
     """With more than two: all of them, in the order that other fields follow."""
     coded: NotRequired[bool]
     """With more than two: whether they are numbers, which `task` could have regressed."""
+    taskGuess: NotRequired[str]
+    """If the target's whole numbers could be classes or a quantity: which they were taken as."""
     rows: dict[str, int]
     """The rows in train, validation and test. With `folds`, the first two are the first fold's."""
     folds: NotRequired[int]

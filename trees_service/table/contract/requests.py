@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     Field,
     PlainValidator,
     SkipValidation,
@@ -23,7 +24,13 @@ from trees_service.table.contract.fields import (
     limited,
 )
 from trees_service.table.contract.formats import AnyFormat
-from trees_service.table.contract.specs import AnyBase, AnySpec, ForestSpec
+from trees_service.table.contract.specs import (
+    AnyBase,
+    AnySpec,
+    BoostingSpec,
+    ForestSpec,
+    with_usual_kind,
+)
 from trees_service.table.contract.splits import FitSplit, SplitSettings
 
 MetricName = Literal[
@@ -174,7 +181,10 @@ class TuneRequest(ExperimentRequest):
 class FitRequest(TrainingRequest):
     """Train one model on all the rows, and return it as plain JSON."""
 
-    model: AnySpec = Field(default_factory=_forest, description="Defaults to a forest.")
+    model: Annotated[AnySpec, BeforeValidator(with_usual_kind)] = Field(
+        default_factory=lambda: BoostingSpec(kind="boosting"),
+        description="Boosting, unless it names a `kind` or has a setting that only a forest has.",
+    )
     split: FitSplit = Field(
         default_factory=lambda: FitSplit.model_validate({}),
         description="For the folds by which a model finds its size or its weights.",

@@ -304,6 +304,14 @@ _KINDS = {
 _keys_of = cache(wire_keys)
 
 
+def with_usual_kind(model: Any) -> Any:
+    """For `fit`. Elsewhere a model that names no kind is a forest."""
+    only_for_forests = _keys_of(ForestSpec) - _keys_of(BoostingSpec)
+    if isinstance(model, dict) and only_for_forests.isdisjoint(model):
+        return {"kind": "boosting"} | model
+    return model
+
+
 def one_of_each() -> list[BaseSpec]:
     return [
         TreeSpec(kind="tree"),

@@ -12,7 +12,7 @@ from trees_service.table.contract.fields import MissingWords, limited
 
 LARGEST = 1e150  # so that no sum or weighted sum of stored numbers can overflow
 
-LinkName = Literal["identity", "log", "logistic", "softmax"]
+LinkName = Literal["identity", "nonNegative", "log", "logistic", "softmax"]
 Number = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
 Label = (
     Annotated[str, Field(max_length=limits.TABLE_LABEL_LENGTH + len("not "))]

@@ -21,13 +21,21 @@ class Link(ABC):
 
 
 class _Identity(Link):
-    name = "identity"
+    name: LinkName = "identity"
 
     def outputs(self, margins: Outputs) -> Outputs:
         return margins
 
     def margins(self, outputs: Outputs, floor: float) -> Outputs:
         return outputs
+
+
+class _NonNegative(_Identity):
+    name: LinkName = "nonNegative"
+
+    def outputs(self, margins: Outputs) -> Outputs:
+        amounts: Outputs = margins.clip(0)
+        return amounts
 
 
 class _Log(Link):
@@ -61,8 +69,9 @@ class _Softmax(_Log):
         return normalised(np.exp(margins - margins.max(axis=0)))
 
 
-IDENTITY, LOG, LOGISTIC, SOFTMAX = _Identity(), _Log(), _Logistic(), _Softmax()
-LINKS: dict[str, Link] = {link.name: link for link in (IDENTITY, LOG, LOGISTIC, SOFTMAX)}
+IDENTITY, NON_NEGATIVE = _Identity(), _NonNegative()
+LOG, LOGISTIC, SOFTMAX = _Log(), _Logistic(), _Softmax()
+LINKS: dict[str, Link] = {one.name: one for one in (IDENTITY, NON_NEGATIVE, LOG, LOGISTIC, SOFTMAX)}
 
 
 def plain_link(classes: int) -> Link:

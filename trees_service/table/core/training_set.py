@@ -20,6 +20,8 @@ from trees_service.table.core.grower.inputs import (
     binned_table,
     row_weights,
 )
+from trees_service.table.core.links import IDENTITY, NON_NEGATIVE, Link
+from trees_service.table.core.losses import TrainingLoss
 from trees_service.table.core.observations import Observations, relative_weights
 from trees_service.table.workers import Workers
 
@@ -79,6 +81,10 @@ class TrainingSet:
     def is_in_time_order(self) -> bool:
         return self.dependence is not None and self.dependence.kind == "time"
 
+    def link_for(self, loss: TrainingLoss) -> Link:
+        """Targets that reach zero and never pass it are amounts, and no prediction may pass it."""
+        return NON_NEGATIVE if loss.link is IDENTITY and self.targets.min() == 0 else loss.link
+
     def folds(self, count: int, rows: Integers | None = None) -> list[Fold]:
         """Of all the rows, or of positions in `rows`."""
         rows = np.arange(self.rows) if rows is None else rows
@@ -115,3 +121,8 @@ class TrainingSet:
         middle = self.rows // 2
         centre = 0.0 if self.classes else float(np.partition(self.targets, middle)[middle])
         return as_gradients(self.targets - centre, self.classes > 2, weights), centre
+
+    def uncentred(self, values: Floats, centre: float) -> Floats:
+        """Rounding must not take a mean below the least target, which may be zero."""
+        means: Floats = (values + centre).clip(0 if self.classes else self.targets.min())
+        return means

@@ -48,15 +48,13 @@ class Explainer:
 
     @property
     def scale(self) -> Scale:
-        if self._link is IDENTITY:
-            return "probability" if self._classes else "target"
-        return _SCALES[self._link]
+        return _SCALES.get(self._link, "probability" if self._classes else "target")
 
     @property
     def is_exact(self) -> bool:
         """A stack may bend its members' sums, by their links or its own, before it adds them."""
-        links = {self._link, *(member.link for member in self._model.members)}
-        return self._layer is None or links == {IDENTITY}
+        are_plain = all(member.link is IDENTITY for member in self._model.members)
+        return self._layer is None or (are_plain and not self._layer.on_margins)
 
     def explain(self, rows: EncodedRows, exposure: Floats | None = None) -> Contributions:
         """A row's exposure is part of its base, since it is given and not learned."""
@@ -75,7 +73,7 @@ class Explainer:
                 slopes = _linear_slopes(effect, usual.shape)
             else:
                 # An amount in the target's own unit may be of any size.
-                is_amount = not self._classes and member.link is IDENTITY
+                is_amount = not self._classes and member.link is not LOG
                 nudge = _NUDGE * ((abs(usual).max(initial=0) or 1) if is_amount else 1)
                 slopes = _secant_slopes(effect, usual, member.totals(rows, self._workers), nudge)
             if isinstance(member, LinearModel):

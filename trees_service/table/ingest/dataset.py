@@ -139,6 +139,8 @@ class Dataset:
                 *dict.fromkeys(more_warnings),
             ],
         }
+        if target.guess:
+            summary["taskGuess"] = target.guess
         if weightless := len(target.values) - self.untargeted - len(self.rows):
             summary["weightlessRows"] = weightless
         if self.weights is not None:

@@ -72,7 +72,7 @@ def read_dataset(
 
     # Every row trains in some fold, so then all of them say what a column is.
     train = np.sort(splits[0].train) if len(splits) == 1 else rows
-    target.make_rarer_class_positive(train, weights)
+    target.make_rare_class_positive(train, weights)
     selection = select_features(request, cells, target_column, train)
     others = other_columns(cells, selection, target_column, rows) if with_others else []
     roles = {"weights": weights_column, "exposure": exposure_column}

@@ -8,18 +8,19 @@ from typing import Any
 import numpy as np
 
 from trees_service.protocol import limits
-from trees_service.protocol.columns import affirmative, are_class_codes
+from trees_service.protocol.columns import ROWS_PER_CODE, affirmative, are_class_codes
 from trees_service.protocol.digits import whole
 from trees_service.protocol.errors import InvalidRequest, InvalidTable, LimitExceeded, quoted
 from trees_service.table.arrays import Floats, Integers
 from trees_service.table.contract.stored import StoredTarget
 from trees_service.table.ingest.columns import FeatureColumn, is_meant, refuse_strays
-from trees_service.table.ingest.reading.cells import Cells, KnownColumn, Values
+from trees_service.table.ingest.reading.cells import Cells, KnownColumn
 from trees_service.table.ingest.reading.numbers import read_number
 from trees_service.table.ingest.reading.table import Column, check_length, folded, listed
 from trees_service.table.ingest.reading.words import Words, matches
 
 _ZERO_DECIMALS = re.compile(r"[.,]0+$")
+_RARE = 1 / 3
 _ONE_AGAINST_REST = "Set {positive} to one of them, to tell it from the rest"
 
 
@@ -30,6 +31,7 @@ class Target:
     labels: list[Any]  # of two, the negative and then the positive; empty for regression
     coded: bool = False  # whether the classes are numbers
     open_choice: bool = False  # whether nothing says which of two classes is positive
+    guess: str = ""  # if its numbers could be classes or quantities: which were taken, and why
 
     @property
     def name(self) -> str:
@@ -45,9 +47,10 @@ class Target:
             number_reading(cells, self.column.spelling, self.column.unit)
         )
 
-    def make_rarer_class_positive(self, training_rows: Integers, weights: Floats | None) -> None:
+    def make_rare_class_positive(self, training_rows: Integers, weights: Floats | None) -> None:
+        """Only a clearly rare one, or a new sample of even classes could invert every score."""
         own = None if weights is None else weights.take(training_rows)
-        if self.open_choice and np.average(self.values.take(training_rows), weights=own) > 0.5:
+        if self.open_choice and np.average(1 - self.values[training_rows], weights=own) < _RARE:
             self.values, self.labels = 1 - self.values, self.labels[::-1]
 
 
@@ -77,15 +80,16 @@ def read_target(cells: Cells, column: Column, task: str | None, positive: Any) -
             advice = "No cell of it is, so leave out {task}, and it will be classified."
         refuse_strays(cells, column, read, "which is not a number", advice)
 
-    numbers = read.values if read.strays is None else None
+    numbers, guess = read.values if read.strays is None else None, ""
     if numbers is not None and (task == "regression" or (not task and positive is None)):
-        present = numbers[~np.isnan(numbers)]
-        distinct = np.unique(present)
-        are_codes = not task and (is_exact or _are_codes(read, distinct, meant))
+        distinct, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+        are_codes = not task and is_exact
+        if not (task or is_exact):
+            are_codes, guess = _guessed(column.name, distinct, counts, read.are_codes and not meant)
         if len(distinct) > (1 if task else 2) and not are_codes:
             _check_size(cells, column, numbers)
             own = FeatureColumn(column.name, "number", numbers, read.spelling, read.unit)
-            return Target(own, numbers, [])
+            return Target(own, numbers, [], guess=guess)
 
     classes, labels = _classes(cells, column, numbers)
     own = FeatureColumn(column.name, "text", cells.words(column))
@@ -95,7 +99,8 @@ def read_target(cells: Cells, column: Column, task: str | None, positive: Any) -
     what = f"A label of {quoted(column.name)}"
     if len(labels) > 2 and positive is None:
         check_length(labels, limits.TABLE_LABEL_LENGTH, what)
-        return Target(own, np.where(classes < 0, np.nan, classes), labels, numbers is not None)
+        values = np.where(classes < 0, np.nan, classes)
+        return Target(own, values, labels, numbers is not None, guess=guess)
 
     evident = affirmative([folded(str(label)) for label in labels])
     chosen = _find(positive, labels) if positive is not None else 1 if evident is None else evident
@@ -106,12 +111,34 @@ def read_target(cells: Cells, column: Column, task: str | None, positive: Any) -
     return Target(own, values, [negative, labels[chosen]], numbers is not None, open_choice)
 
 
-def _are_codes(read: Values, distinct: Floats, meant: bool) -> bool:
-    """Whether numbers stand for classes."""
+def _guessed(
+    name: str, distinct: Floats, counts: Integers, are_spelled_as_codes: bool
+) -> tuple[bool, str]:
+    """Whether numbers stand for classes; and a sentence that says so, if they could be either."""
     if len(distinct) > limits.TABLE_CLASSES or (distinct != distinct.round()).any():
-        return False
-    rows = np.count_nonzero(~np.isnan(read.values))
-    return (read.are_codes and not meant) or are_class_codes(len(distinct), int(rows))
+        return False, ""
+    subject, rows = f"{quoted(name)} holds {len(distinct)} different whole numbers", counts.sum()
+    if are_spelled_as_codes or (
+        are_class_codes(len(distinct), int(rows)) and not _are_counts(distinct, counts)
+    ):
+        advice = 'if they are quantities, set task to "regression" (--task regression)'
+        return True, f"{subject}, which are taken as classes; {advice}."
+    advice = 'if they stand for classes, set task to "classification" (--task classification)'
+    could_be_classes = rows >= ROWS_PER_CODE * len(distinct)
+    return False, f"{subject}, which are taken as a quantity; {advice}." if could_be_classes else ""
+
+
+def _are_counts(distinct: Floats, counts: Integers) -> bool:
+    """Whether they start at 0 and, after an early peak, get rarer as they rise."""
+    peak = int(counts.argmax())
+    falling = counts[peak:]
+    by_chance = 2 * np.sqrt(falling[1:] + falling[:-1])
+    return bool(
+        distinct[0] == 0
+        and peak < len(counts) / 3
+        and (np.diff(falling) <= by_chance).all()
+        and counts[-1] < _RARE * counts[peak]
+    )
 
 
 def _check_size(cells: Cells, column: Column, numbers: Floats) -> None:

@@ -97,7 +97,8 @@ def compare(call: Call) -> CompareReply:
         reply, metric, found.also_beating(), is_accurate and data.classes > 0
     ).answers()
     sentences = answers["learnable"], answers["use"], answers["expect"], *answers["caveats"]
-    whole: CompareReply = reply | {"verdict": " ".join(sentences), "answers": answers}
+    verdict = " ".join(filter(None, [data.target.guess, *sentences]))
+    whole: CompareReply = reply | {"verdict": verdict, "answers": answers}
     return whole
 
 

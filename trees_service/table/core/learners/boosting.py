@@ -34,7 +34,7 @@ _MEMORY_ROOM = limits.TABLE_MODEL_BYTES // 4
 
 def train_boosting(data: TrainingSet, spec: BoostingSpec) -> TrainedModel:
     loss, observed = loss_for(data.classes, spec.loss, spec.quantile), data.fitted_to
-    weights = data.row_weights(is_plain=spec.rounds is not None)
+    link, weights = data.link_for(loss), data.row_weights(is_plain=spec.rounds is not None)
     row_weight = 1.0 if weights.are_repeats else observed.total_weight / data.rows
     rules = GrowthRules(
         spec.max_depth,
@@ -51,7 +51,7 @@ def train_boosting(data: TrainingSet, spec: BoostingSpec) -> TrainedModel:
         pace = Pace(data, spec)
         while len(lone.held_losses) < rounds:
             data.workers.advance(pace.advance([lone], rounds - len(lone.held_losses)))
-        return Ensemble("boosting", joined(lone.batches), lone.start, loss.link)
+        return Ensemble("boosting", joined(lone.batches), lone.start, link)
 
     if spec.rounds is not None:
         return TrainedModel(plain(spec.rounds))
@@ -60,8 +60,7 @@ def train_boosting(data: TrainingSet, spec: BoostingSpec) -> TrainedModel:
     boosters = [booster(spec.seed + 7919 * number, fold) for number, fold in enumerate(folds)]
     rounds, warnings = _run_until_stale(data, spec, boosters)
     models = [
-        Ensemble("boosting", joined(b.batches).span(0, rounds), b.start, loss.link)
-        for b in boosters
+        Ensemble("boosting", joined(b.batches).span(0, rounds), b.start, link) for b in boosters
     ]
     del boosters
     model = plain(rounds) if data.is_in_time_order else _averaged(models)
@@ -104,7 +103,7 @@ def _run_until_stale(
 def _quantile_shift(data: TrainingSet, loss: QuantileLoss, held_out: list[HeldOut]) -> Floats:
     """Trees hug their own rows, so without this too many new rows lie beyond the quantile."""
     own = data.fitted_to.take(np.concatenate([one.rows for one in held_out]))
-    said = [one.model.predict(data.encoded.take(one.rows), data.workers)[0] for one in held_out]
+    said = [one.model.totals(data.encoded.take(one.rows), data.workers)[0] for one in held_out]
     return loss.start(Observations(own.targets - np.concatenate(said), own.weights))
 
 

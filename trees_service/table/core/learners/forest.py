@@ -54,7 +54,7 @@ def train_forest(data: TrainingSet, spec: ForestSpec) -> TrainedModel:
         batches.append(batch)
         workers.advance(batch.size)
     trees = joined(batches)
-    trees.values[:] += centre
+    trees.values[:] = data.uncentred(trees.values, centre)
     if spec.vote == "majority" and data.classes:
         trees.values[:] = ideal_outputs(likeliest_class(trees.values.T), data.classes).T
     return TrainedModel(Ensemble("forest", trees, np.zeros(data.outputs)))

@@ -54,7 +54,7 @@ class _Solver:
         self._squares = self._design.squares(self._shares)
 
     def model(self, coefficients: Outputs) -> LinearModel:
-        return self._design.model(coefficients, self._loss.link)
+        return self._design.model(coefficients, self._data.link_for(self._loss))
 
     def final(self, l2: float, start: Outputs | None) -> LinearModel:
         """On all the rows."""

@@ -1,5 +1,8 @@
 """Fitting the second layer of a stack. `members` has shape (members, outputs, rows)."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from trees_service.table.arrays import Floats, Integers
@@ -68,11 +71,13 @@ def _out_of_fold(members: list[Outcome]) -> tuple[Floats, Integers]:
 
 
 def _fitted(members: Floats, observed: Observations, stack: StackSpec, data: TrainingSet) -> Layer:
-    """A negative weight would undo a monotone feature, so then such a member is left out."""
+    """A member whose weight would be negative is left out, where that could do harm."""
+    # It would undo a monotone feature; and a weighted mean has no such weight.
+    must_be_positive = data.encoder.directions.any() or _is_mean(stack, data)
     kept, weights = np.arange(len(members)), np.zeros(len(members))
     while True:
         layer = _unconstrained(members[kept], observed, stack, data)
-        if not data.encoder.directions.any() or layer.weights.min() >= 0:
+        if not must_be_positive or layer.weights.min() >= 0:
             weights[kept] = layer.weights
             return layer._replace(weights=weights)
         if len(kept) == 1:
@@ -81,32 +86,42 @@ def _fitted(members: Floats, observed: Observations, stack: StackSpec, data: Tra
         kept = np.delete(kept, layer.weights.argmin())
 
 
+def _is_mean(stack: StackSpec, data: TrainingSet) -> bool:
+    """Whether the weights must add up to 1, with no bias.
+
+    In time order, each fold's members lag a drifting target by that fold's own amount. A free
+    layer would learn the drift from that, and so seem to have learned from the features.
+    """
+    return data.is_in_time_order and not stack.layer_steps
+
+
 def _unconstrained(
     members: Floats, observed: Observations, stack: StackSpec, data: TrainingSet
 ) -> Layer:
     loss, steps = loss_for(data.classes, stack.loss, stack.quantile), stack.layer_steps
+    if steps and data.classes:
+        return _descended(members, observed, loss, steps, data)
     if loss.link is not IDENTITY:
-        return (
-            _descended(members, observed, loss, steps, data)
-            if steps and data.classes
-            else _converged(members, observed, loss)
-        )
-    penalty = 0.0 if steps else _WEIGHT_PENALTY
-    layer = _least_squares(members[:, 0], observed, penalty)
+        return _converged(members, observed, loss, _is_mean(stack, data))
+    fit = partial(
+        _least_squares, members[:, 0], 0.0 if steps else _WEIGHT_PENALTY, _is_mean(stack, data)
+    )
+    layer = fit(observed)
     if isinstance(loss, QuantileLoss):
-        return _reweighted(members, observed, penalty, layer, loss.smoothed(observed))
-    return layer
+        layer = _reweighted(members, observed, fit, layer, loss.smoothed(observed))
+    return layer._replace(link=data.link_for(loss))
 
 
-def _least_squares(members: Floats, observed: Observations, penalty: float) -> Layer:
+def _least_squares(members: Floats, penalty: float, is_mean: bool, observed: Observations) -> Layer:
     """As a correction to the members' plain mean."""
     count, means = len(members), np.array([observed.mean(member) for member in members])
-    inputs, mean, roots = (
-        members.T - means,
-        observed.mean(observed.targets),
-        observed.row_shares**0.5,
-    )
+    mean, roots = observed.mean(observed.targets), observed.row_shares**0.5
+    if is_mean:
+        means, mean = np.zeros(count), 0.0
+    inputs = members.T - means
     errors = (observed.targets - mean - inputs.mean(axis=1)) * roots
+    if is_mean:  # only their differences count, so the corrections add up to nothing
+        inputs -= inputs.mean(axis=1, keepdims=True)
     prior = np.eye(count) * np.sqrt(penalty * (errors**2).mean())
     # Directions in which the inputs barely differ would get huge weights that cancel.
     system = np.vstack([inputs * roots[:, None], prior])
@@ -115,14 +130,18 @@ def _least_squares(members: Floats, observed: Observations, penalty: float) -> L
 
 
 def _reweighted(
-    members: Floats, observed: Observations, penalty: float, layer: Layer, loss: QuantileLoss
+    members: Floats,
+    observed: Observations,
+    fit: Callable[[Observations], Layer],
+    layer: Layer,
+    loss: QuantileLoss,
 ) -> Layer:
     """A squared error that is divided by the error's size is an absolute one."""
     for _ in range(_REWEIGHTINGS):
         errors = observed.targets - layer.combined(list(members))[0]
         weights = abs(loss.quantile - (errors < 0)) / np.hypot(errors, loss.corner)
         reweighted = Observations(observed.targets, weights * observed.row_shares)
-        layer = _least_squares(members[:, 0], reweighted, penalty)
+        layer = fit(reweighted)
     return layer
 
 
@@ -151,7 +170,7 @@ def _descended(
     return Layer(parameters[: len(members)], parameters[len(members) :], loss.link)
 
 
-def _converged(members: Floats, observed: Observations, loss: TrainingLoss) -> Layer:
+def _converged(members: Floats, observed: Observations, loss: TrainingLoss, is_mean: bool) -> Layer:
     """Newton's method on the penalised loss, halving any step that does not lower it."""
     link, (count, width, _), unit = loss.link, members.shape, loss.curvature_scale(observed)
     floor, centre = LEAST_CHANCE, 0.0
@@ -160,20 +179,24 @@ def _converged(members: Floats, observed: Observations, loss: TrainingLoss) -> L
     inputs = np.array([link.margins(outputs, floor) for outputs in members]) - centre
     targets, shares = observed.targets / unit, observed.row_shares
     prior = np.append(np.full(count, 1 / count), np.zeros(width))
-    penalties = np.append(np.full(count, _WEIGHT_PENALTY), np.full(width, _BIAS_PENALTY))
+    penalties = np.diag(np.append(np.full(count, _WEIGHT_PENALTY), np.full(width, _BIAS_PENALTY)))
+    free = np.eye(count + width)  # projects onto the directions in which the parameters may move
+    if is_mean:
+        free[:count, :count] -= 1 / count
+        free[count:] = 0
 
     def objective(parameters: Floats) -> tuple[float, Floats]:
         outputs = link.outputs(_margins(parameters, inputs))
-        cost = penalties @ (parameters - prior) ** 2 / 2
+        cost = (parameters - prior) @ penalties @ (parameters - prior) / 2
         return float(cost + (loss.losses(outputs, targets) * shares).sum()), outputs
 
     parameters, (value, outputs) = prior, objective(prior)
     for _ in range(_NEWTON_STEPS):
-        slopes = penalties * (parameters - prior) - _slopes(
+        slopes = penalties @ (parameters - prior) - _slopes(
             inputs, loss.gradients(outputs, targets) * shares
         )
         curvatures = _curvatures(inputs, outputs, shares, are_chances=link is not LOG)
-        step = np.linalg.lstsq(curvatures + np.diag(penalties), slopes)[0]
+        step = free @ np.linalg.lstsq(free @ (curvatures + penalties) @ free, free @ slopes)[0]
         while abs(step).max() > 1e-7 and (trial := objective(parameters - step))[0] > value:
             step /= 2
         if abs(step).max() <= 1e-7:

@@ -21,7 +21,7 @@ class TreeGrower:
     """Grows single trees on the targets."""
 
     def __init__(self, data: TrainingSet, spec: TreeSpec) -> None:
-        self._table, self._kept_outputs = data.table, data.outputs
+        self._data, self._table = data, data.table
         self._rules = data.rules(spec.max_depth, spec.min_leaf)
         weights = data.row_weights(is_plain=not spec.prune)
         self._gradients, self._centre = data.centred_gradients(weights)
@@ -32,7 +32,8 @@ class TreeGrower:
 
     def grow(self, rows: Integers, features: Sequence[int] = ()) -> Trees:
         tree = grow_one(self._table, self._gradients, self._outputs, self._rules, rows, features)
-        return tree._replace(values=tree.values[:, -self._kept_outputs :] + self._centre)
+        values = tree.values[:, -self._data.outputs :]
+        return tree._replace(values=self._data.uncentred(values, self._centre))
 
 
 def train_tree(data: TrainingSet, spec: TreeSpec) -> TrainedModel:
