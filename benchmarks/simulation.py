@@ -1,6 +1,6 @@
 """Whether `compare`'s statistics hold, on generated tables whose truth is known.
 
-python benchmarks/simulation.py [--runs N] [noise signal equal checks intervals]
+python benchmarks/simulation.py [--runs N] [noise signal models equal intervals]
 """
 
 import argparse
@@ -25,6 +25,7 @@ TARGETS = {  # from a signal, which is 0 for pure noise
     "lognormal": lambda random, signal: signal + random.lognormal(size=len(signal)),
     "t(2.5)": lambda random, signal: signal + random.standard_t(2.5, len(signal)),
 }
+NOISY_WAYS = ["drift", "drift in classes", "weights", "weights in classes", "counts", "exposure"]
 RIVALS = {
     "forest": {"kind": "forest"},
     "boosting": {"kind": "boosting"},
@@ -49,6 +50,26 @@ def table(seed, rows, target, strength=1.0):
 
 def noise(seed, rows, target, **keys):
     return {"beats": compare(table(seed, rows, target, 0), **keys)["beatsBaseline"]}
+
+
+def noise_by_model(seed, rows, way):
+    """Whether each default model beats the baseline, under a drift, with weights or on counts."""
+    random, cells, keys = np.random.default_rng(seed + 1), table(seed, rows, "normal", 0), {}
+    if way.startswith("drift"):
+        target = TARGETS["balanced" if way.endswith("classes") else "normal"]
+        cells |= {"day": np.arange(rows), "y": target(random, np.linspace(-2, 2, rows))}
+        keys = {"time": "day", "ignore": "day"}
+    elif way.startswith("weights"):
+        cells["y"] = cells["y"] > 1 if way.endswith("classes") else cells["y"]
+        cells["w"], keys = random.lognormal(size=rows), {"weights": "w"}
+    elif way == "exposure":
+        cells["e"], keys = random.uniform(0.05, 2, rows), {"exposure": "e"}
+        cells["y"] = random.poisson(0.4 * cells["e"])
+    else:
+        cells["y"] = random.negative_binomial(0.5, 0.6, rows)
+    reply = compare(cells, checks=False, **keys)
+    beats = {model["name"]: model["versusBaseline"]["better"] for model in reply["models"]}
+    return beats | {"verdict": reply["beatsBaseline"]}
 
 
 def noise_by_subject(seed, rows, target):
@@ -88,18 +109,6 @@ def equal(seed, rows, target, kind):
     return {"better": not all(model["versusChosen"]["withinNoise"] for model in reply["models"])}
 
 
-def checks(seed, rows, target):
-    """Independent rows, with a repeated id, a date and a year that all mean nothing."""
-    random = np.random.default_rng(seed + 1)
-    suspects = {
-        "customer": [f"c{n}" for n in random.integers(0, rows // 4, rows)],
-        "day": np.datetime64("2020-01-01") + random.integers(0, 900, rows),
-        "year": np.sort(random.integers(2000, 2020, rows)),
-    }
-    found = compare(table(seed, rows, target) | suspects)["checks"]
-    return {"changed": any(check["changesAnswer"] for check in found)}
-
-
 def intervals(seed, rows, target, **keys):
     """The truth is what the chosen model, fitted on the whole table, scores on many new rows."""
     seen = table(seed, rows, target)
@@ -135,7 +144,7 @@ def cases():
             for rows, target in few
             for kind in RIVALS
         ],
-        "checks": [partial(checks, rows=rows, target=target) for rows, target in sized],
+        "models": [partial(noise_by_model, rows=300, way=way) for way in NOISY_WAYS],
         "intervals": [
             *(partial(intervals, rows=rows, target=target) for rows, target in sized),
             partial(intervals, rows=1250, target="lognormal", **held_out),
@@ -152,16 +161,16 @@ def shares(outcomes):
     return {key: (true[key] / max(runs, 1), runs) for key, runs in answered.items()}
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(cases()))
+def main(cases, description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", default=list(cases))
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--first-seed", type=int, default=0)
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.runs)
     with ProcessPoolExecutor() as pool:
         for part in options.parts:
-            for case in cases()[part]:
+            for case in cases[part]:
                 found = shares(pool.map(case, seeds)).items()
                 label = " ".join([case.func.__name__, *map(str, case.keywords.values())])
                 figures = ", ".join(
@@ -171,4 +180,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(cases(), __doc__)

@@ -129,6 +129,8 @@ def add_warnings(reply: Reply, notes: list[str]) -> None:
 def _learn(operation: str, table: Any, target: Any, settings: dict[str, Any]) -> Reply:
     """`target` names a column, or is one."""
     require_tables()
+    if OPERATIONS[operation].on_tables:
+        table, settings = _with_date_index(table, settings)
     if hasattr(target, "__len__") and not isinstance(target, str):
         from trees_service.table.ingest.reading.frames import with_target
 
@@ -136,6 +138,18 @@ def _learn(operation: str, table: Any, target: Any, settings: dict[str, Any]) ->
     elif isinstance(target, int) and type(table).__name__ == "ndarray" and table.ndim == 2:
         target = f"x{target + table.shape[1] * (target < 0)}"
     return _ask(operation, table, {"target": str(target)}, settings)
+
+
+def _with_date_index(table: Any, settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """A pandas frame's index of dates is no feature, but a check or a split can go by it."""
+    index = getattr(table, "index", None)
+    if not (hasattr(table, "assign") and getattr(getattr(index, "dtype", None), "kind", "") == "M"):
+        return table, settings
+    name, ignored = str(getattr(index, "name", None) or "index"), settings.get("ignore")
+    if name in table.columns:
+        return table, settings
+    ignored = [] if ignored is None else [ignored] if isinstance(ignored, str | int) else ignored
+    return table.assign(**{name: index}), settings | {"ignore": [*ignored, name]}
 
 
 def _ask(operation: str, table: Any, keys: dict[str, Any], settings: dict[str, Any]) -> Reply:

@@ -25,10 +25,11 @@ def next_steps(options: Namespace, reply: dict[str, Any]) -> list[str]:
         given["/ignore"] = [*(given["/ignore"] or ()), column]
     if _names_a_loss(given.get("/models") or ()):
         given["/task"] = reply["data"]["task"]  # which that loss settled, and the choice may not
-    if changes := [check for check in reply.get("checks", ()) if check["changesAnswer"]]:
-        leaks = [check["column"] for check in changes if check["kind"] == "leak"]
+    changes = [check for check in reply.get("checks", ()) if check["changesAnswer"]]
+    if named := [check for check in changes if check["column"] is not None]:
+        leaks = [check["column"] for check in named if check["kind"] == "leak"]
         again = given | {"/ignore": [*(given["/ignore"] or ()), *leaks] or None}
-        if split := next((check for check in changes if check["kind"] != "leak"), None):
+        if split := next((check for check in named if check["kind"] != "leak"), None):
             again |= {"/split/group": None, "/split/time": None}
             again[f"/split/{split['kind']}"] = split["column"]
         lines += ["To compare as the warning suggests:", _command("compare", again)]

@@ -138,7 +138,12 @@ def _out_of_fold(reply: Json) -> Iterator[Block]:
 
 
 def _checks(reply: Json) -> Iterator[Block]:
-    ways = {"group": "kept together", "time": "later rows tested", "leak": "left out"}
+    ways = {
+        "group": "kept together",
+        "time": "later rows tested",
+        "copies": "twins kept together",
+        "leak": "left out",
+    }
     checks, plain = reply["checks"], plain_metric(reply)
     shown = plain.format([reply["chosen"]["test"], *(check["test"] for check in checks)])
 
@@ -150,7 +155,8 @@ def _checks(reply: Json) -> Iterator[Block]:
         outcome = "changes the answer" if check["changesAnswer"] else "not clearly worse"
         outcome = f"skipped: {check['skipped']}" if check["skipped"] else outcome
         figures = shown(check["test"]), beats(check["beatsBaseline"])
-        rows.append([check["column"], ways[check["kind"]], *figures, outcome])
+        unnamed = "(the table's order)" if check["kind"] == "time" else ""
+        rows.append([check["column"] or unnamed, ways[check["kind"]], *figures, outcome])
     if checks:
         yield Table(["column", "how", plain.title, "beats the baseline", ""], rows, (0, 1, 3, 4))
 

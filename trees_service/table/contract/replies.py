@@ -363,12 +363,12 @@ class Choice(Judged, Curves):
 
 
 class Check(TypedDict):
-    """A column that may make the score lie, and the comparison run again to see."""
+    """Something that may make the score lie, and the comparison run again to see."""
 
-    kind: Literal["group", "time", "leak"]
-    """Its rows were kept together; later rows were tested; or all such columns were left out."""
-    column: str
-    """Its name."""
+    kind: Literal["group", "time", "copies", "leak"]
+    """A group or twins were kept together; later rows were tested; or leaks were left out."""
+    column: str | None
+    """The suspect column; null for copies, and for time if only the table's order shows it."""
     test: float | None
     """What `chosen.test` then is."""
     metricTest: float | None

@@ -1,11 +1,11 @@
-"""The three usual ways in which a score lies. Each is measured by comparing again."""
+"""Whether a suspect makes the score lie. Each is measured by comparing the models again."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from math import hypot
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,90 +16,125 @@ from trees_service.table.core.folds import Dependence
 from trees_service.table.core.statistics import midranks
 from trees_service.table.evaluation.comparison import Comparison
 from trees_service.table.evaluation.metrics import RowMetric
+from trees_service.table.evaluation.suspects.evidence import Suspect
 from trees_service.table.evaluation.uncertainty import Sampling, t_tails
-from trees_service.table.ingest import dependence, partition
-from trees_service.table.ingest.binned import BinnedSplit
+from trees_service.table.ingest import partition
 from trees_service.table.ingest.dataset import Dataset
-from trees_service.table.ingest.leaks import leaking_columns
 
 if TYPE_CHECKING:
     from trees_service.table.contract.replies import Check
 
-_MEASURED = {"group": 2, "time": 1}  # the likeliest suspects of each kind
+# Compares the models on a dataset; with their importance, if that is asked for.
+CompareOn = Callable[[Dataset, bool], Comparison]
+
+_MEASURED = {"group": 2, "time": 1, "copies": 1, "leak": 1}  # the likeliest suspects of each kind
 _LISTED = 5
 _LEVEL = 0.02  # two-sided, and several checks have a try
 # A change matters if it takes this share of the lead over the baseline, or adds this share to the
 # error. Any good feature is missed when left out, so a leak must be missed more.
-_LEAST_LOSS, _LEAST_GROWTH = 0.15, {"group": 0.1, "time": 0.1, "leak": 1.0}
+_LEAST_LOSS, _LEAST_GROWTH, _LEAST_GROWTH_OF_A_LEAK = 0.15, 0.1, 1.0
+_FEW_COLUMNS, _NEARLY_ALL = 3, 0.95  # that hold this share of a model's importance
+_MOST_LOOKS = 4  # for a leak that other columns repeat
 
 
-class Suspicion(NamedTuple):
-    kind: Literal["group", "time", "leak"]
-    columns: list[str]
-    dataset: Callable[[], Dataset] | str  # on which to compare again; or why not to
-
-
-def suspicions(data: Dataset, binned: BinnedSplit, measuring: bool) -> list[Suspicion]:
-    """`binned` is the dataset's first split."""
-    own = data.dependence.column if data.dependence else None
-    columns = [column for column in (*data.columns, *data.others) if column.name != own]
-    targets = data.target.values.take(data.rows)
-    groups = dependence.suspected_groups(columns, data.rows, targets, data.classes)
-    found = []
-    for suspects in (groups, dependence.suspected_times(columns, data.rows)):
-        for rank, suspect in enumerate(suspects[:_LISTED]):
-            is_likely = rank < _MEASURED[suspect.kind]
-            dataset = partial(_respecting, data, suspect) if is_likely else "Others were likelier."
-            found.append(Suspicion(suspect.kind, [suspect.column], dataset))
-
-    # A subject's name gives its target away too, and a group's check says more about that.
-    names = [name for name in leaking_columns(binned) if name not in [g.column for g in groups[:1]]]
-    if names:  # they are left out together, or each would stand in for the other
-        found.append(Suspicion("leak", names[:_LISTED], partial(data.without, names)))
-    if not measuring:
-        return [one._replace(dataset="The request turns checks off.") for one in found]
+def planned(suspects: Sequence[Suspect], measuring: bool) -> list[tuple[Suspect, str | None]]:
+    """Each suspect to list, and the reason if it is not to be measured."""
+    found, ranks = [], Counter[str]()
+    for suspect in suspects:
+        ranks[suspect.kind] += 1
+        why_not = "Others were likelier." if ranks[suspect.kind] > _MEASURED[suspect.kind] else None
+        if ranks[suspect.kind] <= _LISTED:
+            found.append((suspect, why_not if measuring else "The request turns checks off."))
     return found
 
 
-def _respecting(data: Dataset, suspect: Dependence) -> Dataset:
-    """As the request's `split` would be, if it named this column and nothing else."""
-    asked = {suspect.kind: suspect.column, "seed": getattr(data.division, "seed", 0)}
-    folds = partition.usual_folds(data.target, data.rows, len(data.columns))
-    division = SplitSettings.model_validate(asked).filled(data.classes > 0, folds)
-    divided = data.divided_by(division, suspect)
-    return divided.without([suspect.column]) if suspect.kind == "group" else divided
-
-
 def measured(
-    suspicion: Suspicion, first: Comparison, compare_on: Callable[[Dataset], Comparison]
+    plan: Sequence[tuple[Suspect, str | None]], first: Comparison, compare_on: CompareOn | None
 ) -> list[Check]:
-    """One for each of its columns."""
+    """One for each suspect's column. `compare_on` is None if the request turns checks off."""
+    found: list[Check] = []
+    for suspect, skipped in plan:
+        if suspect.kind != "leak":
+            found += _checks(suspect, skipped, first, compare_on)
+    # A true leak would have kept the score up on new groups and on later rows.
+    if any(check["changesAnswer"] for check in found):
+        return found
+    times = {name for suspect, _ in plan if suspect.kind == "time" for name in suspect.columns}
+    leak, skipped = next(((one, why) for one, why in plan if one.kind == "leak"), (None, None))
+    if compare_on and not leak and 0 < len(names := _relied_on(first, times)) <= _FEW_COLUMNS:
+        leak = Suspect("leak", names)  # they give the target away together, as parts do a total
+    return found + _checks(leak, skipped, first, compare_on, times) if leak else found
+
+
+def _relied_on(found: Comparison, times: Collection[str]) -> list[str]:
+    """The columns on which a nearly perfect score rests; or none, if they cannot be a leak."""
+    data, names = found.data, found.leading_columns(_NEARLY_ALL) if found.is_nearly_perfect else []
+    dates = [column.name for column in data.columns if column.kind == "date"]
+    trends = {*times, *dates, *([data.dependence.column] if data.dependence else ())}
+    return names if len(names) < len(data.columns) and trends.isdisjoint(names) else []
+
+
+def _checks(
+    suspect: Suspect,
+    skipped: str | None,
+    first: Comparison,
+    compare_on: CompareOn | None,
+    times: Collection[str] = (),
+) -> list[Check]:
+    names = suspect.columns
     check: Check = {
-        "kind": suspicion.kind,
-        "column": "",
+        "kind": suspect.kind,
+        "column": None,
         "test": None,
         "metricTest": None,
         "beatsBaseline": None,
         "changesAnswer": False,
-        "skipped": None,
+        "skipped": skipped,
     }
-    if isinstance(suspicion.dataset, str):
-        check["skipped"] = suspicion.dataset
-    else:
-        try:
-            check |= _outcome(suspicion.kind, first, compare_on(suspicion.dataset()))
-        except ServiceError as error:  # too few rows for that split, say; the rest still stands
-            check["skipped"] = error.message
-    return [check | {"column": name} for name in suspicion.columns]
+    try:
+        if compare_on and not skipped and suspect.kind == "leak":
+            names, again = _without_leaks(first.data, names, compare_on, times)
+            check |= _outcome(first, again, _LEAST_GROWTH_OF_A_LEAK)
+        elif compare_on and not skipped:
+            again = compare_on(_respecting(first.data, suspect), False)
+            check |= _outcome(first, again, _LEAST_GROWTH)
+    except ServiceError as error:  # too few rows for that split, say; the rest still stands
+        check["skipped"] = error.message
+    return [check | {"column": name} for name in names] or [check]
 
 
-def _outcome(kind: str, first: Comparison, again: Comparison) -> Any:
+def _respecting(data: Dataset, suspect: Suspect) -> Dataset:
+    """As the request's `split` would be, if it named this suspect and nothing else."""
+    assert suspect.keys
+    name = suspect.columns[0] if suspect.columns else suspect.kind
+    dependence = Dependence("time" if suspect.kind == "time" else "group", name, suspect.keys())
+    asked = {dependence.kind: name, "seed": getattr(data.division, "seed", 0)}
+    folds = partition.usual_folds(data.target, data.rows, len(data.columns))
+    division = SplitSettings.model_validate(asked).filled(data.classes > 0, folds)
+    divided = data.divided_by(division, dependence)
+    return divided.without(suspect.columns) if suspect.kind == "group" else divided
+
+
+def _without_leaks(
+    data: Dataset, names: list[str], compare_on: CompareOn, times: Collection[str]
+) -> tuple[list[str], Comparison]:
+    """While the score stays nearly perfect, the columns that it then rests on go too."""
+    again = compare_on(data.without(names), True)
+    for _ in range(_MOST_LOOKS - 1):
+        if not (more := _relied_on(again, times)):
+            break
+        names = [*names, *more]
+        again = compare_on(data.without(names), True)
+    return names, again
+
+
+def _outcome(first: Comparison, again: Comparison, growth: float) -> Any:
     judge = again.judge
     return {
         "test": judge.score(again.chosen, judge.plain),
         "metricTest": judge.score(again.chosen),
         "beatsBaseline": again.beats_baseline,
-        "changesAnswer": _is_worse(again, first, _LEAST_GROWTH[kind]),
+        "changesAnswer": _is_worse(again, first, growth),
     }
 
 

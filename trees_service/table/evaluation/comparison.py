@@ -1,9 +1,11 @@
 """Several models on each split of a dataset, with one chosen in each without its test rows."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,13 +14,18 @@ from trees_service.table.core.learners.lineup import Lineup
 from trees_service.table.core.learners.outcomes import Measures, Outcome
 from trees_service.table.core.learners.training import Training, TrainingPlan, train_all
 from trees_service.table.evaluation.cross_validation import BinnedFold, CrossValidation
-from trees_service.table.evaluation.importance import Shuffler
+from trees_service.table.evaluation.importance import Shuffler, importance
 from trees_service.table.evaluation.metrics import Metric
 from trees_service.table.evaluation.scoring import Scorer, Tally, score_of, total
 from trees_service.table.evaluation.significance import ModelJudge, stands_out
 from trees_service.table.ingest.dataset import Dataset
 
+if TYPE_CHECKING:
+    from trees_service.table.contract.replies import Share
+
 _RECENT_SHARE = 0.1
+# As a share of the rows that are misclassified, or of the variance; and of the baseline's mistakes.
+_NEARLY_NO_ERROR, _OF_THE_BASELINES = 0.01, 0.2
 
 
 class ComparisonPlan(NamedTuple):
@@ -65,6 +72,31 @@ class Comparison:
     @property
     def beats_baseline(self) -> bool:
         return self.judge.versus_baseline(self.chosen)["better"] or bool(self.also_beating())
+
+    @property
+    def is_nearly_perfect(self) -> bool:
+        """In itself, and beside the baseline, which under a rare class is seldom wrong either."""
+        ours, theirs = (
+            self.judge.score(o, self.judge.plain) for o in (self.chosen, self.judge.baseline)
+        )
+        if not self.data.classes:
+            return ours**2 < _NEARLY_NO_ERROR * theirs**2
+        return 1 - ours < min(_NEARLY_NO_ERROR, _OF_THE_BASELINES * (1 - theirs))
+
+    def importance(self, name: str) -> list[Share]:
+        """Of one model, if the comparison was made in detail."""
+        losses = (fold.models[name].importance for fold in self.folds)
+        names = [column.name for column in self.data.columns]
+        return importance(names, [one for one in losses if one is not None])
+
+    def leading_columns(self, share: float) -> list[str]:
+        """The fewest that hold this share of the winner's importance."""
+        names, held = [], 0.0
+        for entry in self.importance(self.winner):
+            if held < share and entry["share"]:
+                names.append(entry["feature"])
+                held += entry["share"]
+        return names
 
     def also_beating(self) -> list[str]:
         """Only the choice's test against the baseline was planned; the others share one level."""

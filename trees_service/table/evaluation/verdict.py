@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from trees_service.protocol.digits import digits_to_tell_apart, short
 from trees_service.protocol.errors import quoted
-from trees_service.table.evaluation.metrics import Metric, plain_metric
+from trees_service.table.evaluation.comparison import Comparison
 from trees_service.table.evaluation.significance import stands_out
 from trees_service.table.evaluation.uncertainty import LEVEL
 
@@ -18,26 +18,27 @@ _PERCENTAGES = ("accuracy", "balancedAccuracy")
 _CHANGED = {
     "group": "Rows that share a value of {0} are alike. For new values of it, expect {1}",
     "time": "The rows follow one another in {0}. On later rows, expect {1}",
-    "leak": "The target is given away by {0} alone. If that is not known in time, expect {1}",
+    "copies": "Many rows have a twin, and may be copies. For rows that have none, expect {1}",
+    "leak": "The target is given away by {0}. If that is not known in time, expect {1}",
 }
 _WAYS = {
     "group": "keeping rows together by {}",
     "time": "testing on later rows by {}",
+    "copies": "keeping twin rows together",
     "leak": "leaving out {}",
 }
+_UNNAMED = {"time": "the table's order", "copies": "rows that have twins"}
+_MOST_NAMES = 8
 
 
 class Verdict:
-    """`reply` is whole but for the verdict. `also_beating` are as in `Comparison`."""
+    """`reply` is whole but for the verdict."""
 
-    def __init__(
-        self, reply: CompareReply, metric: Metric, also_beating: list[str], is_accurate: bool
-    ) -> None:
-        self._reply, self._metric = reply, metric
-        self._also_beating, self._is_accurate = also_beating, is_accurate
+    def __init__(self, reply: CompareReply, found: Comparison) -> None:
+        self._reply, self._found, self._also_beating = reply, found, found.also_beating()
+        self._metric, self._plain = found.metric, found.judge.plain
         self._chosen: Any = reply["chosen"]
         self._baseline: Any = reply["baseline"]
-        self._plain = plain_metric(reply["data"]["task"] == "classification")
         self._changes = [check for check in reply["checks"] if check["changesAnswer"]]
 
     def answers(self) -> Answers:
@@ -75,8 +76,10 @@ class Verdict:
             subject = f"{quoted(self._chosen['name'])}, chosen on validation,"
         if test["better"]:
             claim = f"{subject} beats the baseline {figures}."
-            if doubts := [check["column"] for check in self._changes if not check["beatsBaseline"]]:
-                return f"There may be nothing to learn: only thanks to {_names(doubts)}, {claim}"
+            if doubts := [
+                suspect for suspect, one in _by_kind(self._changes) if not one["beatsBaseline"]
+            ]:
+                return f"There may be nothing to learn: only thanks to {_joined(doubts)}, {claim}"
             return f"There is something to learn: {claim}"
         standing = "is no better beyond noise" if test["withinNoise"] else "is worse"
         if winners := self._also_beating:
@@ -90,7 +93,8 @@ class Verdict:
     def _use(self) -> str:
         name, models = self._chosen["name"], self._reply["models"]
         if not self._reply["beatsBaseline"]:
-            if self._is_accurate:
+            by_accuracy = self._found.judge.versus_baseline(self._found.chosen, self._plain)
+            if self._found.data.classes and by_accuracy["better"]:
                 return (
                     f"Use {quoted(name)} for its classes alone: its accuracy beats the baseline's, "
                     f"though its {self._metric.title} does not."
@@ -143,9 +147,8 @@ class Verdict:
         )
 
     def _caveats(self) -> Iterator[str]:
-        groups = _by_kind(self._changes)
-        for columns, check in groups:
-            yield self._change(columns, check)
+        for suspect, check in _by_kind(self._changes):
+            yield self._change(suspect, check)
         if outliers := self._reply.get("outliers"):
             places, count = list(outliers["places"]), len(outliers["rows"])
             places += [f"{count - len(places):,} more"] * (count > len(places))
@@ -156,26 +159,39 @@ class Verdict:
                 f"{outliers['share']:.0%} of {whose} squared error, so RMSE is unsteady"
                 f"{ranks * outliers['byRanks']}."
             )
-        rest = [check for check in self._reply["checks"] if not check["changesAnswer"]]
-        if ways := [self._way(*one) for one in _by_kind(c for c in rest if not c["skipped"])]:
-            yield f"Checked, and not clearly worse: {'; '.join(ways)}."
-        for columns, _ in _by_kind(c for c in rest if c["skipped"] and c["kind"] == "leak"):
-            yield f"The target is given away by {_names(columns)} alone, which may be a leak."
-        if ways := [self._way(*one) for one in _by_kind(c for c in rest if c["skipped"])]:
-            yield f"Not checked: {'; '.join(ways)}."
+        rest = _by_kind(check for check in self._reply["checks"] if not check["changesAnswer"])
+        yield from (self._no_change(*entry) for entry in rest if not entry[1]["skipped"])
+        skipped = [entry for entry in rest if entry[1]["skipped"]]
+        for suspect, _ in (entry for entry in skipped if entry[1]["kind"] == "leak"):
+            yield f"The target is given away by {suspect}, which may be a leak."
+        if skipped:
+            yield f"Not checked: {'; '.join(self._way(*entry) for entry in skipped)}."
+        if self._found.is_nearly_perfect and not self._changes:
+            yield (
+                "The score is nearly perfect, and no check explains that. Make sure that every "
+                "feature is known before the target is."
+            )
         if not self._reply["checks"]:
-            other = " other" * bool({"group", "time"} & set(self._reply["settings"]["split"]))
-            yield f"No{other} column stands out as a group, a time order or a leak."
+            other = "other " * (self._found.data.dependence is not None)
+            yield (
+                f"The rows were searched for {other}groups, a time order, copies and leaks. None "
+                "showed, though a weak one can be missed."
+            )
 
-    def _way(self, columns: list[str], check: Check) -> str:
-        way = _WAYS[check["kind"]].format(_names(columns))
-        if check["kind"] != "leak" and {"group", "time"} & set(self._reply["settings"]["split"]):
-            way += " instead"
-        if check["test"] is None:
-            return way
-        return f"{way} gives {self._plain.title} {_written(self._plain.name, [check['test']])[0]}"
+    def _way(self, suspect: str, check: Check) -> str:
+        is_instead = check["kind"] != "leak" and self._found.data.dependence is not None
+        return _WAYS[check["kind"]].format(suspect) + " instead" * is_instead
 
-    def _change(self, columns: list[str], check: Check) -> str:
+    def _no_change(self, suspect: str, check: Check) -> str:
+        scores: Any = check["test"], self._chosen["test"]
+        new, old = _written(self._plain.name, scores)
+        is_worse = new != old and self._plain.gain(*scores) < 0
+        return (
+            f"Checked: {self._way(suspect, check)} gives {self._plain.title} {new} against {old}, "
+            f"which is {'worse, though not clearly' if is_worse else 'no worse'}."
+        )
+
+    def _change(self, suspect: str, check: Check) -> str:
         scores: Any = check["test"], self._chosen["test"]
         new, old = _written(self._plain.name, scores)
         figures = f"{self._plain.title} {new}, not {old}"
@@ -184,17 +200,21 @@ class Verdict:
             new, old = _written(self._metric.name, scores)
             figures += f" ({self._metric.title} {new}, not {old})"
         end = "." if check["beatsBaseline"] else ", which does not beat the baseline."
-        return _CHANGED[check["kind"]].format(_names(columns), figures) + end
+        return _CHANGED[check["kind"]].format(suspect, figures) + end
 
 
-def _by_kind(checks: Iterable[Check]) -> list[tuple[list[str], Check]]:
-    """Leaks were measured together, so they are told together."""
-    found: list[tuple[list[str], Check]] = []
+def _by_kind(checks: Iterable[Check]) -> list[tuple[str, Check]]:
+    """Each with its suspect in words. Leaks were measured together, so they are told together."""
+    found, checks = [], list(checks)
+    leaks = [check for check in checks if check["kind"] == "leak"]
     for check in checks:
-        if found and found[-1][1]["kind"] == check["kind"] == "leak":
-            found[-1][0].append(check["column"])
-        else:
-            found.append(([check["column"]], check))
+        if check["kind"] != "leak":
+            name = check["column"]
+            found.append((_UNNAMED[check["kind"]] if name is None else quoted(name), check))
+    if leaks:
+        names = [quoted(check["column"]) for check in leaks[:_MOST_NAMES]]
+        more = len(leaks) - len(names)
+        found.append((_joined(names + [f"{more:,} more"] * (more > 0)), leaks[0]))
     return found
 
 

@@ -1,23 +1,18 @@
 """Reasons to distrust what is learned from a table."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
 from trees_service.protocol.digits import short
 from trees_service.protocol.errors import quoted
 from trees_service.table.arrays import Floats, Integers
-from trees_service.table.ingest.columns import FeatureColumn
 from trees_service.table.ingest.partition import PARTS, RowSplit
 from trees_service.table.ingest.reading.table import listed
-from trees_service.table.ingest.reading.words import Words
 from trees_service.table.ingest.target import Target
 
 _RARE = 5  # rows of a class in a part
 _WILD_SHARE = 0.9
-_MIXER = np.int64(0x5851F42D4C957F2D)
-_COMPARED_COLUMNS = 30  # in a wider table, rows match only if they are copies
 
 
 def rare_classes(target: Target, splits: Sequence[RowSplit]) -> Iterator[str]:
@@ -57,41 +52,3 @@ def wild_targets(target: Target, rows: Integers, place: Callable[[int], str]) ->
         f"Nearly all the variance of {quoted(target.name)} comes from very few rows: "
         f"{', '.join(named)}{more}. They pull every model their way; correct any that is a mistake."
     )
-
-
-def copied_rows(columns: Sequence[FeatureColumn], target: Target, rows: Integers) -> Iterator[str]:
-    """Rows that repeat another, if there are far more than chance would give."""
-    cells = [c.cells.codes if isinstance(c.cells, Words) else c.cells for c in columns]
-    hashes = np.zeros(len(rows), np.int64)
-    for number, column in enumerate([*cells, target.values]):
-        hashes += _hashed(column.take(rows), number)
-    copies = len(rows) - len(_repeats(hashes))
-    if copies < max(0.03 * len(rows), _RARE):
-        return
-    pairs, by_chance, all_match = _pairs(hashes), 0.0, len(rows) ** 2 / 2
-    for number, column in enumerate(cells if len(cells) <= _COMPARED_COLUMNS else ()):
-        # Rows that match by chance have many neighbours that match in all columns but one.
-        own = _hashed(column.take(rows), number)
-        matching = _pairs(own) / (len(rows) ** 2 / 2)
-        by_chance = max(by_chance, (_pairs(hashes - own) - pairs) * matching / (1 - matching))
-        all_match *= matching
-    if len(cells) > _COMPARED_COLUMNS or pairs > 5 * max(by_chance, all_match):
-        yield (
-            f"{copies:,} rows match an earlier row in every feature and the target, far more than "
-            "chance gives. If they are copies, the scores are too good."
-        )
-
-
-def _hashed(values: Any, salt: int) -> Integers:
-    bits: Integers = (values.view(np.int64) + salt) * _MIXER
-    return (bits ^ bits >> 29) * (_MIXER + 2 * salt)
-
-
-def _repeats(hashes: Integers) -> Integers:
-    """How often each distinct value occurs."""
-    return np.unique(hashes, return_counts=True)[1]
-
-
-def _pairs(hashes: Integers) -> int:
-    counts = _repeats(hashes)
-    return int(counts @ (counts - 1)) // 2

@@ -45,7 +45,7 @@ class Dataset:
     binning: Binning
     usual_loss: LossName  # of a model that names none
     left_out: dict[str, str]
-    others: list[FeatureColumn]  # that are no features; only if asked for
+    others: list[FeatureColumn]  # that are no features
     column_reports: list[ColumnAccount]
     notes: list[str]
     dependence: Dependence | None
@@ -131,11 +131,6 @@ class Dataset:
                 *reading_warnings(self.column_reports),
                 *data_warnings.rare_classes(target, self.splits),
                 *data_warnings.wild_targets(target, self.rows, self.place),
-                *(
-                    data_warnings.copied_rows(self.columns, target, self.rows)
-                    if self.division
-                    else ()
-                ),
                 *dict.fromkeys(more_warnings),
             ],
         }

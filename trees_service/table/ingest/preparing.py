@@ -9,7 +9,12 @@ from trees_service.protocol.errors import InvalidRequest, InvalidTable, pointer,
 from trees_service.table.arrays import Integers
 from trees_service.table.contract.format3 import StoredExposure
 from trees_service.table.contract.refusing import refuse_over
-from trees_service.table.contract.requests import NUMBER_METRICS, ExperimentRequest, FitRequest
+from trees_service.table.contract.requests import (
+    NUMBER_METRICS,
+    CompareRequest,
+    ExperimentRequest,
+    FitRequest,
+)
 from trees_service.table.contract.specs import LossName
 from trees_service.table.contract.splits import SplitSettings
 from trees_service.table.core.encoder import Binning
@@ -34,7 +39,6 @@ def read_dataset(
     request: ExperimentRequest | FitRequest,
     workers: Workers,
     losses: Collection[str] = (),
-    with_others: bool = False,
     cells: Cells | None = None,
 ) -> Dataset:
     """`losses` are those that the request's models name."""
@@ -74,7 +78,9 @@ def read_dataset(
     train = np.sort(splits[0].train) if len(splits) == 1 else rows
     target.make_rare_class_positive(train, weights)
     selection = select_features(request, cells, target_column, train)
-    others = other_columns(cells, selection, target_column, rows) if with_others else []
+    others = other_columns(
+        cells, selection, target_column, rows, isinstance(request, CompareRequest)
+    )
     roles = {"weights": weights_column, "exposure": exposure_column}
     roles_by_name = {column.name: role for role, column in roles.items() if column}
     data = Dataset(

@@ -77,12 +77,16 @@ def select_features(
 
 
 def other_columns(
-    cells: Cells, selection: Selection, target: Column, rows: Integers
+    cells: Cells, selection: Selection, target: Column, rows: Integers, reads_more: bool
 ) -> list[FeatureColumn]:
-    """Those that are no features but can be read. One may still say who was measured, or when."""
+    """Those that are no features but can be read. One may still say who was measured, or when.
+
+    Unless it `reads_more`, these are only the columns that were read and then left out.
+    """
     used, found = {target.name, *(feature.name for feature in selection.features)}, []
     for column in cells.table.columns:
-        if column.name not in used and not column.is_long_text:
+        is_offered = reads_more or column.name in selection.read
+        if is_offered and column.name not in used and not column.is_long_text:
             with suppress(InvalidTable):
                 read = selection.read.get(column.name) or read_column(cells, column)
                 if not isinstance(as_feature(read, rows), str):

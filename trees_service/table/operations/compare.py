@@ -25,10 +25,11 @@ from trees_service.table.evaluation.comparison import (
 )
 from trees_service.table.evaluation.cross_validation import BinnedFold, CrossValidation
 from trees_service.table.evaluation.curves import curves
-from trees_service.table.evaluation.importance import importance
 from trees_service.table.evaluation.scoring import scored
 from trees_service.table.evaluation.shared_errors import shared_errors
+from trees_service.table.evaluation.suspects.search import suspects_in
 from trees_service.table.evaluation.verdict import Verdict
+from trees_service.table.ingest.dataset import Dataset
 from trees_service.table.ingest.preparing import read_dataset
 from trees_service.table.operations import budget
 from trees_service.table.operations.answers import predictions_of
@@ -50,7 +51,7 @@ def compare(call: Call) -> CompareReply:
     request = parse(CompareRequest, call.body)
     specs: list[Spec] = request.models or [*one_of_each(), StackSpec(kind="stack")]
     with Workers(request.threads, call.progress if request.progress else None) as workers:
-        data = read_dataset(request, workers, named_losses(specs), with_others=True)
+        data = read_dataset(request, workers, named_losses(specs))
         data.need_validation()
         metric = metric_of(request, data, specs)
         planned = partial(
@@ -60,17 +61,14 @@ def compare(call: Call) -> CompareReply:
             with_numbers=needs_numbers(specs),
         )
         folds = planned(data)
-        suspicions = checks.suspicions(folds.data, folds.first.data, request.checks)
-        runs = 1 + sum(not isinstance(suspicion.dataset, str) for suspicion in suspicions)
-        workers.expect(runs * folds.plan.steps)
+        suspects = checks.planned(suspects_in(folds.data, folds.first.data), request.checks)
+        workers.expect((1 + sum(not skipped for _, skipped in suspects)) * folds.plan.steps)
         found = compared(folds, metric, in_detail=True)
-        checked = [
-            check
-            for suspicion in suspicions
-            for check in checks.measured(
-                suspicion, found, lambda other: compared(planned(other), metric)
-            )
-        ]
+
+        def compare_on(other: Dataset, in_detail: bool) -> Comparison:
+            return compared(planned(other), metric, in_detail)
+
+        checked = checks.measured(suspects, found, compare_on if request.checks else None)
         workers.finish()
 
     data, judge = found.data, found.judge
@@ -92,10 +90,7 @@ def compare(call: Call) -> CompareReply:
     }
     if request.out_of_fold:
         reply["outOfFold"] = _tested_predictions(found)
-    is_accurate = judge.versus_baseline(found.chosen, judge.plain)["better"]
-    answers = Verdict(
-        reply, metric, found.also_beating(), is_accurate and data.classes > 0
-    ).answers()
+    answers = Verdict(reply, found).answers()
     sentences = answers["learnable"], answers["use"], answers["expect"], *answers["caveats"]
     verdict = " ".join(filter(None, [data.target.guess, *sentences]))
     whole: CompareReply = reply | {"verdict": verdict, "answers": answers}
@@ -147,13 +142,11 @@ def _model(found: Comparison, spec: Spec) -> dict[str, Any]:
         model["seen"]["validation"] = "fitted"
     if spec.name == found.winner and len(found.eligible) > 1:
         model["seen"]["validation"] = "chosen"
-    names = [column.name for column in found.data.columns]
-    losses = [entry.importance for entry in entries if entry.importance is not None]
     return model | {
         "inflation": model["scores"]["validation"] - model["scores"]["test"],
         "versusBaseline": judge.versus_baseline(outputs),
         "versusChosen": judge.versus(outputs, found.outputs[found.winner]),
-        "importance": importance(names, losses),
+        "importance": found.importance(spec.name),
         **entries[0].details,
     }
 

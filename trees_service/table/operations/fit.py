@@ -20,12 +20,12 @@ from trees_service.table.core.model.models import Member
 from trees_service.table.core.model.predictor import Predictor
 from trees_service.table.core.model.storing import stored
 from trees_service.table.core.training_set import TrainingSet
+from trees_service.table.evaluation.suspects.search import suspect_warnings
 from trees_service.table.explaining.spelling import spelled_levels
 from trees_service.table.explaining.thresholds import with_printable_thresholds
 from trees_service.table.explaining.tree import TreeShower
 from trees_service.table.ingest.binned import BinnedSplit
 from trees_service.table.ingest.dataset import Dataset
-from trees_service.table.ingest.leaks import leak_warnings
 from trees_service.table.ingest.preparing import read_dataset
 from trees_service.table.ingest.reading.source import give_back_memory
 from trees_service.table.ingest.reading.words import Words
@@ -46,7 +46,10 @@ def fit(call: Call) -> FitReply:
         data = read_dataset(request, workers, named_losses([request.model]), cells=call.cells)
         metric_of(request, data, [request.model])  # which refuses one that does not suit
         binned = BinnedSplit(data, data.splits[0], workers, needs_numbers([request.model]))
-        summary, training = data.summary(binned.encoder, leak_warnings(binned)), binned.training
+        summary, training = (
+            data.summary(binned.encoder, suspect_warnings(data, binned)),
+            binned.training,
+        )
         shown = _cells_to_show(data, binned.encoder) if isinstance(request.model, TreeSpec) else []
         levels = _spelled_levels(data, binned.encoder) if request.model.kind == "linear" else None
         if shown:

@@ -26,8 +26,8 @@ from trees_service.table.core.training_set import TrainingSet
 from trees_service.table.evaluation.cross_validation import BinnedFold, CrossValidation
 from trees_service.table.evaluation.metrics import Metric, plain_metric
 from trees_service.table.evaluation.scoring import summed
+from trees_service.table.evaluation.suspects.search import suspect_warnings
 from trees_service.table.ingest.binned import BinnedSplit
-from trees_service.table.ingest.leaks import leak_warnings
 from trees_service.table.ingest.preparing import read_dataset
 from trees_service.table.operations import budget
 from trees_service.table.operations.settings import metric_of, settings_of
@@ -73,7 +73,9 @@ def stability(call: Call) -> StabilityReply:
     scores = np.vectorize(metric.from_mean)(amounts / weights)  # by part, count and seed
     model = agreed([run.spec.settings() for run in runs])
     return {
-        "data": data.summary(folds.first.data.encoder, leak_warnings(folds.first.data)),
+        "data": data.summary(
+            folds.first.data.encoder, suspect_warnings(folds.data, folds.first.data)
+        ),
         "curve": [
             {"trees": count, "validation": _spread(validation), "test": _spread(test)}
             for count, validation, test in zip(counts, *scores)

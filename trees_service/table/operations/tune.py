@@ -30,7 +30,7 @@ from trees_service.table.core.learners.outcomes import Measures, trained_outcome
 from trees_service.table.evaluation.cross_validation import BinnedFold, CrossValidation
 from trees_service.table.evaluation.metrics import Metric, plain_metric
 from trees_service.table.evaluation.scoring import Scorer, Tally, score_of, scored
-from trees_service.table.ingest.leaks import leak_warnings
+from trees_service.table.evaluation.suspects.search import suspect_warnings
 from trees_service.table.ingest.preparing import read_dataset
 from trees_service.table.operations import budget
 from trees_service.table.operations.settings import metric_of, named_losses, settings_of
@@ -108,7 +108,7 @@ def tune(call: Call) -> TuneReply:
             del candidate["scores"]["test"], candidate["metricScores"]["test"]
         candidates[best] = deepcopy(chosen)
     model = agreed([search.specs[best].settings() for search in searches])
-    warnings = leak_warnings(folds.first.data)
+    warnings = list(suspect_warnings(data, folds.first.data))
     warnings += [warning for search in searches for warning in search.warnings]
     fixed = {key: value for key, value in model.items() if key not in grid}
     chosen |= {
