@@ -33,12 +33,12 @@ def spelled(codes):
 
 
 def planted_group(random, rows, has_classes, as_text):
-    """Each subject has six rows, an effect of its own, and three traits that vary a little."""
-    x, who = features(random, rows), np.arange(rows) // 6
+    """Each subject has eight rows, an effect of its own, and three traits that vary a little."""
+    x, who = features(random, rows), np.arange(rows) // 8
     for name in ("x3", "x4", "x5"):
-        x[name] = random.normal(size=rows)[who] + 0.1 * x[name]
+        x[name] = random.normal(size=rows)[who] + 0.02 * x[name]
     label = random.permutation(rows)[who]
-    y = target(random, x["x0"] + 1.3 * random.normal(size=rows)[who], 0.3, has_classes)
+    y = target(random, x["x0"] + 2 * random.normal(size=rows)[who], 0.2, has_classes)
     return shuffled(random, x | {"who": spelled(label) if as_text else label, "y": y})
 
 
@@ -70,9 +70,9 @@ def planted_leak(random, rows, has_classes, how):
     x = features(random, 4 * rows if how == "rare" else rows)
     values = x["x0"] + random.normal(size=len(x["x0"]))
     y = values > (2.4 if how == "rare" else 0) if has_classes else values
-    if how == "parts":
-        part = random.normal(size=rows)
-        return x | {"a": part, "b": values - part, "y": y}
+    if how == "parts":  # which add up to the target
+        part = random.integers(0, 3, rows) if has_classes else random.normal(size=rows)
+        return x | {"a": part, "b": y - part, "y": y}
     is_wrong = random.random(len(y)) < (0.003 if has_classes else 0)
     after = (y ^ is_wrong) * 4 if has_classes else values + random.normal(0, 0.1, len(y))
     more = {"again": after * 2 + 1} if how == "repeated" else {}

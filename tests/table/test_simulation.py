@@ -1,8 +1,10 @@
-"""A short, seeded run of `benchmarks/simulation.py`. Its bounds allow for so few runs."""
+"""A short, seeded run of `benchmarks/simulation.py` and `checks.py`. The bounds allow for so few runs."""
 
 import pytest
 
-from benchmarks import simulation
+from benchmarks import checks, simulation
+
+QUICK_MODELS = [{"kind": "forest", "trees": 30}, {"kind": "linear"}]
 
 
 def shares(case, runs, **keys):
@@ -28,8 +30,20 @@ def test_equal_models_are_seldom_told_apart():
     assert found["better"][0] <= 0.05
 
 
-def test_checks_leave_independent_rows_alone():
-    assert shares(simulation.checks, 12, rows=80, target="normal")["changed"][0] == 0
+@pytest.mark.parametrize("way", simulation.NOISY_WAYS)
+def test_no_default_model_often_beats_the_baseline_on_noise(way):
+    found = shares(simulation.noise_by_model, 12, rows=90, way=way)
+    assert len(found) == 6 and max(share for share, _ in found.values()) <= 1 / 12
+
+
+@pytest.mark.parametrize("case", checks.PLANTED_CASES, ids=str)
+def test_a_planted_case_is_found_under_any_name(case):
+    assert shares(checks.found, 2, **case, models=QUICK_MODELS)["found"][0] == 1
+
+
+@pytest.mark.parametrize("case", checks.HONEST_CASES, ids=str)
+def test_checks_leave_independent_rows_alone(case):
+    assert shares(checks.changed, 3, **case, models=QUICK_MODELS)["changed"][0] == 0
 
 
 @pytest.mark.parametrize("target", ["balanced", "normal", "lognormal"])

@@ -1,6 +1,7 @@
 """The verdict says what the rows support, and names what might make it untrue."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.support import validator
@@ -40,7 +41,7 @@ def test_accuracy_does_not_hide_a_useful_model():
     reply = compare(SUBSCRIBERS, "suspicious")
     assert reply["beatsBaseline"] and reply["settings"]["metric"] == "logLoss"
     assert reply["verdict"].startswith("There is something to learn")
-    assert reply["checks"] == [] and "No column stands out" in reply["verdict"]
+    assert reply["checks"] == [] and "a weak one can be missed" in reply["verdict"]
     by_accuracy = compare(SUBSCRIBERS, "suspicious", metric="accuracy", split={"test": 0.1})
     assert by_accuracy["verdict"].startswith("Nothing beats the baseline")
 
@@ -175,20 +176,90 @@ def test_one_wild_target_is_named():
     assert "row 1235 holds 999999" in fit(table, "y", model=QUICK[2])["data"]["warnings"][0]
 
 
-def test_only_copies_beyond_chance_get_a_warning():
+def test_only_copies_beyond_chance_are_suspected():
     random = np.random.default_rng(0)
 
     def warnings(table):
-        return compare(table, "y", models=QUICK[:1])["data"]["warnings"]
+        return fit(table, "y", model=QUICK[0])["data"]["warnings"]
 
     mood = random.normal(size=1000)
     survey = {name: (mood + random.normal(0, 0.5, 1000)).round().clip(-2, 2) for name in "abcdey"}
-    assert warnings(survey) == []
+    assert warnings(survey | {"y": survey["y"] > 0}) == []
     assert warnings({"a": random.integers(0, 40, 400), "y": random.integers(0, 30, 400)}) == []
     table = causes()
     assert warnings(table) == []
     copied = {name: np.append(cells, cells[:50]) for name, cells in table.items()}
-    assert warnings(copied)[0].startswith("50 rows match an earlier row")
+    assert warnings(copied)[0].startswith("Many rows have a twin")
+
+
+def test_a_rare_class_that_was_copied_before_the_split_is_caught():
+    table, copies = causes(), np.where(np.arange(400) < 25, 15, 1)
+    table = {name: cells.repeat(copies) for name, cells in (table | {"y": copies > 1}).items()}
+    reply = compare(table, "y", models=FOREST)
+    check = check_of(reply, "copies")
+    assert (check["column"], check["beatsBaseline"]) == (None, False)
+    assert "only thanks to rows that have twins" in reply["verdict"]
+    assert "twins kept together" in reply._repr_html_()
+
+
+@pytest.mark.parametrize("form", ["index", "month", "milliseconds", "order"])
+def test_time_is_found_however_it_is_written(form):
+    walk = np.random.default_rng(0).normal(0.3, 1, (2, 300)).cumsum(axis=1)
+    days = pd.date_range("1990-01-01", periods=300, freq="MS")
+    table, column = pd.DataFrame({"a": walk[0], "y": walk[1]}), "t"
+    if form == "index":
+        table = table.set_index(days.rename("t"))
+    elif form == "order":
+        column = None
+    else:
+        month = days.year * 100 + days.month
+        table["t"] = month if form == "month" else days.as_unit("ms").astype("int64")
+    table = table.sample(frac=1, random_state=0) if column else table
+    reply = compare(table, "y", models=FOREST)
+    assert (check_of(reply, "time")["column"], reply["checks"][0]["changesAnswer"]) == (
+        column,
+        True,
+    )
+    assert "given away" not in reply["verdict"]
+    assert "--time" in fit(table, "y")["data"]["warnings"][0]
+
+
+def test_a_leak_that_other_columns_repeat_is_followed_there():
+    code = np.arange(400) % 8
+    flags = {f"is{n}": code == n for n in range(8)}
+    table = {"x": causes()["random"], "code": code, **flags, "y": code % 2 == 0}
+    reply = compare(table, "y", models=FOREST)
+    named = [check["column"] for check in reply["checks"] if check["changesAnswer"]]
+    assert named[0] == "code" and len(named) > 4 and "x" not in named
+    assert reply["checks"][0]["test"] < 0.9
+
+
+def test_a_date_is_a_leak_only_by_being_there():
+    table = drifting()
+    table["y"] = np.arange(300) + table["x"]
+    assert "given away" not in str(fit(table, "y")["data"]["warnings"])
+    left = table["x"] > 0.5
+    table = {
+        "noise": causes(300)["random"],
+        "left on": np.where(left, table["day"], None),
+        "y": left,
+    }
+    assert 'given away by "left on"' in compare(table, "y", models=FOREST)["verdict"]
+
+
+def test_a_nearly_perfect_score_that_no_check_explains_is_called_out():
+    parts = dict(zip("abcdef", np.random.default_rng(0).normal(size=(6, 300))))
+    reply = compare(parts | {"y": sum(parts.values())}, "y", models="linear")
+    assert "nearly perfect, and no check explains" in reply["verdict"]
+    assert "nearly perfect" not in compare(causes(), "y", models="linear")["verdict"]
+
+
+def test_a_check_that_changes_nothing_gives_both_figures():
+    days = np.datetime64("2020-01-01") + np.arange(400)
+    reply = compare(causes() | {"day": days}, "y", models=FOREST)
+    ours, theirs = (f"{one['test']:.4g}" for one in (check_of(reply, "time"), reply["chosen"]))
+    how = "worse, though not clearly" if ours > theirs else "no worse"
+    assert f"RMSE {ours} against {theirs}, which is {how}." in reply["verdict"]
 
 
 @pytest.mark.parametrize(("tries", "p", "stands"), [(1, 0.04, True), (4, 0.013, False)])

@@ -81,11 +81,11 @@ def other_columns(
 ) -> list[FeatureColumn]:
     """Those that are no features but can be read. One may still say who was measured, or when.
 
-    Unless it `reads_more`, these are only the columns that were read and then left out.
+    Unless it `reads_more`, it passes over the columns that the request's `features` do not name.
     """
     used, found = {target.name, *(feature.name for feature in selection.features)}, []
     for column in cells.table.columns:
-        is_offered = reads_more or column.name in selection.read
+        is_offered = reads_more or column.name in selection.left_out
         if is_offered and column.name not in used and not column.is_long_text:
             with suppress(InvalidTable):
                 read = selection.read.get(column.name) or read_column(cells, column)

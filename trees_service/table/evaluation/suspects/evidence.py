@@ -58,8 +58,8 @@ class Evidence:
         return gaps
 
     def target_likeness(self, ours: Floats, theirs: Floats) -> float:
-        """Of these pairs of targets, beside the same rows paired by chance."""
-        by_chance = theirs.take(shuffled(len(theirs), 1))
+        """Of these pairs of targets, beside those of `ours` with any rows'."""
+        by_chance = np.resize(self.targets[::-1], len(ours))
         return float(likeness(self.gaps(ours, theirs), self.gaps(ours, by_chance)))
 
 
