@@ -17,7 +17,7 @@ KEYS = {
     "spread": "kind link start trees nodes terms",
     "trees": "left feature cut missingLeft value",
     "nodes": "left feature cut missingLeft value rows weights gain levelSets",
-    "terms": "feature effects slope centre scale",
+    "terms": "feature effects slope centre scale bounds",
     "layer": "bias weights link inputs floor",
     "exposure": "name range unit decimal",
     "interval": "spread predictions lower upper floor share",
@@ -114,6 +114,7 @@ def term_value(model, term, row):
         return effects[x]
     if x is None:
         return effects[0]
+    x = np.clip(x, *term.get("bounds", [x, x]))
     return effects[1] + np.array(term["slope"]) * (x - term["centre"]) / term["scale"]
 
 

@@ -80,7 +80,48 @@ def test_models_that_all_name_one_loss_are_judged_by_it(loss, metric):
     assert compared["settings"]["metric"] == tuned["settings"]["metric"] == metric
     assert compared["beatsBaseline"] and str(compared) and str(tuned)
     assert compare(table, **compared["settings"])["verdict"] == compared["verdict"]
-    assert compare(table, "cost", models=[models[0], "tree"])["settings"]["metric"] == "rmse"
+
+
+def test_models_with_different_losses_are_judged_by_rmse_unless_one_is_a_quantile():
+    table, median = policies(), "boosting:loss=absolute"
+    assert compare(table, "cost", models=[median, "tree"])["settings"]["metric"] == "rmse"
+    with pytest.raises(InvalidRequest, match="the same quantile"):
+        tune(table, "cost", model="boosting", grid={"quantile": [0.1, 0.9]})
+    with pytest.raises(InvalidRequest, match="in step with an exposure"):
+        fit(table, "claims", model=median, exposure="years")
+
+
+def test_poisson_boosting_predicts_the_total():
+    table = TABLE | {"cost": TABLE["cost"] ** 2 * (TABLE["claims"] > 2)}
+    model = fit(table, "cost", features=RISKS, model="boosting", loss="poisson")
+    assert numbers_in(predict(model, table)).sum() == pytest.approx(table["cost"].sum())
+
+
+@pytest.mark.parametrize("metric", ["rmse", "poissonDeviance"])
+def test_one_wild_cell_does_not_wreck_the_linear_model(metric):
+    table = {name: TABLE[name][:500] for name in [*RISKS, "cost"]}
+    wild = table | {"power": np.where(np.arange(500) == 5, 99999, table["power"])}
+    clean, found = (
+        compare(one, "cost", metric=metric, models=["linear", "stack"])["models"]
+        for one in (table, wild)
+    )
+    for before, after in zip(clean, found):
+        assert after["metrics"]["mae"] < 1.5 * before["metrics"]["mae"]
+
+
+def test_one_huge_target_barely_moves_a_stack_of_medians():
+    wild = TABLE | {"cost": np.where(np.arange(2000) == 5, 1e10, TABLE["cost"])}
+    said = numbers_in(predict(fit(wild, "cost", features=RISKS, model="stack", metric="mae"), NEW))
+    usual = predicted("cost", model="stack", metric="mae")
+    assert abs(said - NEW["cost"]).mean() < 1.1 * abs(usual - NEW["cost"]).mean()
+
+
+def test_the_penalty_is_sought_past_its_level_start_under_a_rare_class():
+    random = np.random.default_rng(0)
+    effects, level = random.normal(size=20), random.integers(0, 20, 20_000)
+    y = random.random(20_000) < 1 / (1 + np.exp(5.5 - effects[level]))
+    reply = fit({"g": np.char.add("L", level.astype(str)), "y": y}, "y", model="linear")
+    assert reply["members"][0]["l2"] < 100
 
 
 def test_a_quantile_model_is_evaluated_as_one():

@@ -76,8 +76,13 @@ def test_compare_holds_its_models_to_the_constraint():
 
 @pytest.mark.parametrize(
     ("target", "column", "words"),
-    [("cost", "area", "is text"), ("band", "age", "3 classes"), ("cost", "cost", "is the target")],
+    [
+        ("cost", "area", "is text"),
+        ("band", "age", "3 classes"),
+        ("cost", "cost", "is the target"),
+        ("cost", "copies", "is the weights"),
+    ],
 )
 def test_what_cannot_be_monotone_is_refused(target, column, words):
     with pytest.raises(InvalidRequest, match=words):
-        fit(policies(), target, monotone={column: 1})
+        fit(policies(), target, monotone={column: 1}, weights="copies")

@@ -1,4 +1,4 @@
-"""A short, seeded run of `benchmarks/simulation.py` and `checks.py`. The bounds allow for so few runs."""
+"""A short, seeded run of the simulations in `benchmarks/`. The bounds allow for so few runs."""
 
 import pytest
 

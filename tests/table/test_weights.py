@@ -51,6 +51,19 @@ def test_whole_weights_are_repeated_rows(target, model):
     assert weighted != pytest.approx(predicted(TABLE, target, model=model), rel=1e-3)
 
 
+def test_copies_are_counted_in_the_weights_common_unit():
+    table = TABLE | {"copies": TABLE["copies"] + 2}
+    repeated = taken(table, np.arange(400).repeat(table["copies"]))
+    weighted = predicted(table, "lapsed", model=PLAIN["booster"], weights="copies")
+    assert weighted == pytest.approx(predicted(repeated, "lapsed", model=PLAIN["booster"]))
+
+
+def test_a_row_that_barely_counts_does_not_make_thousands_of_the_rest():
+    table, model = TABLE | {"w": np.append(0.001, np.ones(399))}, PLAIN["booster"] | {"l2": 50}
+    without = predicted(taken(table, slice(1, None)), "lapsed", model=model)
+    assert predicted(table, "lapsed", model=model, weights="w") == pytest.approx(without, abs=0.02)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("target", TARGETS)
 def test_the_overall_size_of_weights_changes_nothing(target, kind):

@@ -31,6 +31,8 @@ def spec_of(kind: str, settings: Mapping[str, Any]) -> TreesSpec:
         for name, value in settings.items()
         if name in fields and value is not None
     }
+    if isinstance(keys.get("features"), float):  # scikit-learn's own 1.0 means all of them
+        raise ValueError("features is a number of columns, and not a share, so it takes an int.")
     if "seed" in fields:
         keys["seed"] = _seed(settings["random_state"])
     try:

@@ -115,10 +115,14 @@ class Workers:
     def expect(self, steps: int) -> None:
         self._total += steps
 
-    def advance(self, steps: int) -> None:
-        """Count finished steps. At most a hundred are reported, on the request's own thread."""
+    def stop_if_abandoned(self) -> None:
+        """For long work that counts no steps."""
         if self._abandoned:
             raise CancelledError
+
+    def advance(self, steps: int) -> None:
+        """Count finished steps. At most a hundred are reported, on the request's own thread."""
+        self.stop_if_abandoned()
         with self._lock:
             done = self._done = min(self._done + steps, self._total)
         is_listening = self._total and get_ident() == self._owner

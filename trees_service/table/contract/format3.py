@@ -49,6 +49,9 @@ class StoredTerm(ClosedModel):
     feature: Annotated[int, Field(ge=0)] = Field(description="An index into `features`.")
     centre: float = Field(0.0, description="For a number or date: what is taken off it.")
     scale: Annotated[float, Field(gt=0)] = Field(1.0, description="What it is then divided by.")
+    bounds: Annotated[list[float], Field(min_length=2, max_length=2)] = optional(
+        "First of all, a number outside these two is moved to the nearer."
+    )
     slope: Numbers = Field([], description="And multiplied by, for each output.")
     effects: Annotated[list[Numbers], Field(fail_fast=True)] = Field(
         description="Added too, each by output. The first is for a missing cell. Then comes one "

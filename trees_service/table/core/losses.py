@@ -17,7 +17,7 @@ from trees_service.table.core.quantiles import weighted_quantile
 SQUARED, QUANTILE, POISSON, CROSS_ENTROPY = range(4)
 
 _TINY = 1e-300
-_CORNER = 0.01  # of the mean error, over which a solver rounds off the quantile loss
+_CORNER = 0.01  # of the usual error, over which a solver rounds off the quantile loss
 
 
 class TrainingLoss(ABC):
@@ -83,8 +83,9 @@ class QuantileLoss(TrainingLoss):
         return _CORNER / self.corner if self.corner else 1.0
 
     def smoothed(self, observed: Observations) -> Self:
-        error = observed.mean(abs(observed.targets - self.start(observed)))
-        return replace(self, corner=_CORNER * error or 1.0)
+        errors = abs(observed.targets - self.start(observed))
+        usual = weighted_quantile(errors, observed.weights, 0.5) or observed.mean(errors)
+        return replace(self, corner=_CORNER * usual or 1.0)
 
 
 class PoissonLoss(TrainingLoss):

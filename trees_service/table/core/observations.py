@@ -9,6 +9,7 @@ from trees_service.table.arrays import Flags, Floats, Integers, Outputs
 
 _WIDEST_RATIO = 1e15  # a row that is lighter still, beside the heaviest, counts as this light
 _KEPT_BITS = 30
+_LIGHTEST_FEW, _MOST_COPIES_OF_LIGHTEST = 0.02, 12
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,20 @@ def relative_weights(weights: Floats | None) -> Floats | None:
         1
     )
     return rounded if rounded.max() > 1 else None
+
+
+def as_copies(weights: Floats) -> Floats | None:
+    """Weights such as 20, 30 and 50 as 2, 3 and 5 copies of a row; None if they are no such thing.
+
+    The lightest few have no say in the unit, or one row of 0.001 would make thousands of the rest.
+    """
+    usual = np.sort(weights)[int(_LIGHTEST_FEW * len(weights)) :]
+    for lightest in range(1, _MOST_COPIES_OF_LIGHTEST + 1):
+        copies = usual * (lightest / usual[0])
+        if (abs(copies - np.rint(copies)) < np.minimum(1e-8 * copies, 0.01)).all():
+            every: Floats = weights * (lightest / usual[0])
+            return np.where(abs(every - np.rint(every)) < 1e-8 * every, np.rint(every), every)
+    return None
 
 
 def ideal_outputs(targets: Floats, classes: int) -> Outputs:

@@ -34,9 +34,11 @@ def select_quantile(values: Floats, weights: Floats, share: float) -> float:
         wanted -= weight + equal_weight
         if wanted <= 0 or start == stop:
             break
-    for place in range(start, stop if wanted == 0 else start):
+    if wanted != 0:
+        return float(pivot)
+    for place in range(start, stop):
         following = min(following, values[place])
-    return float(pivot / 2 + following / 2 if wanted == 0 and following < inf else pivot)
+    return float(pivot / 2 + following / 2 if following < inf else pivot)
 
 
 @helper

@@ -22,7 +22,7 @@ from trees_service.table.core.grower.inputs import (
 )
 from trees_service.table.core.links import IDENTITY, NON_NEGATIVE, Link
 from trees_service.table.core.losses import TrainingLoss
-from trees_service.table.core.observations import Observations, relative_weights
+from trees_service.table.core.observations import Observations, as_copies, relative_weights
 from trees_service.table.workers import Workers
 
 
@@ -104,10 +104,9 @@ class TrainingSet:
         A model that holds rows out never does, since it must know how noisy a heavy row is.
         """
         weights = self.fitted_to.weights
-        are_whole = (
-            weights is not None and self.observed.exposure is None and not (weights % 1).any()
-        )
-        return row_weights(weights, self.rows, is_plain and are_whole)
+        may_repeat = is_plain and self.observed.exposure is None
+        copies = as_copies(weights) if may_repeat and weights is not None else None
+        return row_weights(weights if copies is None else copies, self.rows, copies is not None)
 
     def rules(self, max_depth: int, min_leaf: int) -> GrowthRules:
         """For trees that are fitted to the targets themselves."""

@@ -29,6 +29,7 @@ _WAYS = {
 }
 _UNNAMED = {"time": "the table's order", "copies": "rows that have twins"}
 _MOST_NAMES = 8
+_FAR_WORSE = 1.5
 
 
 class Verdict:
@@ -107,18 +108,27 @@ class Verdict:
         tests = {model["name"]: model["versusChosen"] for model in models if model["name"] != name}
         ahead = [other for other, test in tests.items() if stands_out(test, len(tests))]
         behind = [other for other, test in tests.items() if test["p"] < LEVEL and test["gain"] < 0]
-        close = [other for other in tests if other not in ahead + behind]
+        # A few huge errors hide any difference from a test, but a large one is still no noise.
+        unsure = [other for other in tests if other not in ahead + behind]
+        ahead += [other for other in unsure if self._is_far_worse(name, other)]
+        close = [one for one in unsure if one not in ahead and not self._is_far_worse(one, name)]
         clauses = [f"Use {quoted(name)}"]
         if ahead:
             clauses.append(f"on the test rows {_names(ahead)} did better still")
         if close:
             clauses.append(f"its difference from {_names(close)} is within noise")
-        if tests and not (close or ahead):
+        if tests and len(behind) == len(tests):
             clauses.append("it beats every other model")
         sentences = ["; ".join(clauses) + "."]
         if self._is_linear_enough(as_good=[name, *close, *ahead], better=ahead):
             sentences.append("The trees have not shown that they add anything to a linear model.")
         return " ".join(sentences + ["But see the warning first."] * bool(self._changes))
+
+    def _is_far_worse(self, name: str, other: str) -> bool:
+        """In its error on the test rows, and so much that the baseline's would be better."""
+        ours, theirs = (self._found.judge.score(self._found.outputs[one]) for one in (name, other))
+        guess = self._baseline["metrics"][self._metric.name]
+        return not self._metric.higher_is_better and ours > _FAR_WORSE * max(theirs, guess)
 
     def _is_linear_enough(self, as_good: list[str], better: list[str]) -> bool:
         """Both lists name models, beside the chosen one."""

@@ -94,7 +94,7 @@ def read_dataset(
         table.empty_rows,
         table.place,
         selection.features,
-        _directions(request, cells, selection, target),
+        _directions(request, cells, selection, target, roles_by_name),
         Binning(request.binning, request.max_thresholds),
         _usual_loss(request),
         selection.left_out,
@@ -144,6 +144,12 @@ def _check_numbers(
         if getattr(request, key, None) is not None:
             problem = f"An {key} is for a target of numbers, and {quoted(target.name)} has classes."
             raise InvalidRequest(problem, f"/{key}")
+    if request.exposure is not None and (named := {"absolute", "quantile"}.intersection(losses)):
+        problem = "A median or a quantile does not grow in step with an exposure"
+        advice = "Use the column as a feature instead."
+        raise InvalidRequest(
+            f"{problem}, so the {min(named)} loss cannot go with one.", "/exposure", advice=advice
+        )
     is_poisson = "poisson" in (*losses, _usual_loss(request))
     if is_poisson and (negative := target.values < 0).any():
         problem = "but the Poisson loss is for counts and amounts, which cannot be negative"
@@ -164,9 +170,14 @@ def _exposure_reading(cells: Cells, column: Column) -> StoredExposure:
 
 
 def _directions(
-    request: ExperimentRequest | FitRequest, cells: Cells, selection: Selection, target: Target
+    request: ExperimentRequest | FitRequest,
+    cells: Cells,
+    selection: Selection,
+    target: Target,
+    roles: dict[str, str],
 ) -> dict[str, int]:
     """A column that is left out needs none, since no prediction moves with it."""
+    roles = roles | {target.name: "target"}
     found, kinds = {}, {feature.name: feature.kind for feature in selection.features}
     for given, direction in (request.monotone or {}).items():
         path = pointer("monotone", given)
@@ -181,8 +192,8 @@ def _directions(
                 "/monotone",
                 advice='Set {positive} to one of them, or {task} to "regression".',
             )
-        if name == target.name or name in found:
-            problem = "is the target" if name == target.name else "is named twice"
+        if name in roles or name in found:
+            problem = f"is the {roles[name]}" if name in roles else "is named twice"
             raise InvalidRequest(f"{quoted(name)} {problem}, so it cannot be made monotone.", path)
         if direction and kinds.get(name) == "text":
             problem = f"{quoted(name)} is text, which has no order to be monotone in."

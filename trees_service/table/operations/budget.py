@@ -17,7 +17,7 @@ from trees_service.table.workers import Workers
 
 _TRIAL_TREES = 4
 _LAYER_STEP = 10  # for each row, output and member
-_COEFFICIENT_BYTES = {True: 24, False: 240}  # when stored; and in memory, with its solver's history
+_STORED_COEFFICIENT, _SOLVED_COEFFICIENT = 24, 240  # bytes; the solver keeps a history of each
 
 
 def planned_steps(
@@ -58,7 +58,9 @@ def expected_bytes(data: TrainingSet, spec: BaseSpec, limit: int, stored: bool) 
     """
     if isinstance(spec, LinearSpec):
         columns = np.where(data.encoder.is_text, data.encoder.bin_counts, 3).sum()
-        return int(columns) * data.outputs * _COEFFICIENT_BYTES[stored]
+        return (
+            int(columns) * data.outputs * (_STORED_COEFFICIENT if stored else _SOLVED_COEFFICIENT)
+        )
     tree_bytes = costs.largest_tree(data, spec).bytes(data.size, stored)
     if isinstance(spec, BoostingSpec):
         return tree_bytes * (spec.rounds or spec.folds)

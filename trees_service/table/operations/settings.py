@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from trees_service.protocol.errors import InvalidRequest
 from trees_service.table.contract.requests import ExperimentRequest, FitRequest, TrainingRequest
 from trees_service.table.contract.specs import Spec, and_their_bases
 from trees_service.table.evaluation.metrics import Metric, deciding_metric
@@ -40,6 +41,13 @@ def named_losses(specs: Sequence[Spec]) -> set[str]:
 def metric_of(request: TrainingRequest, data: Dataset, specs: Sequence[Spec]) -> Metric:
     """By default, models that all name one loss are judged by it."""
     aims = {(spec.named_loss, spec.predicted_quantile) for spec in specs}
+    if len(aims) > 1 and not request.metric and any(loss == "quantile" for loss, _ in aims):
+        problem = (
+            "These models do not all predict the same quantile, so no metric ranks them fairly."
+        )
+        raise InvalidRequest(
+            problem, "/metric", advice="Try one quantile at a time, or set {metric}."
+        )
     loss, quantile = aims.pop() if len(aims) == 1 else (None, None)
     usual = None if data.classes else _METRICS.get(loss) or _METRICS.get(data.usual_loss)
     return deciding_metric(request.metric or usual, data.classes, quantile)

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from trees_service.protocol import limits
-from trees_service.table.arrays import Floats
+from trees_service.table.arrays import Floats, Integers
 from trees_service.table.contract.specs import BoostingSpec
 from trees_service.table.core.folds import Fold
 from trees_service.table.core.grower.inputs import GrowthRules
@@ -18,7 +18,7 @@ from trees_service.table.core.learners import costs
 from trees_service.table.core.learners.booster import Booster
 from trees_service.table.core.learners.pacing import Pace
 from trees_service.table.core.learners.trained import HeldOut, TrainedModel
-from trees_service.table.core.losses import QuantileLoss, loss_for
+from trees_service.table.core.losses import PoissonLoss, QuantileLoss, loss_for
 from trees_service.table.core.model.ensemble import Ensemble
 from trees_service.table.core.model.trees import joined
 from trees_service.table.core.observations import Observations
@@ -69,6 +69,9 @@ def train_boosting(data: TrainingSet, spec: BoostingSpec) -> TrainedModel:
         shift = _quantile_shift(data, loss, held_out)
         for one in (model, *models):
             one.start = one.start + shift
+    if isinstance(loss, PoissonLoss):
+        for one, rows in (model, slice(None)), *zip(models, (fold.train for fold in folds)):
+            one.start = one.start + _total_shift(data, loss, one, rows)
     return TrainedModel(model, held_out, warnings=warnings)
 
 
@@ -105,6 +108,14 @@ def _quantile_shift(data: TrainingSet, loss: QuantileLoss, held_out: list[HeldOu
     own = data.fitted_to.take(np.concatenate([one.rows for one in held_out]))
     said = [one.model.totals(data.encoded.take(one.rows), data.workers)[0] for one in held_out]
     return loss.start(Observations(own.targets - np.concatenate(said), own.weights))
+
+
+def _total_shift(
+    data: TrainingSet, loss: PoissonLoss, model: Ensemble, rows: Integers | slice
+) -> Floats:
+    """Logarithms that are cut short, or averaged, predict too low a total for their own rows."""
+    own, said = data.fitted_to.take(rows), model.predict(data.encoded.take(rows), data.workers)[0]
+    return loss.start(own) - loss.start(Observations(said, own.weights))
 
 
 def _averaged(models: list[Ensemble]) -> Ensemble:

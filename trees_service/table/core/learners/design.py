@@ -1,5 +1,6 @@
 """The columns of a linear model: standardised numbers, flags for their gaps, and levels."""
 
+from sys import float_info
 from typing import Annotated
 
 import numpy as np
@@ -24,10 +25,12 @@ class Design:
         gappy = [feature for feature in numeric if np.isnan(numbers[feature]).any()]
         self._dense = np.ones((1 + len(numeric) + len(gappy), data.rows))
         self._flags = {feature: place for place, feature in enumerate(gappy, 1 + len(numeric))}
-        self._units: dict[int, tuple[float, float]] = {}
+        self._units: dict[int, tuple[float, float, tuple[float, float]]] = {}
         for place, feature in enumerate(numeric, 1):
             gaps = np.isnan(numbers[feature])
-            self._units[feature] = unit = _centre_and_scale(numbers[feature][~gaps], shares[~gaps])
+            bounds = _bounds(known := numbers[feature][~gaps])
+            unit = *_centre_and_scale(known.clip(*bounds), shares[~gaps]), bounds
+            self._units[feature] = unit
             self._dense[place] = np.where(gaps, 0, standardised(numbers[feature], *unit))
             if feature in self._flags:
                 self._dense[self._flags[feature]] = gaps
@@ -81,9 +84,23 @@ class Design:
         return LinearModel(sorted(terms, key=lambda term: term.feature), start, link)
 
 
+def _bounds(values: Floats) -> tuple[float, float]:
+    """The range of nearly all the values, and as much again on each side.
+
+    A typo such as 99999 would otherwise flatten a slope in training, and wreck a prediction later.
+    """
+    if not len(values):
+        return 0.0, 0.0
+    ascending, skipped = np.sort(values), len(values) // 200 + (len(values) >= 20)
+    low, high = ascending[[skipped, -1 - skipped]].tolist()
+    if low == high:  # the few other values are all that the column has to say
+        low, high = ascending[[0, -1]].tolist()
+    return max(low - (high - low), -float_info.max), min(high + (high - low), float_info.max)
+
+
 def _centre_and_scale(values: Floats, weights: Floats) -> tuple[float, float]:
     if not len(values) or values.min() == values.max():
-        return float(values.max(initial=0) + values.min(initial=0)), 1.0
+        return float(values[0]) if len(values) else 0.0, 1.0
     size = float(abs(values).max())  # so that no square overflows
     mean = float(np.average(values / size, weights=weights))
     deviation = float(np.average((values / size - mean) ** 2, weights=weights)) ** 0.5

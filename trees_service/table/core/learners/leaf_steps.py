@@ -27,7 +27,7 @@ def set_steps(
         _take_quantiles(nodes, values, objective, work)
         _keep_directions(nodes, values, table, work)
     for node in range(len(values)):
-        # Upwards, Newton's step on a logarithm overshoots without limit, and this one is exact.
+        # Upwards, Newton's step on a logarithm overshoots without limit, so it is damped.
         if objective.code == POISSON and values[node, 0] > 0:
             values[node, 0] = log1p(values[node, 0])
         for output in range(values.shape[1]):

@@ -1,7 +1,7 @@
 """A linear model with a ridge penalty, whose size cross-validation finds unless it is given."""
 
 from dataclasses import replace
-from math import ceil, inf
+from math import ceil
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from trees_service.table.core.training_set import TrainingSet
 # The penalties that are tried in turn, for each training row, until one no longer helps.
 _PENALTIES = 10.0 ** np.arange(0.5, -8, -1)
 _LEAST_PROGRESS = 2e-4
+_NEARLY_NONE = 0.02  # of the first loss; classes that are so well parted only get slower to fit
 _ENOUGH_HELD_ROWS = 4_000  # to find the penalty by; any other folds are fitted with that one
 _ROUGHLY, _CLOSELY = 1e-5, 1e-10  # tolerances, for a fold and for the model itself
 
@@ -28,20 +29,30 @@ def train_linear(data: TrainingSet, spec: LinearSpec) -> TrainedModel:
         return TrainedModel(solver.final(spec.l2, None))
     folds = data.folds(costs.LINEAR_FOLDS)[::-1]  # in time order, the latest comes first
     searching = folds[: ceil(_ENOUGH_HELD_ROWS / len(folds[0].held))]
-    least, penalty, best = inf, 0.0, list[Outputs]()
+    losses, penalty, best = list[float](), 0.0, list[Outputs]()
     for tried in _PENALTIES * data.rows:
         starts = best or [None] * len(searching)
         found = [solver.fitted(fold.train, tried, start) for fold, start in zip(searching, starts)]
-        loss = sum(solver.loss(one, fold.held) for one, fold in zip(found, searching))
-        if best and not loss < least * (1 - _LEAST_PROGRESS):
+        losses.append(sum(solver.loss(one, fold.held) for one, fold in zip(found, searching)))
+        if best and not losses[-1] < losses[-2]:
             break
-        least, penalty, best = loss, tried, found
+        penalty, best = tried, found
+        if _has_levelled_off(losses) or (data.classes and losses[-1] < _NEARLY_NONE * losses[0]):
+            break
     best += [solver.fitted(fold.train, penalty, None) for fold in folds[len(best) :]]
     model = solver.final(penalty, best[0])
     data.workers.advance(1 + len(folds))
     return TrainedModel(
         model, [HeldOut(solver.model(one), fold.held) for one, fold in zip(best, folds)]
     )
+
+
+def _has_levelled_off(losses: list[float]) -> bool:
+    """Under the heaviest penalties the loss is level too, but there it falls ever faster."""
+    if len(losses) < 3:
+        return False
+    before, lately = -np.diff(losses[-3:])
+    return bool(lately < min(before, _LEAST_PROGRESS * losses[-1]))
 
 
 class _Solver:
@@ -81,7 +92,7 @@ class _Solver:
             start[:, 0] = loss.start(self._data.fitted_to.take(rows))
 
         def objective(flat: Floats) -> tuple[float, Floats]:
-            self._data.workers.advance(0)  # which ends a request that has been given up
+            self._data.workers.stop_if_abandoned()
             coefficients = flat.reshape(shape)
             outputs, pull = (
                 loss.link.outputs(design.margins(coefficients)),

@@ -45,7 +45,7 @@ class Lineup:
 
     def _members(self, stack: StackSpec, path: str) -> list[int]:
         """Positions in `bases`. The stack's `base` is filled in on the way."""
-        given: Sequence[str | BaseSpec] = stack.base or list(self.named) or one_of_each()
+        given: Sequence[str | BaseSpec] = stack.base or self._usual_bases(stack)
         # Its own bases train by its loss, unless they name another.
         size = self._size._replace(
             usual_loss=stack.loss or "squared", usual_quantile=stack.quantile
@@ -68,6 +68,14 @@ class Lineup:
                 )
             members.append(self.named[entry] if isinstance(entry, str) else len(self.bases) - 1)
         return members
+
+    def _usual_bases(self, stack: StackSpec) -> Sequence[str | BaseSpec]:
+        """One huge target ruins a mean, so a stack for a quantile prefers bases with a loss."""
+        aim = stack.predicted_quantile
+        if not self.named:
+            return [one for one in one_of_each() if not aim or hasattr(one, "loss")]
+        suited = [name for name, n in self.named.items() if self.bases[n].predicted_quantile == aim]
+        return suited if aim and suited else list(self.named)
 
     def folds(self) -> list[int]:
         """For each base, the folds that a stack needs of it; 0 if none does."""

@@ -33,7 +33,7 @@ class TrainingPlan(NamedTuple):
     ) -> Self:
         """`specs` are keyed by their paths, for errors. Their defaults go by `size`."""
         lineup = Lineup(size, list(specs.values()), list(specs))
-        folds = [count or INNER_FOLDS * out_of_fold for count in lineup.folds()]
+        folds = [count or (INNER_FOLDS if out_of_fold else 0) for count in lineup.folds()]
         return cls(
             lineup, families(data, lineup.bases, folds, keeps_models), out_of_fold, keeps_models
         )

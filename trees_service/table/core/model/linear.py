@@ -1,6 +1,7 @@
 """A linear model: the link of a start plus one term for each feature."""
 
 from dataclasses import dataclass
+from math import inf
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from trees_service.table.core.model.shuffling import Shuffle
 from trees_service.table.workers import Workers
 
 _FARTHEST = 1e50  # standard deviations; so that a term stays finite
+NO_BOUNDS = -inf, inf
 
 
 class Term(NamedTuple):
@@ -25,6 +27,7 @@ class Term(NamedTuple):
     slope: Floats | None = None  # for a number: by output, for each `scale` above `centre`
     centre: float = 0.0
     scale: float = 1.0
+    bounds: tuple[float, float] = NO_BOUNDS  # a number beyond one of these counts as that one
 
     def amounts(self, rows: EncodedRows) -> Outputs:
         if self.slope is None:
@@ -32,13 +35,15 @@ class Term(NamedTuple):
             return effects
         assert rows.numbers is not None
         values = rows.numbers[self.feature]
-        along = self.slope[:, None] * standardised(values, self.centre, self.scale)
+        along = self.slope[:, None] * standardised(values, self.centre, self.scale, self.bounds)
         return np.where(np.isnan(values), self.effects[:, :1], self.effects[:, 1:] + along)
 
 
-def standardised(values: Floats, centre: float, scale: float) -> Floats:
+def standardised(
+    values: Floats, centre: float, scale: float, bounds: tuple[float, float]
+) -> Floats:
     with np.errstate(over="ignore"):
-        distances: Floats = ((values - centre) / scale).clip(-_FARTHEST, _FARTHEST)
+        distances: Floats = ((values.clip(*bounds) - centre) / scale).clip(-_FARTHEST, _FARTHEST)
     return distances
 
 

@@ -14,7 +14,7 @@ from trees_service.table.core.model import node_arrays
 from trees_service.table.core.model.assembly import Path, assembled
 from trees_service.table.core.model.ensemble import Ensemble
 from trees_service.table.core.model.interval import PredictionInterval
-from trees_service.table.core.model.linear import LinearModel, Term
+from trees_service.table.core.model.linear import NO_BOUNDS, LinearModel, Term
 from trees_service.table.core.model.migration import migrated
 from trees_service.table.core.model.models import Layer, Member, Model, Stack
 from trees_service.table.core.model.predictor import Predictor
@@ -96,4 +96,6 @@ def _term(record: StoredTerm, outputs: int, encoder: Encoder, path: str) -> Term
         problem = "a term's slope or effects are not of the length that its feature needs"
         raise InvalidRequest(f"The model is damaged: {problem}.", path)
     slope = None if is_text else np.array(record.slope)
-    return Term(record.feature, np.array(record.effects).T, slope, record.centre, record.scale)
+    low, high = record.bounds or NO_BOUNDS
+    effects = np.array(record.effects).T
+    return Term(record.feature, effects, slope, record.centre, record.scale, (low, high))

@@ -10,7 +10,7 @@ from trees_service.table.core.links import LOG
 from trees_service.table.core.model import node_arrays
 from trees_service.table.core.model.ensemble import Ensemble
 from trees_service.table.core.model.interval import PredictionInterval
-from trees_service.table.core.model.linear import LinearModel, Term
+from trees_service.table.core.model.linear import NO_BOUNDS, LinearModel, Term
 from trees_service.table.core.model.models import Layer, Member, Stack
 from trees_service.table.core.model.predictor import Predictor
 
@@ -75,6 +75,8 @@ def _term(term: Term) -> Json:
     record: Json = {"feature": term.feature}
     if term.slope is not None:
         record |= {"centre": term.centre, "scale": term.scale, "slope": term.slope.tolist()}
+    if term.bounds != NO_BOUNDS:
+        record["bounds"] = list(term.bounds)
     return record | {"effects": term.effects.T.tolist()}
 
 

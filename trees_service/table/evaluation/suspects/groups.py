@@ -17,7 +17,8 @@ from trees_service.table.ingest.columns import FeatureColumn
 from trees_service.table.ingest.dependence import group_keys
 from trees_service.table.ingest.reading.words import Words
 
-_FEWEST_GROUPS = 8  # fewer are a category, whose levels new rows will have too
+# Fewer values, or one with more of the rows, make a category, whose levels new rows will have too.
+FEWEST_GROUPS, _LARGEST_GROUP = 10, 1 / 3
 _LEAST_LIKENESS = 0.1
 _MOST_PAIRS = 300
 # Values are told apart if this share of pairs with one value are as close as the closest tenth
@@ -41,7 +42,7 @@ def _labels(column: FeatureColumn, rows: Integers) -> Floats | None:
     """The cells as numbers, NaN for a gap; if they are text or whole numbers, as labels are."""
     cells = column.cells
     if isinstance(cells, Words):
-        if len(cells.keys) <= _FEWEST_GROUPS or len(cells.keys) > 0.9 * len(cells.codes):
+        if len(cells.keys) <= FEWEST_GROUPS or len(cells.keys) > 0.9 * len(cells.codes):
             return None
         places = {key: place for place, key in enumerate(cells.keys)} | {"": np.nan}
         return np.array([places[key] for key in cells.keys], np.float64).take(cells.codes[rows])
@@ -55,7 +56,7 @@ def _likeness(evidence: Evidence, name: str, values: Floats) -> float:
     is_same = np.diff(values.take(order)) == 0
     starts = np.flatnonzero(np.append(True, ~is_same))
     sizes = np.diff(starts, append=len(order))
-    if np.count_nonzero(sizes > 1) < _FEWEST_GROUPS:
+    if np.count_nonzero(sizes > 1) < FEWEST_GROUPS or sizes.max() > _LARGEST_GROUP * len(order):
         return 0.0
     places = is_same.nonzero()[0]
     targets = evidence.targets.take(order)

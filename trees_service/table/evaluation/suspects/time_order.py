@@ -7,8 +7,9 @@ import numpy as np
 
 from trees_service.table.arrays import Flags, Floats, Integers
 from trees_service.table.evaluation.suspects.evidence import Evidence, Suspect, likeness
+from trees_service.table.evaluation.suspects.groups import FEWEST_GROUPS
 from trees_service.table.ingest.columns import FeatureColumn
-from trees_service.table.ingest.dependence import time_keys
+from trees_service.table.ingest.dependence import group_keys, time_keys
 from trees_service.table.ingest.reading.words import Words
 
 _FIRST_YEAR, _LAST_YEAR = 1500, 2200
@@ -70,7 +71,8 @@ def suspected_order(evidence: Evidence) -> list[Suspect]:
         return []
     features = [_cells_in(column, rows) for column in evidence.data.columns]
     target = evidence.data.target.values.take(rows)
-    runs = _runs([target, *features, *(_cells_in(one, rows) for one in evidence.data.others)])
+    others = [_cells_in(column, rows) for column in evidence.data.others]
+    runs, keys = _runs([*features, *others, target])
     if _is_sorted(target, runs):
         return []
     if runs[-1] or any(_is_sorted(cells, runs) for cells in features):
@@ -85,6 +87,11 @@ def suspected_order(evidence: Evidence) -> list[Suspect]:
 
         if likeness(roughness(1), roughness(_FARTHER)) < _LEAST_LOCAL_LIKENESS:
             return []
+    columns = [*evidence.data.columns, *evidence.data.others]
+    for column in (columns[key] for key in keys[:1] if key < len(columns)):
+        # Many short series lie end to end, so the last rows are of new subjects and not later.
+        if (groups := group_keys(column.cells)).take(rows).max() >= FEWEST_GROUPS:
+            return [Suspect("group", [column.name], alike, groups.copy)]
     return [Suspect("time", [], alike, partial(np.arange, len(evidence.data.observed)))]
 
 
@@ -96,11 +103,18 @@ def _cells_in(column: FeatureColumn, rows: Integers) -> Floats:
     return largest
 
 
-def _runs(columns: Sequence[Floats]) -> Integers:
-    """Numbers the stretches of rows that tie in all the columns by which the table is sorted."""
+def _runs(columns: Sequence[Floats]) -> tuple[Integers, list[int]]:
+    """Numbers the stretches of rows that tie in all the columns by which the table is sorted.
+
+    Also gives those columns, with the one that has the most stretches first.
+    """
     starts: Flags = np.zeros(len(columns[0]), np.bool_)
     changes = [np.append(False, cells[1:] != cells[:-1]) for cells in columns]
-    keys = [number for number, changed in enumerate(changes) if changed.mean() < 0.5]
+    counts = [np.count_nonzero(changed) for changed in changes]
+    untried = [
+        n for n in np.argsort(counts, kind="stable")[::-1].tolist() if 2 * counts[n] < len(starts)
+    ]
+    keys = []
 
     def lies_together(number: int) -> bool:
         """Whether no value comes back later in the same run."""
@@ -108,11 +122,11 @@ def _runs(columns: Sequence[Floats]) -> Integers:
         pairs = starts.cumsum()[firsts] + 1j * columns[number][firsts]
         return len(np.unique(pairs)) == len(firsts)
 
-    while (key := next(filter(lies_together, keys), None)) is not None:
+    while (key := next(filter(lies_together, untried), None)) is not None:
         starts |= changes[key]
-        keys.remove(key)
-    runs: Integers = starts.cumsum()
-    return runs
+        untried.remove(key)
+        keys.append(key)
+    return starts.cumsum(), keys
 
 
 def _is_sorted(cells: Floats, runs: Integers) -> bool:
