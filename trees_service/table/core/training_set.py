@@ -16,6 +16,7 @@ from trees_service.table.core.grower.inputs import (
     Gradients,
     GrowthRules,
     RowWeights,
+    are_some_below,
     as_gradients,
     binned_table,
     row_weights,
@@ -24,6 +25,8 @@ from trees_service.table.core.links import IDENTITY, NON_NEGATIVE, Link
 from trees_service.table.core.losses import TrainingLoss
 from trees_service.table.core.observations import Observations, as_copies, relative_weights
 from trees_service.table.workers import Workers
+
+_SWAMPED = 1e-8  # a target so much smaller than the centre would lose half its digits to it
 
 
 @dataclass(frozen=True)
@@ -119,6 +122,8 @@ class TrainingSet:
         """The targets less a centre, and that centre, which an outlier cannot drag away."""
         middle = self.rows // 2
         centre = 0.0 if self.classes else float(np.partition(self.targets, middle)[middle])
+        if are_some_below(self.targets, abs(centre) * _SWAMPED):
+            centre = 0.0
         return as_gradients(self.targets - centre, self.classes > 2, weights), centre
 
     def uncentred(self, values: Floats, centre: float) -> Floats:

@@ -18,6 +18,7 @@ from trees_service.table.core.grower.inputs import (
     curvature_of,
     curvature_output,
 )
+from trees_service.table.core.grower.rescaling import in_unit, is_too_coarse, rescale
 from trees_service.table.core.grower.splitting import best_split
 from trees_service.table.core.grower.team import LEFT, RIGHT, UNSEEN, Team, share_of
 from trees_service.table.core.grower.waiting import (
@@ -37,7 +38,7 @@ def grow(
     number: int,
     free: int,
     table: BinnedTable,
-    gradients: Gradients,
+    given: Gradients,
     rules: GrowthRules,
     work: Workspace,
     team: Team,
@@ -53,8 +54,10 @@ def grow(
     nodes, values = trees.nodes[trees.starts[number] :], trees.values[trees.starts[number] :]
     features, own = work.features[:feature_count], share_of(team, len(work.features))
     large = _large_node(table, rules.node_features or feature_count)
-    stack_root(work, gradients, row_count, row_count > large)
-    nodes[0]["depth"], nodes[0]["weight"] = 0, count_of(gradients, work.totals[0, 0]["packed"])
+    cells = table.offsets[own[0]], table.offsets[own[1]]
+    may_rescale = len(given.unrounded) > 0
+    stack_root(work, given, row_count, row_count > large)
+    nodes[0]["depth"], nodes[0]["weight"] = 0, count_of(given, work.totals[0, 0]["packed"])
     size, top = 1, 0  # of the tree, and of the stack
     while top >= 0:
         entry, totals = work.waiting[top], work.totals[top]
@@ -62,10 +65,16 @@ def grow(
         node, depth = nodes[place], signed(nodes[place]["depth"])
         stretch = slice(entry["start"], entry["stop"])
         rows, histogram = work.rows[depth & 1, stretch], work.histograms[entry["histogram"]]
+        counted = fill_histogram(work, top, rows, own, table, given)
+        if may_rescale and is_too_coarse(given, rows):
+            entry["unit"] = rescale(given, rows, totals[0])
+            if counted:  # in the old unit
+                clear(histogram, cells)
+            counted = False
+        gradients = in_unit(given, entry["unit"])
         _make_leaf(node, place, values[place], totals, bounds, gradients, rules.l2)
         if rules.keeps_leaf_rows:
             work.leaf_rows[place, 0], work.leaf_rows[place, 1] = entry["start"], entry["stop"]
-        counted = fill_histogram(work, top, rows, own, table, gradients)
 
         post, count = -1, count_of(gradients, totals[0]["packed"])
         if _may_split(rules, depth, count) and _rows_differ(gradients, rows):
@@ -85,7 +94,7 @@ def grow(
             free = _take_split(
                 trees.sides, free, nodes, place, size, team, post, rows, counts, table, gradients
             )
-            if rules.keeps_leaf_rows or _may_split(rules, depth + 1, max(counts)):
+            if rules.keeps_leaf_rows or may_rescale or _may_split(rules, depth + 1, max(counts)):
                 column, sides = table.by_feature[feature], trees.sides[node["rule"] :]
                 left_rows = partition(rows, column, sides, work.rows[~depth & 1, stretch])
                 is_large = max(left_rows, len(rows) - left_rows) > large
@@ -97,11 +106,11 @@ def grow(
             )
             size += 2
         if counted and not hands_down:
-            clear(histogram, (table.offsets[own[0]], table.offsets[own[1]]))
+            clear(histogram, cells)
         top += 1 if post >= 0 else -1
 
-    if size == 1 and len(gradients.weights.values):  # no split has weighed the root
-        nodes[0]["weight"] = _weight_of(work.rows[0, :row_count], gradients.weights.values)
+    if size == 1 and len(given.weights.values):  # no split has weighed the root
+        nodes[0]["weight"] = _weight_of(work.rows[0, :row_count], given.weights.values)
     trees.starts[number + 1] = trees.starts[number] + size
     return free
 

@@ -11,6 +11,7 @@ from trees_service.table.compiled import helper, kernel
 _BITS = 62  # an int64's, less the sign and one for rounding
 GROUP = 64  # so many features' cells can be numbered in 16 bits
 _MOST_DRAWS = 64  # of one row by a bootstrap; the chance of more is below 1e-89
+FEW_UNITS = 1 << 20  # a gradient of fewer units has lost digits that a split may need
 
 # `packed` holds a curvature in its high bits and a count of rows in its low ones.
 PAIR = np.dtype([("gradient", np.int64), ("packed", np.int64)])
@@ -82,6 +83,9 @@ class Gradients(NamedTuple):
     gradient_unit: float
     curvature_unit: float
     count_bits: int
+    # Each row's gradient before rounding, if huge ones leave others few units; or else empty.
+    # With it, growing a tree overwrites the pairs: see `rescaling`.
+    unrounded: Floats
 
 
 @helper
@@ -96,7 +100,7 @@ def scaled_for(
     gradient_bits = frexp(max(gradient, 1e-140))[1] + frexp(weights.most)[1]
     curvature_bits = frexp(max(curvature, 1e-140) * weights.most)[1] + count_bits
     units = ldexp(1.0, gradient_bits - _BITS), ldexp(1.0, curvature_bits - _BITS)
-    return Gradients(pairs, classes, weights, units[0], units[1], count_bits)
+    return Gradients(pairs, classes, weights, units[0], units[1], count_bits, weights.values[:0])
 
 
 @helper
@@ -127,6 +131,11 @@ def _set_pairs(scale: Gradients, targets: Floats, weights: Floats) -> None:
         set_pair(scale.pairs[0, row], targets[row] * weights[row], weights[row], scale)
 
 
+def are_some_below(values: Floats, size: float) -> bool:
+    """Zero is exact in any unit, and one value alone may be small by chance."""
+    return bool(np.count_nonzero(values[abs(values) < size]) > 1)
+
+
 def as_gradients(targets: Floats, by_class: bool, weights: RowWeights | None = None) -> Gradients:
     """For a tree that is fitted to the targets themselves: as numbers, or as one class each."""
     classes = (targets if by_class else targets[:0]).astype(np.uint8)
@@ -135,5 +144,8 @@ def as_gradients(targets: Floats, by_class: bool, weights: RowWeights | None = N
     scale = scaled_for(pairs, classes, weights, float(abs(targets).max()), 1.0)
     # A leaf holds the true mean only if the gradients use the weights as the curvatures round them.
     rounded = np.floor(weights.values / scale.curvature_unit).clip(1) * scale.curvature_unit
-    _set_pairs(scale, targets, rounded if len(rounded) else ones)
+    row_sizes = rounded if len(rounded) else ones
+    _set_pairs(scale, targets, row_sizes)
+    if not by_class and are_some_below(targets, FEW_UNITS * scale.gradient_unit):
+        scale = scale._replace(unrounded=targets * row_sizes)
     return scale._replace(weights=weights._replace(values=rounded))

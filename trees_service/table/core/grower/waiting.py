@@ -28,7 +28,7 @@ def stack_root(work: Workspace, gradients: Gradients, rows: int, is_large: bool)
     root = work.waiting[0]
     root["node"], root["path"], root["start"], root["stop"] = 0, 1, 0, rows
     root["source"] = _BY_COUNTING if len(work.histograms) > 1 and is_large else _NONE
-    root["histogram"] = 0
+    root["histogram"], root["unit"] = 0, gradients.gradient_unit
     root["lower"], root["upper"] = UNBOUNDED
     _sum_rows(work.totals[0], gradients, work.rows[0, :rows])
 
@@ -106,6 +106,7 @@ def stack_children(
         child["node"], child["path"] = first_child + side, 2 * path + side
         child["start"], child["stop"] = ends[side], ends[side + 1]
         child["lower"], child["upper"] = bounds_by_side[side]
+        child["unit"] = gradients.gradient_unit
     smaller["histogram"] = larger["histogram"] + hands_down
     smaller["source"] = _BY_COUNTING if hands_down else _NONE
     larger["source"] = _BY_SUBTRACTION if hands_down else _NONE

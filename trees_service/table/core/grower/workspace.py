@@ -15,6 +15,7 @@ _KEPT_HISTOGRAM_BYTES = 1 << 26
 WAITING = np.dtype(
     [(name, np.int64) for name in ("node", "start", "stop", "path", "histogram", "source")]
     + [(name, np.float64) for name in ("lower", "upper")]  # its bounds
+    + [("unit", np.float64)]  # of its gradients
 )
 
 

@@ -68,6 +68,8 @@ def grow_one(
     work = workspace(table, rules, outputs, len(rows), len(targets.classes) > 0)
     work.rows[0, : len(rows)] = rows
     work.features[: len(features)] = features
+    if len(targets.unrounded):  # other trees share the pairs that this one will overwrite
+        targets = targets._replace(pairs=targets.pairs.copy())
     team, sizes = Team.of(1, table, outputs), (len(rows), len(features))
     free = _grow(room, table, targets, targets, _ALWAYS, rules, work, team, *sizes, 0)
     return trimmed(room, free)

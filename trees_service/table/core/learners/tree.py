@@ -79,8 +79,8 @@ def _pruned(
         every = np.arange(data.rows)
         splits = len(alphas[0]) - np.sort(alphas[0]).searchsorted(steps, "right")
         own = _held_out_errors(data, trees[0], alphas[0], every, tried)
-        own += _root_error(data, trees[0], every)
-        unseen = errors + sum(_root_error(data, *trial) for trial in zip(trees[1:], held))
+        own += _grown_error(data, trees[0], every)
+        unseen = errors + sum(_grown_error(data, *trial) for trial in zip(trees[1:], held))
         tested = data.fitted_to.take(np.concatenate(held)).total_weight
         own = own.clip(0) / data.fitted_to.total_weight
         return PruningPath(steps, splits + 1, own, np.maximum(unseen, 0) / tested, int(best))
@@ -89,16 +89,19 @@ def _pruned(
     return cut_back, path
 
 
-def _root_error(data: TrainingSet, tree: Trees, rows: Integers) -> float:
-    own = data.fitted_to.take(rows)
-    squares = (ideal_outputs(own.targets, data.classes).T - tree.values[0]) ** 2
+def _grown_error(data: TrainingSet, tree: Trees, rows: Integers) -> float:
+    own, leaves = data.fitted_to.take(rows), leaves_of(tree, data.encoded.bins.take(rows, axis=1))
+    squares = (ideal_outputs(own.targets, data.classes).T - tree.values[leaves]) ** 2
     return own.mean(squares.sum(axis=1)) * own.total_weight
 
 
 def _held_out_errors(
     data: TrainingSet, tree: Trees, alphas: Floats, held: Integers, tried: Floats
 ) -> Floats:
-    """The squared error of numbers or class shares at each alpha, less that of the root."""
+    """The squared error of numbers or class shares at each alpha, less that of the grown tree.
+
+    It is summed from the weakest split up, since a huge change at the root would swamp the rest.
+    """
     own, parents = data.fitted_to.take(held), tree.parents()
     ideal = ideal_outputs(own.targets, data.classes).T
     weights = np.ones(len(held)) if own.weights is None else own.weights
@@ -110,6 +113,8 @@ def _held_out_errors(
         change = (tree.values[nodes] - ideal) ** 2 - (tree.values[above] - ideal) ** 2
         changes += np.bincount(above, weights * change.sum(axis=1), len(changes))
         nodes = above
-    order = (-alphas).argsort(kind="stable")
-    errors: Floats = np.append(0, changes[order].cumsum())[(-alphas[order]).searchsorted(-tried)]
+    order = alphas.argsort(kind="stable")
+    errors: Floats = np.append(0, -changes[order].cumsum())[
+        alphas[order].searchsorted(tried, "right")
+    ]
     return errors
