@@ -1,12 +1,12 @@
 """Fitting the second layer of a stack. `members` has shape (members, outputs, rows)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 
 from trees_service.table.arrays import Floats, Integers
-from trees_service.table.contract.specs import StackSpec
+from trees_service.table.contract.specs import BaseSpec, StackSpec
 from trees_service.table.core.learners.outcomes import Outcome
 from trees_service.table.core.links import IDENTITY, LOG
 from trees_service.table.core.losses import QuantileLoss, TrainingLoss, loss_for
@@ -25,8 +25,23 @@ _REWEIGHTINGS = 30
 _LEAST_RATE = 0.01  # of the mean; a leaf of zeros would have an endless logarithm
 
 
+def is_weighted_mean(stack: StackSpec, members: Sequence[BaseSpec], data: TrainingSet) -> bool:
+    """Whether the weights must add up to 1, with no bias.
+
+    In time order, each fold's members lag a drifting target by that fold's own amount. A free
+    layer would learn the drift from that, and so seem to have learned from the features. But only
+    a bias can turn members that all predict the mean into a quantile.
+    """
+    needs_bias = all(one.predicted_quantile != stack.predicted_quantile for one in members)
+    return data.is_in_time_order and not (stack.layer_steps or needs_bias)
+
+
 def layer_for(
-    stack: StackSpec, members: list[Outcome], data: TrainingSet, validation: Observations | None
+    stack: StackSpec,
+    members: list[Outcome],
+    data: TrainingSet,
+    validation: Observations | None,
+    is_mean: bool = False,
 ) -> Layer:
     """In the `members`' outputs, any `validation` rows follow the training rows."""
     if stack.fit_on == "train":
@@ -35,30 +50,37 @@ def layer_for(
         part, observed = slice(data.rows, data.rows + len(validation)), validation.as_rates()
     else:  # without validation rows, out-of-fold outputs stand in for them
         inputs, rows = _out_of_fold(members)
-        return _fitted(inputs, data.fitted_to.take(rows), stack, data)
-    return _fitted(np.array([member.outputs[:, part] for member in members]), observed, stack, data)
+        return _fitted(inputs, data.fitted_to.take(rows), stack, data, is_mean)
+    inputs = np.array([member.outputs[:, part] for member in members])
+    return _fitted(inputs, observed, stack, data, is_mean)
 
 
 def stack_outcome(
-    stack: StackSpec, members: list[Outcome], layer: Layer, data: TrainingSet, out_of_fold: bool
+    stack: StackSpec,
+    members: list[Outcome],
+    layer: Layer,
+    data: TrainingSet,
+    out_of_fold: bool,
+    is_mean: bool = False,
 ) -> Outcome:
     shuffled = [member.shuffled for member in members if member.shuffled is not None]
     return Outcome(
         layer.combined([member.outputs for member in members]),
-        _unseen_outputs(stack, members, layer, data) if out_of_fold else None,
+        _unseen_outputs(stack, members, layer, data, is_mean) if out_of_fold else None,
         cost=sum(member.cost for member in members) + len(members) + len(layer.bias),
         shuffled=layer.combined(shuffled) if shuffled else None,
     )
 
 
 def _unseen_outputs(
-    stack: StackSpec, members: list[Outcome], layer: Layer, data: TrainingSet
+    stack: StackSpec, members: list[Outcome], layer: Layer, data: TrainingSet, is_mean: bool
 ) -> Floats:
     inputs, rows = _out_of_fold(members)
     unseen = np.full((data.outputs, data.rows), np.nan)
     for train, held in data.folds(LAYER_FOLDS, rows):
         if stack.fit_on == "outOfFold":  # the layer must not have seen these rows either
-            layer = _fitted(inputs[:, :, train], data.fitted_to.take(rows[train]), stack, data)
+            observed = data.fitted_to.take(rows[train])
+            layer = _fitted(inputs[:, :, train], observed, stack, data, is_mean)
         unseen[:, rows[held]] = layer.combined(list(inputs[:, :, held]))
     return unseen
 
@@ -70,13 +92,15 @@ def _out_of_fold(members: list[Outcome]) -> tuple[Floats, Integers]:
     return inputs.take(rows, axis=2), rows
 
 
-def _fitted(members: Floats, observed: Observations, stack: StackSpec, data: TrainingSet) -> Layer:
+def _fitted(
+    members: Floats, observed: Observations, stack: StackSpec, data: TrainingSet, is_mean: bool
+) -> Layer:
     """A member whose weight would be negative is left out, where that could do harm."""
     # It would undo a monotone feature; and a weighted mean has no such weight.
-    must_be_positive = data.encoder.directions.any() or _is_mean(stack, data)
+    must_be_positive = data.encoder.directions.any() or is_mean
     kept, weights = np.arange(len(members)), np.zeros(len(members))
     while True:
-        layer = _unconstrained(members[kept], observed, stack, data)
+        layer = _unconstrained(members[kept], observed, stack, data, is_mean)
         if not must_be_positive or layer.weights.min() >= 0:
             weights[kept] = layer.weights
             return layer._replace(weights=weights)
@@ -86,26 +110,15 @@ def _fitted(members: Floats, observed: Observations, stack: StackSpec, data: Tra
         kept = np.delete(kept, layer.weights.argmin())
 
 
-def _is_mean(stack: StackSpec, data: TrainingSet) -> bool:
-    """Whether the weights must add up to 1, with no bias.
-
-    In time order, each fold's members lag a drifting target by that fold's own amount. A free
-    layer would learn the drift from that, and so seem to have learned from the features.
-    """
-    return data.is_in_time_order and not stack.layer_steps
-
-
 def _unconstrained(
-    members: Floats, observed: Observations, stack: StackSpec, data: TrainingSet
+    members: Floats, observed: Observations, stack: StackSpec, data: TrainingSet, is_mean: bool
 ) -> Layer:
     loss, steps = loss_for(data.classes, stack.loss, stack.quantile), stack.layer_steps
     if steps and data.classes:
         return _descended(members, observed, loss, steps, data)
     if loss.link is not IDENTITY:
-        return _converged(members, observed, loss, _is_mean(stack, data))
-    fit = partial(
-        _least_squares, members[:, 0], 0.0 if steps else _WEIGHT_PENALTY, _is_mean(stack, data)
-    )
+        return _converged(members, observed, loss, is_mean)
+    fit = partial(_least_squares, members[:, 0], 0.0 if steps else _WEIGHT_PENALTY, is_mean)
     layer = fit(observed)
     if isinstance(loss, QuantileLoss):
         layer = _reweighted(members, observed, fit, layer, loss.smoothed(observed))

@@ -70,9 +70,13 @@ def train_all(
     bases, models, layers = [found[index] for index in sorted(found)], {}, {}
     for spec in lineup.specs if measures else ():
         if isinstance(spec, StackSpec):
-            members = [bases[index] for index in lineup.members[spec.name]]
-            layer = layers[spec.name] = stacking.layer_for(spec, members, data, validation)
-            models[spec.name] = stacking.stack_outcome(spec, members, layer, data, plan.out_of_fold)
+            places = lineup.members[spec.name]
+            members = [bases[index] for index in places]
+            is_mean = stacking.is_weighted_mean(spec, [lineup.bases[n] for n in places], data)
+            layer = layers[spec.name] = stacking.layer_for(spec, members, data, validation, is_mean)
+            models[spec.name] = stacking.stack_outcome(
+                spec, members, layer, data, plan.out_of_fold, is_mean
+            )
         else:
             models[spec.name] = bases[lineup.named[spec.name]]
     return Training(kept, bases, models, layers, list(dict.fromkeys(warnings)))
