@@ -20,7 +20,8 @@ from trees_service.table.ingest.reading.table import Column, check_length, folde
 from trees_service.table.ingest.reading.words import Words, matches
 
 _ZERO_DECIMALS = re.compile(r"[.,]0+$")
-_RARE = 1 / 3
+_RARE = 1 / 3  # of the rows
+_TAIL = 1 / 3  # the largest count has fewer rows than this share of the commonest one's
 _ONE_AGAINST_REST = "Set {positive} to one of them, to tell it from the rest"
 
 
@@ -31,7 +32,7 @@ class Target:
     labels: list[Any]  # of two, the negative and then the positive; empty for regression
     coded: bool = False  # whether the classes are numbers
     open_choice: bool = False  # whether nothing says which of two classes is positive
-    guess: str = ""  # if its numbers could be classes or quantities: which were taken, and why
+    guess: str = ""  # if its numbers could be classes or quantities: a sentence on which were taken
 
     @property
     def name(self) -> str:
@@ -115,7 +116,7 @@ def _guessed(
     name: str, distinct: Floats, counts: Integers, are_spelled_as_codes: bool
 ) -> tuple[bool, str]:
     """Whether numbers stand for classes; and a sentence that says so, if they could be either."""
-    if len(distinct) > limits.TABLE_CLASSES or (distinct != distinct.round()).any():
+    if not 2 < len(distinct) <= limits.TABLE_CLASSES or (distinct != distinct.round()).any():
         return False, ""
     subject, rows = f"{quoted(name)} holds {len(distinct)} different whole numbers", counts.sum()
     if are_spelled_as_codes or (
@@ -137,7 +138,7 @@ def _are_counts(distinct: Floats, counts: Integers) -> bool:
         distinct[0] == 0
         and peak < len(counts) / 3
         and (np.diff(falling) <= by_chance).all()
-        and counts[-1] < _RARE * counts[peak]
+        and counts[-1] < _TAIL * counts[peak]
     )
 
 
