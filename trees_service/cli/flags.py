@@ -198,10 +198,12 @@ def add_models_group(command: argparse.ArgumentParser) -> Any:
     return group
 
 
-def add_one_model(command: argparse.ArgumentParser, any_kind: bool = True) -> Any:
+def add_one_model(
+    command: argparse.ArgumentParser, any_kind: bool = True, usual: str = "forest"
+) -> Any:
     """The group of flags for a command that takes a `model`."""
     group = add_models_group(command)
-    summary = f"{MODEL_HELP} (default: boosting)" if any_kind else "as in forest:features=3,seed=1"
+    summary = f"{MODEL_HELP} (default: {usual})" if any_kind else "as in forest:features=3,seed=1"
     flag(group, "--model", "/model", summary, type=values.lone_model, metavar="MODEL")
     flag(group, "--max-depth", "/model/maxDepth", "the deepest a tree may grow", type=int)
     flag(group, "--min-leaf", "/model/minLeaf", "the fewest rows in a leaf", type=int)

@@ -11,7 +11,7 @@ def add(commands: flags.Commands) -> None:
     summary = "train a model on all rows, to look at or to save"
     command = flags.add_learner(commands, "fit", run, summary, to_file=False)
     command.add_argument("-o", "--output", type=Path, metavar="FILE", help="save the model here")
-    group = flags.add_one_model(command)
+    group = flags.add_one_model(command, usual="boosting, or forest with --trees or --vote")
     summary = "for a stack: gradient steps, as the lessons take"
     flags.flag(group, "--layer-steps", "/model/layerSteps", summary, type=int)
     flags.flag(group, "--seed", "/model/seed", "for a forest or boosting (0)", type=int)
