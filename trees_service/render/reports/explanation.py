@@ -122,9 +122,14 @@ def _rows(reply: Json, most_in_text: int) -> Iterator[Block]:
             tables.append(Section("", [Paragraph(text)]))
             continue
         footnote = f"= exp({shown(record['output'])})" if is_log else ""
+        # Compared as shown, since rounding alone may take a sum just below zero.
+        is_negative = record["output"] < 0 and shown(record["output"]) != shown(0)
+        is_raised = reply["scale"] == "target" and is_negative and record["prediction"] == 0
+        footnote = "raised to 0" if is_raised else footnote
         pictures.append(picture(drawn.waterfall, title, base, steps, shown, footnote))
         lines = [[f"{name} {cell}", drawn.signed(amount, shown)] for name, cell, amount in steps]
         lines = [["base", shown(base)], *lines, ["output", shown(record["output"])]]
+        lines += [["raised to 0, as no target was negative", shown(0)]] * is_raised
         if is_log:
             lines = [[*line, figure] for line, figure in zip(lines, _as_product(record, steps))]
         tables.append(Table([title, "amount", *["exp(amount)"] * is_log], lines))
