@@ -55,6 +55,7 @@ def coefficients(reply: Json) -> Iterator[Block]:
         f"The terms that apply to a row add up to {_sum_name(model, link, labels)}. A penalty "
         f"(l2 = {number(l2)}) shrinks them, and they describe the model, not causes."
     )
+    text += " A sum below zero is raised to 0, as no target was negative." * (link == "nonNegative")
     if (more := len(labels) - _MOST_CLASSES) > 0:
         text += f" The JSON reply has the terms of {counted(more, 'more class', 'more classes')}."
     yield Section("Coefficients", [Table(head, rows, (0, 1)), Paragraph(text, "note")])
