@@ -40,6 +40,7 @@ def stability(request: Json, reply: Json) -> Report:
         Paragraph("± is the standard deviation over the seeds.", "note"),
         table_summary.settings_note("Forest", settings["model"]),
     ]
+    trees = "The first seed's trees" + " in the first fold" * (data.get("folds", 1) > 1)
     return Report(
         f"Stability of a forest for {quoted(data['target'])}",
         [
@@ -48,7 +49,7 @@ def stability(request: Json, reply: Json) -> Report:
             *table_summary.training_notes(reply),
             *table_summary.warnings(data),
             Section("", blocks),
-            Section("The first seed's trees, one by one", list(_members(reply))),
+            Section(f"{trees}, one by one", list(_members(reply))),
             table_summary.data_section(data),
         ],
     )

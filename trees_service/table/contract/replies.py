@@ -484,7 +484,7 @@ class CurvePoint(TypedDict):
 
 
 class Members(TypedDict):
-    """The first seed's trees in the first split, one by one, by accuracy or RMSE."""
+    """The first seed's trees, one by one, by accuracy or RMSE. With folds, the first fold's."""
 
     trees: int
     """Their number."""
@@ -508,7 +508,7 @@ class StabilityReply(Experiment):
     curve: list[CurvePoint]
     """By rising number of trees."""
     members: Members
-    """How the trees differ."""
+    """How the trees differ. With folds, it covers only the first, while `curve` covers all."""
 
 
 class Candidate(Scored):
