@@ -78,13 +78,14 @@ def interfaces():
 
 
 def growth():
-    print("\nThe command line on 20 mixed columns, at default settings")
+    print("\nThe command line on 20 mixed columns, at default settings; the forest predicts")
     for rows in (10_000, 100_000, 1_000_000):
         Path("table.csv").write_text(table(rows, 19, True))
         boosted = ["fit", "--model", "boosting", "-o", "boosted.json"]
-        for name, *flags in (["compare"], ["tree"], ["fit", "-o", "model.json"], boosted):
+        forest = ["fit", "--model", "forest", "-o", "model.json"]
+        for name, *flags in (["compare"], ["tree"], forest, boosted):
             seconds, size = command(name, "table.csv", "--target", "y", *flags)
-            name = "boosting" if "boosting" in flags else name
+            name = flags[1] if name == "fit" else name
             print(f"{name:<8}{rows:>10,} rows{seconds:>8.1f} s{size:>7.0f} MB")
         for name in ("predict", "explain"):
             seconds, size = command(name, "model.json", "table.csv")
