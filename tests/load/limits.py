@@ -105,7 +105,7 @@ SLOW = {
     ),
     "contributions": lambda over: {
         "operation": "explain",
-        "model": fit({"csv": digits(2000, 21)}, "y")["model"],
+        "model": fit({"csv": digits(2000, 21)}, "y", model="forest")["model"],
         "table": {"csv": digits(50_001, 21)},
         "rows": [*range(limits.TABLE_CONTRIBUTIONS // 20 + over)],
     },

@@ -29,8 +29,8 @@ def test_a_level_called_average_is_not_a_row_of_totals():
 
 
 @pytest.mark.parametrize(("rare", "common"), [("cat", "dog"), ("dog", "cat")])
-def test_the_rarer_class_is_positive_if_nothing_else_decides(rare, common):
-    table = {"x": [0, 0, 1], "y": [common, common, rare]}
+def test_a_rare_class_is_positive_if_nothing_else_decides(rare, common):
+    table = {"x": [0, 0, 0, 1], "y": [common, common, common, rare]}
     reply = fit(table, "y", model=TREE)
     assert reply["data"]["positive"] == rare
     assert predict(reply, table)["predictions"] == table["y"]

@@ -80,12 +80,17 @@ def test_every_operation_and_report_takes_them(operation):
     request = {"operation": operation, "table": {"csv": IRIS.to_csv(index=False)}}
     reply = dispatch(request := request | {"target": "target"})
     validator(f"{operation}.reply").validate(reply)
-    assert dispatch(request | reply["settings"]) == reply
-    first_line = as_text(request, reply).partition(".")[0]
-    assert first_line == '"target" holds 3 distinct numbers, so they are taken as classes'
+    # The settings name the task, so with them nothing is guessed.
+    told, unguessed = dispatch(request | reply["settings"]), reply | {"data": dict(reply["data"])}
+    guess = unguessed["data"].pop("taskGuess")
+    if operation == "compare":
+        unguessed["verdict"] = reply["verdict"].removeprefix(f"{guess} ")
+    assert told == unguessed
+    opening = as_text(request, reply).partition(";")[0]
+    assert opening == '"target" holds 3 different whole numbers, which are taken as classes'
     for words in both(request):
         assert "--task regression" in words and 'into 3 classes: "0", "1", "2"' in words
-    assert "--task" not in as_text(request | {"task": "classification"}, reply)
+    assert "--task" not in as_text(request | reply["settings"], told)
 
 
 def test_digits_are_classified():

@@ -51,7 +51,7 @@ def test_a_common_value_is_told_from_its_neighbours(kind):
 def test_a_long_tail_is_followed(seed):
     x, new = np.random.default_rng(seed).lognormal(0, 1.5, (2, 20_000))
     peer = RandomForestRegressor(20, random_state=0).fit(x[:, None], 3 * x).predict(new[:, None])
-    ours = answers({"x": x, "y": 3 * x}, {"x": new})
+    ours = answers({"x": x, "y": 3 * x}, {"x": new}, kind="forest")
     assert r2_score(3 * new, ours) > r2_score(3 * new, peer) - 0.02
 
 

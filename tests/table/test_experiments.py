@@ -90,7 +90,8 @@ def test_nothing_beats_the_baseline_on_a_random_target(classes):
     claims = 0
     for seed in range(40):
         noise = {"y": np.random.default_rng(seed).integers(0, classes, 300)}
-        reply = compare(TABLE | noise, "y", models=QUICK[:3], split={"seed": seed})
+        task = "classification" if classes == 2 else "regression"
+        reply = compare(TABLE | noise, "y", task=task, models=QUICK[:3], split={"seed": seed})
         assert reply["verdict"].startswith("Nothing beats") != reply["beatsBaseline"]
         claims += reply["beatsBaseline"]
     assert claims <= 2
