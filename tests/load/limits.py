@@ -56,7 +56,9 @@ QUICK = {
     "label": lambda over: on(f"x,y\n1,b\n2,{'a' * (limits.ID_LENGTH + over)}"),
     "first cell": lambda over: on(f"x,y\n{'a' * (limits.TABLE_CELL_LENGTH + over)},0\nb,1"),
     "late cell": lambda over: on(digits(99, 3) + f"1,2,{'a' * (limits.TABLE_CELL_LENGTH + over)}"),
-    "depth": lambda over: on(SMALL, model={"maxDepth": limits.TABLE_DEPTH + over}),
+    "depth": lambda over: on(
+        SMALL, model={"kind": "forest", "maxDepth": limits.TABLE_DEPTH + over}
+    ),
     "classes": lambda over: on(
         "x,y\n" + "".join(f"{n % 7},c{n}\n" for n in range(limits.TABLE_CLASSES + over))
     ),

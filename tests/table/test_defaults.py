@@ -20,9 +20,9 @@ def test_a_forests_probabilities_are_shares_of_rows_and_not_of_votes():
     header, *lines = SUBSCRIBERS["csv"].replace("suspicious", "y").splitlines(keepends=True)
     train, test = ({"csv": header + "".join(lines[half::2])} for half in (0, 1))
     truth = [int(line.strip()[-1]) for line in lines[1::2]]
-    shares = answers(train, test, "probabilities", maxDepth=4)
+    shares = answers(train, test, "probabilities", kind="forest", maxDepth=4)
     assert shares.mean() == pytest.approx(0.219, abs=0.02) and log_loss(truth, shares) < 0.46
-    votes = answers(train, test, "probabilities", maxDepth=4, vote="majority")
+    votes = answers(train, test, "probabilities", kind="forest", maxDepth=4, vote="majority")
     assert votes.mean() < 0.15 and 100 * votes == pytest.approx((100 * votes).round())
 
 
