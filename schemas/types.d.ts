@@ -933,17 +933,17 @@ export interface Candidate {
 }
 
 /**
- * A column that may make the score lie, and the comparison run again to see.
+ * Something that may make the score lie, and the comparison run again to see.
  */
 export interface Check {
   /**
-   * Its rows were kept together; later rows were tested; or all such columns were left out.
+   * A group or twins were kept together; later rows were tested; or leaks were left out.
    */
-  kind: "group" | "time" | "leak";
+  kind: "group" | "time" | "copies" | "leak";
   /**
-   * Its name.
+   * The suspect column; null for copies, and for time if only the table's order shows it.
    */
-  column: string;
+  column: string | null;
   /**
    * What `chosen.test` then is.
    */
@@ -3642,7 +3642,7 @@ export interface MemberSummary {
 }
 
 /**
- * The first seed's trees in the first split, one by one, by accuracy or RMSE.
+ * The first seed's trees, one by one, by accuracy or RMSE. With folds, the first fold's.
  */
 export interface Members {
   /**
@@ -4984,7 +4984,7 @@ export interface StabilityReply {
    */
   curve: CurvePoint[];
   /**
-   * How the trees differ.
+   * How the trees differ. With folds, it covers only the first, while `curve` covers all.
    */
   members: Members;
 }
@@ -5477,6 +5477,10 @@ export interface StoredTerm {
    * What it is then divided by.
    */
   scale?: number;
+  /**
+   * First of all, a number outside these two is moved to the nearer.
+   */
+  bounds?: number[];
   /**
    * And multiplied by, for each output.
    */
