@@ -43,7 +43,7 @@ def core_fit(spec, X, targets, classes, places):
 
 
 def core_predict(predictor, X, places):
-    columns = [X[:, n] if used else None for n, used in zip(places, predictor.used_features)]
+    columns = [X[:, n] if used else None for n, used in zip(places, predictor.used_columns)]
     with Workers(1) as workers:
         encoded = predictor.encoder.encode(columns, len(X), workers)
         outputs = predictor.model.predict(encoded, workers)

@@ -2,7 +2,7 @@
 
 import base64
 import unicodedata
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
@@ -12,7 +12,7 @@ KEYS = {
     "model": "format kind task target labels features missing members layer exposure interval "
     "quantile weights targetReading",
     "features": "name kind thresholds levels rareLevels exact unit decimal dateOrder range "
-    "missingShare monotone",
+    "missingShare monotone part offsets",
     "members": "kind link start trees nodes terms",
     "spread": "kind link start trees nodes terms",
     "trees": "left feature cut missingLeft value",
@@ -42,6 +42,35 @@ def as_number(cell):
         return None
 
 
+def clock_time(text, feature):
+    moment = datetime.fromisoformat(text)
+    if moment.tzinfo is None:
+        return moment
+    read_at = 0
+    if "offsets" in feature:
+        own = moment.utcoffset() / timedelta(minutes=1)
+        nearest = min(feature["offsets"], key=lambda offset: abs(offset - own), default=own)
+        read_at = own if abs(nearest - own) <= 60 else nearest
+    return moment.astimezone(UTC).replace(tzinfo=None) + timedelta(minutes=read_at)
+
+
+def part_of(days, feature):
+    if days is None:
+        return 0 if feature["kind"] == "text" else None
+    moment = datetime(1970, 1, 1) + timedelta(milliseconds=round(days * 86_400_000))
+    value = {
+        "weekday": f"{moment:%A}",
+        "hour": str(moment.hour),
+        "month": f"{moment:%B}",
+        "dayOfMonth": moment.day,
+        "dayOfYear": moment.replace(year=2000).timetuple().tm_yday,
+    }[feature["part"]]
+    if feature["kind"] == "number":
+        return value
+    levels = feature["levels"]
+    return 1 + (levels.index(value) if value in levels else len(levels))
+
+
 def read_cell(cell, feature, words):
     """Return a position for text; otherwise a number, or None if it is missing."""
     text = "" if cell is None else str(cell).strip()
@@ -58,14 +87,16 @@ def read_cell(cell, feature, words):
     if missing:
         return None
     if feature["kind"] == "date":
-        moment = datetime.fromisoformat(text)
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86400
+        return clock_time(text, feature).replace(tzinfo=UTC).timestamp() / 86400
     number = float(text.removesuffix(feature.get("unit", "")))
     return None if number in map(as_number, words) else number
 
 
 def read_column(model, columns, feature):
     name, words = feature["name"], model.get("missing", [])
+    if "part" in feature:
+        date = next(other for other in model["features"] if other["name"] == name)
+        return [part_of(days, feature) for days in read_column(model, columns, date)]
     if isinstance(words, dict):
         words = words.get("*", []) + words.get(name, [])
     words = {str(word).casefold() for word in words}

@@ -80,16 +80,17 @@ def test_a_fault_is_named(target, table, keys, words):
 @pytest.mark.parametrize("target", ["sold", "colour", "price"])
 @pytest.mark.parametrize("spec", QUICK[:3], ids=lambda spec: spec["kind"])
 @pytest.mark.parametrize("depth", [2, 16])
-def test_shuffling_all_features_at_once_is_shuffling_each(spec, target, depth):
+def test_shuffling_all_sets_at_once_is_shuffling_each(spec, target, depth):
     predictor = loaded(parse(FittedModel, model_of(target, model=spec)))
     model, encoder = predictor.model, predictor.encoder
     random, workers, size = np.random.default_rng(0), Workers(1), model.trees.size
     own, donors = random.integers(0, encoder.bin_counts, (2, 70, len(encoder.features)), np.uint16)
-    expected = []
-    for feature in range(own.shape[1] + 1):
-        bins = np.where(np.arange(own.shape[1]) == feature, donors, own).T.copy()
+    expected, sets = [], np.arange(own.shape[1]) % 3
+    for number in range(4):
+        bins = np.where(sets == number, donors, own).T.copy()
         expected.append(next(model.stages(bins, workers, [size], [depth])).outputs)
-    found = model.shuffled(Shuffle(EncodedRows(own.T), EncodedRows(donors.T)), workers, size, depth)
+    shuffle = Shuffle(EncodedRows(own.T), EncodedRows(donors.T), sets)
+    found = model.shuffled(shuffle, workers, size, depth)
     assert found == pytest.approx(np.concatenate(expected, axis=1))
 
 

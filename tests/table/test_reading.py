@@ -29,7 +29,7 @@ def model_of(table, target="price", **settings):
     table = {"csv": table} if isinstance(table, str) else table
     model = fit(table, target, model={"kind": "tree"}, **settings)["model"]
     for feature in [*model["features"], model["targetReading"]]:
-        for key in ("dateOrder", "decimal", "exact"):
+        for key in ("dateOrder", "decimal", "exact", "offsets"):
             feature.pop(key, None)
     return model
 

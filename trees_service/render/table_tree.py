@@ -2,10 +2,11 @@
 
 from contextlib import suppress
 from datetime import datetime, timedelta
-from math import inf, nextafter
+from math import ceil, inf, nextafter
 
 from trees_service.protocol.call import Json
 from trees_service.render.branches import Branch, Edge, Fork
+from trees_service.render.date_parts import day_of_year, feature_name
 from trees_service.render.wording import Format, in_full, number, spelled
 
 _SIDES = ("left", "right")
@@ -55,7 +56,7 @@ def fork_of(split: Json, weighted: float = 0) -> Fork:
         )
         for edge, side in zip(_plain_edges(split), _SIDES)
     ]
-    return Fork(split["feature"], edges, split["gain"], weighted)
+    return Fork(feature_name(split), edges, split["gain"], weighted)
 
 
 def _plain_edges(split: Json) -> list[Edge]:
@@ -70,6 +71,8 @@ def _plain_edges(split: Json) -> list[Edge]:
         return [Edge(""), Edge("")]
     first_right = split.get("date") or in_full(split["threshold"])
     last_left = _last_date(split) if "date" in split else _last_number(split["threshold"])
+    if split.get("part") == "dayOfYear":
+        last_left = day_of_year(ceil(split["threshold"]) - 1)
     if last_left:
         return [Edge("<=", [last_left]), Edge(">", [last_left])]
     return [Edge("<", [first_right]), Edge(">=", [first_right])]

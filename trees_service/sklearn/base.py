@@ -19,13 +19,14 @@ from trees_service.sklearn.names import match_columns
 from trees_service.table.arrays import Floats, Integers, Outputs
 from trees_service.table.contract.formats import parsed_model
 from trees_service.table.contract.specs import TreeSpec, TreesSpec
-from trees_service.table.core.encoder import Binning, Encoder, Feature, Levels
+from trees_service.table.core.encoder import Binning, Encoder, Feature, GivenColumn
 from trees_service.table.core.learners.training import Fit, plan_one, train_one
 from trees_service.table.core.model.loading import loaded
 from trees_service.table.core.model.models import likeliest_class
 from trees_service.table.core.model.predictor import Predictor
 from trees_service.table.core.model.storing import stored
 from trees_service.table.core.observations import Observations
+from trees_service.table.core.screening import without_idle_parts
 from trees_service.table.core.training_set import TrainingSet
 from trees_service.table.explaining.thresholds import with_printable_thresholds
 from trees_service.table.ingest.reading.table import check_size, folded
@@ -36,7 +37,7 @@ from trees_service.table.workers import Workers
 class Estimator(BaseEstimator):
     _kind: ClassVar[str]
     _predictor: Predictor
-    _places: list[int]  # for each of the model's features, its column in X
+    _places: list[int]  # for each of the model's columns, its place in X
 
     monotone: Any
     n_jobs: int | None
@@ -65,7 +66,10 @@ class Estimator(BaseEstimator):
         encoder = data.encoder
         if isinstance(spec, TreeSpec):
             # As in `fit`, so that a value on a threshold goes the same way.
-            trained = [None if isinstance(cells, Levels) else cells.take(rows) for cells in columns]
+            trained = [
+                cells.take(rows) if isinstance(cells, np.ndarray) else None
+                for cells in encoder.cells(columns)
+            ]
             encoder = with_printable_thresholds(encoder, trained)
         name, weights = targets.column_name(y, "y", names), None
         if observed.weights is not None:
@@ -86,7 +90,7 @@ class Estimator(BaseEstimator):
         with _as_value_errors(), Workers(settings.threads_for(self.n_jobs)) as workers:
             table = GivenTable(X)
             match_columns(self, table.source, is_training=False)
-            used = predictor.used_features.nonzero()[0].tolist()
+            used = predictor.used_columns.nonzero()[0].tolist()
             features, places = [encoder.features[n] for n in used], [self._places[n] for n in used]
             read = dict(zip(used, table.read_as(features, places)))
             columns = [read.get(number) for number in range(table.width)]
@@ -104,7 +108,8 @@ class Estimator(BaseEstimator):
         check_is_fitted(self)
         trees, gains = self._predictor.ensembles[0].trees, np.zeros(len(self._places))
         splits = trees.nodes[trees.splits()]
-        gains[self._places] = np.bincount(splits["feature"], splits["gain"], len(gains))
+        columns = self._predictor.encoder.sources.take(splits["feature"])
+        gains[self._places] = np.bincount(columns, splits["gain"], len(gains))
         return gains / gains.sum() if gains.any() else gains
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -170,7 +175,7 @@ def _as_value_errors() -> Iterator[None]:
 
 def _training_set(
     features: Sequence[Feature],
-    columns: Sequence[Floats | Levels],
+    columns: Sequence[GivenColumn],
     length: int,
     rows: Integers,
     observed: Observations,
@@ -182,6 +187,7 @@ def _training_set(
     encoded = encoder.encode(columns, length, workers)
     if len(rows) < length:
         encoded = encoded.take(rows)
+    encoder, encoded = without_idle_parts(encoder, encoded, observed.targets, classes)
     return TrainingSet(encoder, encoded, observed, classes, workers)
 
 

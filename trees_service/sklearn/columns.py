@@ -12,7 +12,8 @@ from sklearn.utils import check_array
 
 from trees_service.protocol.errors import quoted
 from trees_service.table.arrays import Floats
-from trees_service.table.core.encoder import Feature, Levels
+from trees_service.table.core.calendar import Times
+from trees_service.table.core.encoder import Feature, GivenColumn, Levels
 from trees_service.table.ingest.new_rows import levels_for, values_for
 from trees_service.table.ingest.reading import buffers
 from trees_service.table.ingest.reading.cells import Cells, ReadingSettings
@@ -34,7 +35,7 @@ class GivenTable:
             raise ValueError(f"X has the shape {self.source.shape}, and so holds no cells.")
         self._numbers = _plain_numbers(self.source)
 
-    def described(self) -> tuple[list[Feature], list[Floats | Levels]]:
+    def described(self) -> tuple[list[Feature], list[GivenColumn]]:
         """For training: what each column is, and its cells."""
         if self._numbers is not None:
             check_names(names := self._names())
@@ -44,7 +45,7 @@ class GivenTable:
         features, columns = zip(*(_described(cells, column) for column in cells.table.columns))
         return list(features), list(columns)
 
-    def read_as(self, features: Sequence[Feature], places: Sequence[int]) -> list[Floats | Levels]:
+    def read_as(self, features: Sequence[Feature], places: Sequence[int]) -> list[GivenColumn]:
         """For predicting: the column at each place, as its feature needs it."""
         if self._numbers is not None and all(feature.kind == "number" for feature in features):
             return self._finite_columns(places)
@@ -61,7 +62,7 @@ class GivenTable:
             return [f"x{place}" for place in range(self.width)]
         return list(map(str, self.source.columns))
 
-    def _finite_columns(self, places: Sequence[int]) -> list[Floats | Levels]:
+    def _finite_columns(self, places: Sequence[int]) -> list[GivenColumn]:
         """Contiguous. Copied one at a time, each would pull the whole table through the cache."""
         assert self._numbers is not None
         columns, step = np.empty((len(places), self.rows)), max(_BLOCK_CELLS // self.width, 1)
@@ -113,9 +114,10 @@ def _column(name: str, values: Any) -> Column:
     return column
 
 
-def _described(cells: Cells, column: Column) -> tuple[Feature, Floats | Levels]:
+def _described(cells: Cells, column: Column) -> tuple[Feature, GivenColumn]:
     if column.kind == "date":
-        return Feature(column.name, "date"), cells.dates(column).values
+        read = cells.dates(column)
+        return Feature(column.name, "date"), Times(read.values, read.offsets)
     if column.kind == "number":
         if (read := cells.numbers(column)).strays is not None:
             raise _infinity_in(column.name)

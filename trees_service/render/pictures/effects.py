@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, zip_longest
 
 from trees_service.protocol.call import Json
+from trees_service.render.date_parts import day_of_year, feature_name
 from trees_service.render.pictures import svg
 from trees_service.render.pictures.chart import Axis, Chart, tick_labels
 from trees_service.render.pictures.scale import Scale
@@ -26,7 +27,7 @@ def dependence(
     shown, values, count = percent if shares else number, effect["values"], len(effect["values"])
     if effect["kind"] == "text" or count <= _FEW_VALUES:
         names, first = value_names(effect), next(iter(series.values()))
-        is_text = effect["kind"] == "text"
+        is_text = effect["kind"] == "text" and "part" not in effect  # Monday stays first
         order = sorted(range(len(names)), key=lambda place: -first[place] if is_text else 0)
         shapes, x = _rows(svg.all_fitted([names[n] for n in order], 130), extent, "%" * shares, 2)
         for style, levels in zip(styles, series.values()):
@@ -36,8 +37,10 @@ def dependence(
         shapes.append(svg.label(middle, bottom + 29, svg.fitted(title, 200), "middle title"))
         known = effect.get("levelCount", count)
         note = f"{count} of {known:,} levels" * (known > count)
-        return Drawing(effect["feature"], shapes, bottom + 36, legend, note)
+        return Drawing(curve_name(effect), shapes, bottom + 36, legend, note)
     ticks = [(value, day[:10]) for value, day in zip(values, effect.get("dates", ()))]
+    if effect.get("part") == "dayOfYear":
+        ticks = list(zip(values, value_names(effect)))
     chart = Chart(Axis("", values, ticks=ticks), Axis(title, extent, "%" * shares), 200)
     for style, levels in zip(styles, series.values()):
         chart.line(zip(values, levels), style)
@@ -46,11 +49,17 @@ def dependence(
         for level in levels[count:]:
             chart.level(level, f"{style} dashed")
     legend += [svg.line_key("faint dashed", "if missing")] * ("missing" in effect)
-    return chart.figure(effect["feature"], *legend)
+    return chart.figure(curve_name(effect), *legend)
+
+
+def curve_name(effect: Json) -> str:
+    return feature_name(effect) + ", in the long run" * ("parts" in effect)
 
 
 def value_names(effect: Json) -> list[str]:
     """In the order of a series."""
+    if effect.get("part") == "dayOfYear":
+        return list(map(day_of_year, effect["values"]))
     values = effect.get("dates") or effect["values"]
     names = values if effect["kind"] != "number" else map(distinctly(values), values)
     return [*names, *["(missing)"] * ("missing" in effect)]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from trees_service.protocol.call import Json
 from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Paragraph, Section, Table
+from trees_service.render.date_parts import part_name
 from trees_service.render.wording import (
     class_titles,
     counted,
@@ -35,11 +36,11 @@ def coefficients(reply: Json) -> Iterator[Block]:
     for term in sorted(member["terms"], key=lambda term: len(term["effects"])):
         feature = model["features"][term["feature"]]
         if feature["kind"] == "text":
-            lines = _level_lines(levels[feature["name"]], term)
+            lines = _level_lines(levels.get(feature["name"], feature["levels"]), term)
         else:
             at_origin, lines = _number_lines(feature, term)
             starts.append(at_origin)
-        body += [(feature["name"], line) for line in lines]
+        body += [(part_name(feature["name"], feature.get("part")), line) for line in lines]
 
     def row(name: str, line: _Line, digits: int = 4) -> list[str]:
         figures = [number(amount, digits) for amount in line.amounts[:_MOST_CLASSES]]
@@ -89,7 +90,8 @@ def _number_lines(feature: Json, term: Json) -> tuple[list[float], list[_Line]]:
     origin = float(round(centre, 0 if is_date else -floor(log10(scale))))
     slopes, (missing, present) = [slope / scale for slope in term["slope"]], term["effects"]
     at_origin = [effect + slope * (origin - centre) for effect, slope in zip(present, slopes)]
-    case = f"per {feature.get('unit') or 'unit'} above {number(origin, 15)}"
+    unit = "day" if "part" in feature else feature.get("unit") or "unit"
+    case = f"per {unit} above {number(origin, 15)}"
     lines = [_Line(f"per day after {_day(origin)}" if is_date else case, slopes)]
     if feature.get("missingShare"):
         lines.append(_Line("is missing", [gap - usual for gap, usual in zip(missing, at_origin)]))

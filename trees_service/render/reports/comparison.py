@@ -243,7 +243,7 @@ def _importance(reply: Json, chosen: Json) -> Iterator[Block]:
     yield Paragraph(
         f"What {quoted(chosen['name'])} loses in {deciding_metric(reply).title} on the test rows "
         "when a column is shuffled, and each model's losses as shares. Columns that can stand in "
-        "for one another split the credit."
+        "for one another are shuffled together, and joined by +."
     )
     head = ["feature", "loss", *(model["name"] for model in ordered)]
     yield Table(head, rows, total=len(shares[0]))

@@ -57,7 +57,7 @@ def explain(request: Json, reply: Json) -> Report:
 def _all_series(reply: Json) -> list[tuple[Json, drawn.Series]]:
     """Each effect's means, with a missing cell's last. Of many classes, those that move most."""
     found = []
-    for effect in reply["effects"]:
+    for effect in (one for whole in reply["effects"] for one in (whole, *whole.get("parts", ()))):
         means = effect["predictions"] + ([effect["missing"]] if "missing" in effect else [])
         names = map(spelled, reply.get("classes", [""]))
         if effect["values"]:
@@ -89,8 +89,14 @@ def _effects(reply: Json) -> Iterator[Block]:
         values, ends = drawn.value_names(effect), (min(levels), max(levels))
         shown = percent if shares else distinctly(ends)
         low, high = (f"{shown(end)} at {clipped(values[levels.index(end)], 30)}" for end in ends)
-        size = Cell(number(effect["size"], 3), bar=effect["size"] / reply["effects"][0]["size"])
-        rows.append([effect["feature"], size, *[name] * ("classes" in reply), low, high])
+        bar = min(effect["size"] / reply["effects"][0]["size"], 1)
+        size: Cell | str = Cell(number(effect["size"], 3), bar=None if "part" in effect else bar)
+        figures = [*[name] * ("classes" in reply), low, high]
+        if "parts" in effect:  # its size is the whole date's, and its curve is not
+            rows.append([effect["feature"], size, *[""] * len(figures)])
+            size = ""
+        is_within = "part" in effect or "parts" in effect
+        rows.append(["– " * is_within + drawn.curve_name(effect), size, *figures])
     yield Paragraph(
         f"The mean {what} if every row had one value of the feature. That describes the model, not "
         "causes. A feature's size is how far it moves a row on average, in "

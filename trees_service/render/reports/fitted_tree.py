@@ -7,6 +7,7 @@ from trees_service.protocol.call import Json
 from trees_service.render import table_tree
 from trees_service.render.blocks import Block, Diagram, Paragraph, Row, Section, Table, picture
 from trees_service.render.branches import Branch, trimmed
+from trees_service.render.date_parts import feature_name
 from trees_service.render.pictures import pruning as drawn
 from trees_service.render.pictures import summaries
 from trees_service.render.rules import rules_table
@@ -57,7 +58,7 @@ def _rivals(root: Branch) -> Iterator[Row]:
             note = "but by sorting levels, which fits noise" * (
                 split["gain"] > taken["gain"] * (1 + 1e-9)
             )
-            test = f"{split['feature']} {table_tree.fork_of(split).tests(6)[0]}"
+            test = f"{feature_name(split)} {table_tree.fork_of(split).tests(6)[0]}"
             yield [
                 branch.id * (split is taken),
                 test,

@@ -238,10 +238,12 @@ class PairedTest(TypedDict):
 
 
 class Share(TypedDict):
-    """What a model loses on the test rows when a feature is shuffled."""
+    """What a model loses on the test rows when a column, or a set of them, is shuffled."""
 
     feature: str
-    """The column's name."""
+    """The column's name; for a set, the names joined by ` + `."""
+    columns: list[str]
+    """The column, or several that can stand in for one another and were shuffled together."""
     share: float
     """Of all features' losses; 0 if the loss is within its spread."""
     loss: float
@@ -552,7 +554,7 @@ class MemberSummary(TypedDict):
     trees: int
     """Its trees."""
     splits: list[int]
-    """Its splits on each of `data.features`."""
+    """Its splits on each of `data.features`. A date's include those on its parts."""
     rounds: NotRequired[int]
     """For boosting: its length, given or found. Each fold adds a tree a round."""
     l2: NotRequired[float]

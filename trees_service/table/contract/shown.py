@@ -4,6 +4,8 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from trees_service.table.contract.stored import DatePart
+
 Label = str | bool | float
 Side = Literal["left", "right"]
 
@@ -13,6 +15,8 @@ class RivalSplit(TypedDict):
 
     feature: str
     """The column's name."""
+    part: NotRequired[DatePart]
+    """If the split is on this part of the column's dates."""
     threshold: NotRequired[float | None]
     """For numbers, and dates as days since 1970: those below it go left. Null if the split only
     parts missing cells from the others."""
@@ -88,11 +92,13 @@ class Effect(TypedDict):
 
     feature: str
     """The column's name."""
+    part: NotRequired[DatePart]
+    """Within `parts`: which part of the column's dates this is."""
     kind: Literal["number", "date", "text"]
     """How it was read."""
     values: list[float] | list[str]
     """Spread over its training range, with dates as days since 1970; or up to twelve levels:
-    the commonest, and those that matter most."""
+    the commonest, the lowest, the highest, and others that matter most."""
     levelCount: NotRequired[int]
     """For text: all that the model knows."""
     dates: NotRequired[list[str]]
@@ -103,7 +109,11 @@ class Effect(TypedDict):
     missing: NotRequired[float | list[float]]
     """The same for a missing cell, if training had any."""
     size: float
-    """The mean size of its amounts, on `scale`, by which the features are ranked."""
+    """The mean size of its amounts, on `scale`, by which the features are ranked. A date's
+    includes its parts'."""
+    parts: NotRequired[list["Effect"]]
+    """For dates: the effects of the weekday, the hour and so on, the largest first. The date's own
+    `predictions` then show the long run alone, since each row keeps those parts."""
 
 
 class Contribution(TypedDict):
@@ -120,6 +130,6 @@ class Contribution(TypedDict):
     output: float
     """The model's own for this row, on `scale`: `base` plus all the amounts."""
     features: dict[str, float]
-    """Each feature's amount."""
+    """Each column's amount. A date's includes its parts'."""
     cells: dict[str, str | None]
     """The row's cells, as text."""

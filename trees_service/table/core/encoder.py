@@ -8,7 +8,9 @@ import numpy as np
 
 from trees_service.protocol import limits
 from trees_service.table.arrays import Bins, Floats, Integers, Outputs
-from trees_service.table.core import binning
+from trees_service.table.contract.stored import PART_LEVELS, DatePart
+from trees_service.table.core import binning, calendar
+from trees_service.table.core.calendar import Times
 from trees_service.table.core.observations import relative_weights
 from trees_service.table.core.statistics import level_totals
 from trees_service.table.workers import Workers
@@ -24,9 +26,15 @@ class Levels(NamedTuple):
     keys: list[str]
 
 
+GivenColumn = Floats | Levels | Times
+
+
 @dataclass(frozen=True)
 class Feature:
-    """What a model knows of a column. `Encoder.learn` fills in all from `thresholds` on."""
+    """What a model knows of a column, or of a part of a column of dates.
+
+    `Encoder.learn` fills in all from `thresholds` on.
+    """
 
     name: str
     kind: Literal["number", "date", "text"]
@@ -39,6 +47,8 @@ class Feature:
     rare_levels: list[str] = field(default_factory=list)  # seen, but pooled with the unseen
     range: list[float] | None = None
     missing_share: float | None = None
+    part: DatePart | None = None
+    offsets: list[int] | None = None  # of a date's zones; None in older models, which read UTC
 
     @property
     def is_flag(self) -> bool:
@@ -47,6 +57,14 @@ class Feature:
     @property
     def bin_count(self) -> int:
         return len(self.levels if self.kind == "text" else self.thresholds) + 2
+
+    @property
+    def middles(self) -> Floats:
+        """For each bin of a number or date, a value in it. The first is NaN."""
+        if not len(cuts := self.thresholds):
+            return np.array([np.nan, self.range[0] if self.range else 0.0])
+        low, high = self.range or (cuts[0] - 1, cuts[-1])
+        return np.concatenate([[np.nan, low], cuts[:-1] / 2 + cuts[1:] / 2, [high]])
 
 
 class Binning(NamedTuple):
@@ -72,10 +90,23 @@ class EncodedRows:
 
         return type(self)(taken(self.bins), None if self.numbers is None else taken(self.numbers))
 
+    def of_features(self, features: list[int]) -> Self:
+        numbers = None if self.numbers is None else self.numbers.take(features, axis=0)
+        return type(self)(self.bins.take(features, axis=0), numbers)
+
 
 class Encoder:
+    """Its features are one for each column, and then the parts of any dates."""
+
     def __init__(self, features: Sequence[Feature]) -> None:
         self.features = features
+        self.columns = [feature for feature in features if feature.part is None]
+        dates = {column.name: n for n, column in enumerate(self.columns) if column.kind == "date"}
+        # For each feature, the column that it is read from.
+        self.sources = np.array(
+            [dates[feature.name] if feature.part else n for n, feature in enumerate(features)],
+            np.int64,
+        )
         self.bin_counts = np.array([feature.bin_count for feature in features], np.int64)
         self.is_text = np.array([feature.kind == "text" for feature in features])
         self.directions = np.array([feature.direction for feature in features], np.int64)
@@ -84,7 +115,7 @@ class Encoder:
     def learn(
         cls,
         features: Sequence[Feature],
-        columns: Sequence[Floats | Levels],
+        columns: Sequence[GivenColumn],
         train: Integers,
         weights: Floats | None,
         how: Binning,
@@ -93,27 +124,56 @@ class Encoder:
         """From the rows `train` of each feature's column. `weights` are those rows'."""
         weights = relative_weights(weights)
 
-        def learn_one(number: int) -> Feature:
-            if isinstance(cells := columns[number], Levels):
-                return _with_levels(features[number], cells.codes.take(train), cells.keys, weights)
-            return _with_thresholds(features[number], cells.take(train), weights, how)
+        def learn_one(number: int) -> list[Feature]:
+            feature, cells = features[number], columns[number]
+            if isinstance(cells, Levels):
+                return [_with_levels(feature, cells.codes.take(train), cells.keys, weights)]
+            if isinstance(cells, Times):
+                return _with_parts(feature, cells.take(train), weights, how)
+            return [_with_thresholds(feature, cells.take(train), weights, how)]
 
         work = _work(len(train), len(columns))
-        return cls(list(workers.map(learn_one, range(len(columns)), work)))
+        found = list(workers.map(learn_one, range(len(columns)), work))
+        parts = [part for own in found for part in own[1:]]
+        return cls([own[0] for own in found] + parts[: limits.TABLE_COLUMNS - len(found)])
+
+    def by_column(self, amounts: Any) -> Any:
+        """From amounts whose first axis is by feature. A date's parts are added to it."""
+        totals = amounts[: len(self.columns)].copy()
+        for part in range(len(self.columns), len(self.features)):
+            totals[self.sources[part]] += amounts[part]
+        return totals
+
+    def parts_of(self, column: int) -> dict[DatePart, int]:
+        """Each part's place among the features."""
+        own = (self.sources == column).nonzero()[0].tolist()
+        return {part: number for number in own if (part := self.features[number].part)}
+
+    def cells(self, columns: Sequence[GivenColumn | None]) -> list[Floats | Levels | None]:
+        """Each feature's, from one of `columns` for each column. None is one that was not read."""
+        found: list[Any] = [
+            cells.on_clock(column.offsets) if isinstance(cells, Times) else cells
+            for column, cells in zip(self.columns, columns)
+        ]
+        for number in range(len(found), len(self.features)):
+            part, days = self.features[number].part, found[self.sources[number]]
+            found.append(_part_cells(part, days) if part and days is not None else None)
+        return found
 
     def encode(
         self,
-        columns: Sequence[Floats | Levels | None],
+        columns: Sequence[GivenColumn | None],
         rows: int,
         workers: Workers,
         with_numbers: bool = False,
     ) -> EncodedRows:
-        """One of `columns` for each feature. None is a column that need not be read."""
+        """`columns` are as for `cells`."""
+        by_feature = self.cells(columns)
         bins = np.zeros((len(self.features), rows), np.uint16)
         numbers = np.zeros(bins.shape) if with_numbers else None
 
         def encode_one(number: int) -> None:
-            feature, cells = self.features[number], columns[number]
+            feature, cells = self.features[number], by_feature[number]
             if isinstance(cells, Levels):
                 places = {level: place for place, level in enumerate(["", *feature.levels])}
                 by_cell = np.array([places.get(key, len(places)) for key in cells.keys], np.uint16)
@@ -123,13 +183,39 @@ class Encoder:
                 if numbers is not None:
                     numbers[number] = cells
 
-        list(workers.map(encode_one, range(len(columns)), _work(rows, len(columns))))
+        list(workers.map(encode_one, range(len(bins)), _work(rows, len(bins))))
         return EncodedRows(bins, numbers)
 
 
 def _work(rows: int, columns: int) -> int:
     """Short columns are mostly Python's work, which threads cannot share."""
     return 5 * rows * columns if rows > 10_000 else 0
+
+
+def _part_cells(part: DatePart, days: Floats) -> Floats | Levels:
+    values = calendar.part_of(part, days)
+    if part not in PART_LEVELS:
+        return values
+    return Levels(np.fmax(values + 1, 0).astype(np.int64), ["", *PART_LEVELS[part]])
+
+
+def _with_parts(
+    feature: Feature, times: Times, weights: Floats | None, how: Binning
+) -> list[Feature]:
+    """A date, and then its parts. A monotone one has none, since they go down as well as up."""
+    days = times.on_clock(offsets := times.distinct_offsets())
+    found = [_with_thresholds(replace(feature, offsets=offsets), days, weights, how)]
+    for part in [] if feature.direction else calendar.parts_offered(days):
+        if isinstance(cells := _part_cells(part, days), Levels):
+            seen = level_totals(*cells)
+            levels, gaps = [key for key in cells.keys if key in seen], found[0].missing_share
+            found.append(
+                Feature(feature.name, "text", levels=levels, missing_share=gaps, part=part)
+            )
+        else:
+            plain = Feature(feature.name, "number", part=part)
+            found.append(_with_thresholds(plain, cells, weights, how))
+    return found
 
 
 def _with_thresholds(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from trees_service.table.arrays import Floats, Outputs
+from trees_service.table.arrays import Floats, Integers, Outputs
 from trees_service.table.core.learners.lineup import Lineup
 from trees_service.table.core.learners.outcomes import Measures, Outcome
 from trees_service.table.core.learners.training import Training, TrainingPlan, train_all
@@ -18,6 +18,7 @@ from trees_service.table.evaluation.importance import Shuffler, importance
 from trees_service.table.evaluation.metrics import Metric
 from trees_service.table.evaluation.scoring import Scorer, Tally, score_of, total
 from trees_service.table.evaluation.significance import ModelJudge, stands_out
+from trees_service.table.evaluation.stand_ins import stand_in_sets
 from trees_service.table.ingest.dataset import Dataset
 
 if TYPE_CHECKING:
@@ -64,6 +65,7 @@ class Comparison:
     winner: str  # the best on validation over all splits
     choices: Sequence[str]  # each split's own best
     chosen: Outputs  # from those
+    column_sets: Integers | None = None  # for importance: the set that each column was shuffled in
 
     @property
     def lineup(self) -> Lineup:
@@ -87,14 +89,15 @@ class Comparison:
         """Of one model, if the comparison was made in detail."""
         losses = (fold.models[name].importance for fold in self.folds)
         names = [column.name for column in self.data.columns]
-        return importance(names, [one for one in losses if one is not None])
+        assert self.column_sets is not None
+        return importance(names, self.column_sets, [one for one in losses if one is not None])
 
     def leading_columns(self, share: float) -> list[str]:
         """The fewest that hold this share of the winner's importance."""
         names, held = [], 0.0
         for entry in self.importance(self.winner):
             if held < share and entry["share"]:
-                names.append(entry["feature"])
+                names += entry["columns"]
                 held += entry["share"]
         return names
 
@@ -115,7 +118,10 @@ def compared(
 ) -> Comparison:
     """`in_detail` adds importance and boosting's rounds."""
     data = folds.data
-    results = folds.run(partial(_on_fold, metric, len(data.splits), in_detail))
+    sets = (
+        stand_in_sets(folds.first.data.encoder, folds.first.data.rows.bins) if in_detail else None
+    )
+    results = folds.run(partial(_on_fold, metric, len(data.splits), sets))
     names, unfair = list(results[0].models), fitted_on_validation(results[0].lineup)
     eligible = [name for name in names if name not in unfair] or names
 
@@ -138,6 +144,7 @@ def compared(
         first_best(results),
         choices,
         _joined([one.models[name] for one, name in zip(results, choices)]),
+        sets,
     )
 
 
@@ -146,13 +153,13 @@ def _joined(results: Sequence[ModelResult]) -> Outputs:
 
 
 def _on_fold(
-    metric: Metric, splits: int, in_detail: bool, fold: BinnedFold, plan: ComparisonPlan
+    metric: Metric, splits: int, sets: Integers | None, fold: BinnedFold, plan: ComparisonPlan
 ) -> FoldResult:
     data, lineup = fold.data, plan.training.lineup
     scorer, test, shuffler = Scorer(data, metric), data.parts["test"], None
-    if in_detail:
-        shuffler = Shuffler(data, metric, splits, len(lineup.bases) + len(lineup.stacks))
-    by_round = scorer.round_scores if in_detail and not fold.number else None
+    if sets is not None:
+        shuffler = Shuffler(data, sets, metric, splits, len(lineup.bases) + len(lineup.stacks))
+    by_round = scorer.round_scores if shuffler and not fold.number else None
     measures = Measures(data.rows, by_round, shuffler.shuffle if shuffler else None)
     validation = None if fold.is_nested else data.observed.take(data.parts["validation"])
     training = train_all(data.training, plan.training, measures, validation)

@@ -35,7 +35,9 @@ def printable_thresholds(feature: Feature, values: Floats) -> Floats:
     thresholds, ascending = feature.thresholds, np.sort(values)
     places = ascending.searchsorted(thresholds)
     lower, upper = ascending[places - 1], ascending[places]
-    if feature.kind == "date":
+    if feature.part:  # a whole number, so the last that goes left can be printed
+        moved = np.nextafter(np.floor(thresholds), np.inf)
+    elif feature.kind == "date":
         # Half a step past a whole day or second, which rounding cannot put on the wrong side.
         steps = date_steps(feature)
         moved = (np.floor(thresholds * steps + 1e-3) + 0.5) / steps

@@ -94,11 +94,13 @@ class TreeShower:
         bins = self._data.table.by_feature[node["feature"]].take(rows)
         counts = np.bincount(bins, minlength=feature.bin_count)
         record: dict[str, Any] = {"feature": feature.name}
+        record |= {"part": feature.part} if feature.part else {}
         column, goes_right = self._columns[node["feature"]], sides.take(bins) > 0
         if isinstance(column, list):
             seen = counts[1:-1].nonzero()[0].tolist()
             for side, key in enumerate(("levels", "rightLevels")):
-                record[key] = sorted(column[level] for level in seen if sides[level + 1] == side)
+                levels = [column[level] for level in seen if sides[level + 1] == side]
+                record[key] = levels if feature.part else sorted(levels)  # Monday stays first
             if counts[-1]:
                 record["rareLevels"] = ("left", "right")[sides[len(counts) - 1]]
         else:

@@ -4,7 +4,8 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from trees_service.table.core.encoder import Encoder, Feature, Levels
+from trees_service.table.core.encoder import Encoder, Feature
+from trees_service.table.core.screening import without_idle_parts
 from trees_service.table.core.training_set import TrainingSet
 from trees_service.table.ingest.columns import FeatureColumn
 from trees_service.table.ingest.dataset import Dataset
@@ -26,19 +27,20 @@ class BinnedSplit:
         features = [
             _feature(column, data.directions.get(column.name, 0)) for column in data.columns
         ]
-        cells = [
-            Levels(c.cells.codes, c.cells.keys) if isinstance(c.cells, Words) else c.cells
-            for c in data.columns
-        ]
+        cells = [column.for_encoder() for column in data.columns]
         weights = data.observed.take(train).weights
         self.encoder = Encoder.learn(features, cells, train, weights, data.binning, workers)
         self.rows = self.encoder.encode(cells, len(data.observed), workers, with_numbers)
         if len(split.train) < len(self.rows):
             self.rows = self.rows.take(order)
+        trained = self.observed.take(self.parts["train"])
+        self.encoder, self.rows = without_idle_parts(
+            self.encoder, self.rows, trained.as_rates().targets, data.classes
+        )
         self.training = TrainingSet(
             self.encoder,
             self.rows.take(self.parts["train"]),
-            self.observed.take(self.parts["train"]),
+            trained,
             data.classes,
             workers,
             data.binning,

@@ -9,6 +9,8 @@ import numpy as np
 
 from trees_service.protocol.columns import ID_NAME
 from trees_service.table.arrays import Floats, Integers
+from trees_service.table.core.calendar import Times
+from trees_service.table.core.encoder import GivenColumn, Levels
 from trees_service.table.core.statistics import level_totals
 from trees_service.table.ingest.reading.cells import Cells, Values, has_many
 from trees_service.table.ingest.reading.table import Column, Kind, listed
@@ -34,6 +36,12 @@ class FeatureColumn(NamedTuple):
     spelling: str | None = None
     unit: str = ""
     doubt: str = ""
+    offsets: Floats | None = None  # of dates that have a zone, whose cells are then in UTC
+
+    def for_encoder(self) -> GivenColumn:
+        if isinstance(self.cells, Words):
+            return Levels(self.cells.codes, self.cells.keys)
+        return Times(self.cells, self.offsets) if self.kind == "date" else self.cells
 
 
 def read_column(cells: Cells, column: Column) -> FeatureColumn:
@@ -50,7 +58,9 @@ def read_column(cells: Cells, column: Column) -> FeatureColumn:
                 break
             if declared or read.strays is None or is_meant(cells, column, read):
                 refuse_strays(cells, column, read, f"among {kind}s", _STRAY_ADVICE)
-                return FeatureColumn(column.name, kind, read.values, read.spelling, read.unit)
+                return FeatureColumn(
+                    column.name, kind, read.values, read.spelling, read.unit, offsets=read.offsets
+                )
     return FeatureColumn(column.name, "text", cells.words(column))
 
 

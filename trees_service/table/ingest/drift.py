@@ -7,18 +7,40 @@ import numpy as np
 from trees_service.protocol.digits import short
 from trees_service.protocol.errors import quoted
 from trees_service.table.arrays import BinColumn, Floats
-from trees_service.table.core.encoder import Feature
+from trees_service.table.core.calendar import Times, read_at
+from trees_service.table.core.encoder import Feature, GivenColumn
 
 _EMPTIER, _OUTSIDE = 0.25, 0.1  # shares of the rows
 _MANY = 20
 
 
 def warnings(
-    feature: Feature, values: Floats | None, bins: BinColumn, extrapolates: bool
+    feature: Feature, cells: GivenColumn | None, bins: BinColumn, extrapolates: bool
 ) -> list[str]:
-    """`values` are None for text."""
-    signs = _signs(feature, values, bins, extrapolates)
+    signs = list[str]()
+    if isinstance(cells, Times):
+        signs += _new_zones(feature.offsets, cells)
+        cells = cells.on_clock(feature.offsets)
+    signs += _signs(feature, cells if isinstance(cells, np.ndarray) else None, bins, extrapolates)
     return [f"{quoted(feature.name)} {sign}" for sign in signs]
+
+
+def _new_zones(known: list[int] | None, times: Times) -> Iterator[str]:
+    """Where the clock on which the model reads a time may not be the one that was meant."""
+    for offset in times.distinct_offsets() if known else ():
+        assert known
+        is_moved = (at := int(read_at(offset, known))) != offset
+        if offset not in known and (len(known) > 1 or not is_moved):
+            how = f"converted to {_zone(at)}" if is_moved else "read as they are written"
+            yield (
+                f"has times in {_zone(offset)}, and training had none. They are {how}. If that "
+                "is not the clock that the model learned from, give them in the training zone."
+            )
+            return
+
+
+def _zone(offset: int) -> str:
+    return f"UTC{'-' if offset < 0 else '+'}{abs(offset) // 60:02}:{abs(offset) % 60:02}"
 
 
 def _signs(

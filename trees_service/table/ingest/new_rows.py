@@ -11,6 +11,7 @@ from trees_service.protocol import limits
 from trees_service.protocol.errors import InvalidRequest, InvalidTable, quoted
 from trees_service.table.arrays import Floats
 from trees_service.table.contract.refusing import refuse_over
+from trees_service.table.core.calendar import Times
 from trees_service.table.core.encoder import EncodedRows, Feature, Levels
 from trees_service.table.core.model.predictor import Predictor
 from trees_service.table.ingest import drift
@@ -46,27 +47,26 @@ def threshold_for(predictor: Predictor, asked: float | None) -> float:
 
 def read_rows(predictor: Predictor, cells: Cells, workers: Workers) -> NewRows:
     """Refuses a table on which the model would pass a limit."""
-    rows, encoder, is_used = cells.table.rows, predictor.encoder, predictor.used_features
-    refuse_over(rows * len(encoder.features), limits.TABLE_CELLS, "cells")
+    rows, encoder, is_used = cells.table.rows, predictor.encoder, predictor.used_columns
+    refuse_over(rows * len(encoder.columns), limits.TABLE_CELLS, "cells")
     refuse_over(rows * predictor.classes, limits.TABLE_CELLS, "probabilities (rows × classes)")
     refuse_over(
         rows * predictor.steps_for_a_row, limits.TABLE_WORK, "steps of work (rows × depth × trees)"
     )
 
     unseen: list[UnseenLevels] = []
-    found = [cells.table.column(feature.name, "/table") for feature in encoder.features]
+    found = [cells.table.column(feature.name, "/table") for feature in encoder.columns]
     # Converting numbers is most of a small model's time, so skip those that no split reads.
-    convert_ahead(cells, list(compress(found, is_used & ~encoder.is_text)), workers)
+    convert_ahead(cells, list(compress(found, is_used & ~encoder.is_text[: len(found)])), workers)
     columns = [
         levels_for(cells, column, feature, unseen)
         if feature.kind == "text"
         else (values_for(cells, column, feature) if used else None)
-        for column, feature, used in zip(found, encoder.features, is_used)
+        for column, feature, used in zip(found, encoder.columns, is_used)
     ]
     encoded, warnings = encoder.encode(columns, rows, workers, predictor.needs_numbers), list[str]()
-    for feature, read, bins in compress(zip(encoder.features, columns, encoded.bins), is_used):
-        values = read if isinstance(read, np.ndarray) else None
-        warnings += drift.warnings(feature, values, bins, predictor.needs_numbers)
+    for feature, read, bins in compress(zip(encoder.columns, columns, encoded.bins), is_used):
+        warnings += drift.warnings(feature, read, bins, predictor.needs_numbers)
     return NewRows(encoded, unseen, warnings)
 
 
@@ -87,7 +87,7 @@ def exposure_of(predictor: Predictor, cells: Cells) -> Floats | None:
     return read_exposure(cells, column, known=known_column(predictor.exposure)).values
 
 
-def values_for(cells: Cells, column: Column, feature: Feature) -> Floats:
+def values_for(cells: Cells, column: Column, feature: Feature) -> Floats | Times:
     trained = KnownColumn(feature.spelling, feature.unit, feature.range)
     read = (cells.dates if feature.kind == "date" else cells.numbers)(column, trained)
     if read.strays is not None and feature.is_flag:  # trained on 0 and 1, and given yes and no
@@ -96,7 +96,7 @@ def values_for(cells: Cells, column: Column, feature: Feature) -> Floats:
         if not np.isnan(flags[read.strays]).any():
             return np.where(read.strays, flags, read.values)
     refuse_strays(cells, column, read, f"but the model needs {feature.kind}s")
-    return read.values
+    return Times(read.values, read.offsets) if feature.kind == "date" else read.values
 
 
 def levels_for(

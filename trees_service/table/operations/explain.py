@@ -13,13 +13,12 @@ from trees_service.protocol.validation import parse
 from trees_service.table.arrays import Integers
 from trees_service.table.contract.refusing import refuse_over
 from trees_service.table.contract.requests import ExplainRequest
-from trees_service.table.core.encoder import EncodedRows, Encoder
+from trees_service.table.core.encoder import Encoder, Feature
 from trees_service.table.core.model.ensemble import Ensemble
 from trees_service.table.core.model.loading import loaded
-from trees_service.table.core.model.predictor import Predictor
 from trees_service.table.explaining import shapley
 from trees_service.table.explaining.contributions import Contributions, Explainer
-from trees_service.table.explaining.dependence import partial_dependence
+from trees_service.table.explaining.dependence import column_effect
 from trees_service.table.explaining.spelling import spelled_levels
 from trees_service.table.ingest.new_rows import exposure_of, read_rows, threshold_for
 from trees_service.table.ingest.reading.cells import Cells
@@ -48,7 +47,9 @@ def explain(call: Call) -> ExplainReply:
     work = features + sum(
         shapley.work_for_a_row(m.trees, features) for m in members if isinstance(m, Ensemble)
     )
-    refuse_over(len(rows) * features, limits.TABLE_CONTRIBUTIONS, "amounts (rows × features)")
+    refuse_over(
+        len(rows) * len(encoder.columns), limits.TABLE_CONTRIBUTIONS, "amounts (rows × features)"
+    )
     refuse_over(len(rows) * work, limits.TABLE_WORK // 10, "steps of work (rows × nodes × depth)")
     with Workers(request.threads) as workers:
         given, exposure = read_rows(predictor, cells, workers), exposure_of(predictor, cells)
@@ -62,10 +63,18 @@ def explain(call: Call) -> ExplainReply:
                 np.random.default_rng(0).permutation(cells.table.rows)[:_SAMPLE]
             )
             ranked = sample.take(slice(max(_RANKING_WORK // work, _LEAST_RANKED)))
-            sizes = abs(explainer.explain(ranked).amounts).mean(axis=1)
+            amounts = explainer.explain(ranked).amounts
+            sizes = abs(encoder.by_column(amounts)).mean(axis=1)
             leading = (-sizes).argsort(kind="stable")[: min(request.effects, (sizes > 0).sum())]
             effects = [
-                _effect(predictor, cells, sample, number, workers) | {"size": sizes[number].item()}
+                column_effect(
+                    predictor,
+                    sample,
+                    amounts,
+                    number,
+                    _levels(cells, encoder.columns[number]),
+                    workers,
+                )
                 for number in leading.tolist()
             ]
 
@@ -95,15 +104,11 @@ def _chosen_rows(asked: list[int] | None, count: int) -> Integers:
     return np.arange(min(count, _FIRST_ROWS)) if asked is None else np.array(asked, np.int64)
 
 
-def _effect(
-    predictor: Predictor, cells: Cells, sample: EncodedRows, number: int, workers: Workers
-) -> dict[str, Any]:
-    feature, levels = predictor.encoder.features[number], []
-    if feature.kind == "text":
-        column = cells.table.column(feature.name, "/table")
-        levels = spelled_levels(feature, cells.words(column, feature.is_exact))
-    curve = partial_dependence(predictor.model, sample, number, feature, levels, workers)
-    return {"feature": feature.name, **curve}
+def _levels(cells: Cells, feature: Feature) -> list[str]:
+    if feature.kind != "text":
+        return []
+    column = cells.table.column(feature.name, "/table")
+    return spelled_levels(feature, cells.words(column, feature.is_exact))
 
 
 def _records(
@@ -114,7 +119,7 @@ def _records(
     labels: list[Any],
     threshold: float,
 ) -> list[dict[str, Any]]:
-    names, outputs = [feature.name for feature in encoder.features], found.outputs
+    names, outputs = [feature.name for feature in encoder.columns], found.outputs
     predictions = predictions_of(outputs, labels, threshold)[0]
     chances = outputs.max(axis=0).tolist() if labels else [None] * len(rows)
     texts = [cells.texts_in(cells.table.column(name, "/table"), rows) for name in names]
@@ -123,5 +128,7 @@ def _records(
     return [
         dict(zip(("row", "prediction", "probability", "base", "output"), own))
         | {"features": dict(zip(names, amounts)), "cells": dict(zip(names, written))}
-        for own, amounts, written in zip(figures, found.amounts.T.tolist(), zip(*texts))
+        for own, amounts, written in zip(
+            figures, encoder.by_column(found.amounts).T.tolist(), zip(*texts)
+        )
     ]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from trees_service.protocol import codec, limits
 from trees_service.protocol.call import Call
 from trees_service.protocol.errors import InvalidRequest, LimitExceeded
@@ -85,7 +87,7 @@ def fit(call: Call) -> FitReply:
     reply: FitReply = {
         "data": summary,
         "settings": settings_of(request, data, model=spec.settings()),
-        "members": [_summary(member, training.features) for member in found.model.members],
+        "members": [_summary(member, training.encoder) for member in found.model.members],
         "model": model,
     }
     if isinstance(spec, TreeSpec):
@@ -108,9 +110,10 @@ def _spelled_levels(data: Dataset, encoder: Encoder) -> dict[str, list[str]]:
 def _cells_to_show(data: Dataset, encoder: Encoder) -> list[Floats | list[str]]:
     """Each feature's numbers in the training rows, or its levels as the table spells them."""
     levels, train = _spelled_levels(data, encoder), data.splits[0].train
+    by_feature = encoder.cells([column.for_encoder() for column in data.columns])
     return [
-        levels[column.name] if isinstance(column.cells, Words) else column.cells.take(train)
-        for column in data.columns
+        cells.take(train) if isinstance(cells, np.ndarray) else levels.get(one.name, one.levels)
+        for one, cells in zip(encoder.features, by_feature)
     ]
 
 
@@ -134,12 +137,13 @@ def _check_frame(size: int, verb: str) -> None:
         )
 
 
-def _summary(member: Member, features: int) -> MemberSummary:
+def _summary(member: Member, encoder: Encoder) -> MemberSummary:
     if isinstance(member, LinearModel):
-        return {"kind": member.kind, "trees": 0, "splits": [0] * features, "l2": member.l2}
+        splits = [0] * len(encoder.columns)
+        return {"kind": member.kind, "trees": 0, "splits": splits, "l2": member.l2}
     assert isinstance(member, Ensemble)
     trees = member.trees
-    uses = trees.split_counts(features)
+    uses = encoder.by_column(trees.split_counts(len(encoder.features)))
     summary: MemberSummary = {"kind": member.kind, "trees": trees.size, "splits": uses.tolist()}
     if member.kind == "boosting":
         summary["rounds"] = trees.size // member.trees_per_round

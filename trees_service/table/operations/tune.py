@@ -128,7 +128,8 @@ def tune(call: Call) -> TuneReply:
 
 
 def _plan(request: TuneRequest, fold: BinnedFold, splits: int) -> _Grid:
-    grid = request.grid or _usual_grid(request.model, fold.size.features)
+    # The first fold settles it, since a date may offer more parts in one fold than in another.
+    grid = request.grid = request.grid or _usual_grid(request.model, fold.size.features)
     place = "/grid" if "criterion" in grid else "/model"
     # Filled last, since some defaults depend on which settings are given.
     specs = [_with(request.model, choice).filled(fold.size, place) for choice in _choices(grid)]

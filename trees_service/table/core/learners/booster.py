@@ -26,6 +26,7 @@ from trees_service.table.core.learners.derivatives import (
 )
 from trees_service.table.core.learners.leaf_steps import set_steps
 from trees_service.table.core.losses import QUANTILE, TrainingLoss
+from trees_service.table.core.model.linear import LinearModel
 from trees_service.table.core.model.trees import FIRST_LEVEL_SET, Trees
 from trees_service.table.core.model.walking import BLOCK, add_values, descend, height
 from trees_service.table.core.training_set import TrainingSet
@@ -58,10 +59,12 @@ class Booster:
         row_share: float,
         seed: int,
         fold: Fold,
+        trend: LinearModel | None = None,
     ) -> None:
+        """With a `trend`, the trees learn what that leaves."""
         self._data, self._seed = data, scrambled(seed)
         self._rules = rules._replace(keeps_leaf_rows=loss.code == QUANTILE)
-        self.start = loss.start(data.fitted_to.take(fold.train))
+        self.base = trend or LinearModel([], loss.start(data.fitted_to.take(fold.train)), loss.link)
         self.batches: list[Trees] = []
         self.held_losses = np.empty(0)
         self._workspaces: list[Workspace] = []
@@ -70,7 +73,7 @@ class Booster:
             float(loss.quantile),
             data.targets,
             weights.values if len(weights.values) else np.ones(data.rows),
-            self.start[:, None].repeat(data.rows, axis=1),
+            self.base.totals(data.encoded, data.workers),
             np.empty((data.outputs + 1, data.rows)),
         )
         self._state = _State(

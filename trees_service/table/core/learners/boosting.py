@@ -51,7 +51,7 @@ def train_boosting(data: TrainingSet, spec: BoostingSpec) -> TrainedModel:
         pace = Pace(data, spec)
         while len(lone.held_losses) < rounds:
             data.workers.advance(pace.advance([lone], rounds - len(lone.held_losses)))
-        return Ensemble("boosting", joined(lone.batches), lone.start, link)
+        return Ensemble("boosting", joined(lone.batches), lone.base.start, link)
 
     if spec.rounds is not None:
         return TrainedModel(plain(spec.rounds))
@@ -60,7 +60,8 @@ def train_boosting(data: TrainingSet, spec: BoostingSpec) -> TrainedModel:
     boosters = [booster(spec.seed + 7919 * number, fold) for number, fold in enumerate(folds)]
     rounds, warnings = _run_until_stale(data, spec, boosters)
     models = [
-        Ensemble("boosting", joined(b.batches).span(0, rounds), b.start, link) for b in boosters
+        Ensemble("boosting", joined(b.batches).span(0, rounds), b.base.start, link)
+        for b in boosters
     ]
     del boosters
     model = plain(rounds) if data.is_in_time_order else _averaged(models)

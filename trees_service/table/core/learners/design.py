@@ -21,7 +21,12 @@ class Design:
     def __init__(self, data: TrainingSet) -> None:
         encoder, numbers, shares = data.encoder, data.encoded.numbers, data.fitted_to.row_shares
         assert numbers is not None
-        numeric = (~encoder.is_text).nonzero()[0].tolist()
+        # The year is a circle and no line, so the month's levels stand for the day of the year.
+        numeric = [
+            number
+            for number, feature in enumerate(encoder.features)
+            if feature.kind != "text" and feature.part != "dayOfYear"
+        ]
         gappy = [feature for feature in numeric if np.isnan(numbers[feature]).any()]
         self._dense = np.ones((1 + len(numeric) + len(gappy), data.rows))
         self._flags = {feature: place for place, feature in enumerate(gappy, 1 + len(numeric))}

@@ -101,14 +101,16 @@ class Ensemble(Member):
                 yield StageOutputs(count, depth, self.finished(total, count), out_of_bag)
 
     def shuffled(self, shuffle: Shuffle, workers: Workers, count: int, depth: int) -> Outputs:
-        """A stage's outputs for the rows with each feature shuffled in turn, and then with none."""
+        """A stage's outputs for the rows with each set shuffled in turn, and then with none."""
         own, donors = shuffle.own.bins.T.copy(), shuffle.donors.bins.T.copy()
-        rows, features = own.shape
-        totals, trees = np.zeros((rows, features + 1, len(self.start))), self.trees.span(0, count)
+        rows, sets = len(own), shuffle.set_count
+        totals, trees = np.zeros((rows, sets + 1, len(self.start))), self.trees.span(0, count)
 
         def walk(some: range) -> None:
-            marks = np.zeros(features, np.int64)
-            add_shuffled(trees, depth, own, donors, some.start, some.stop, totals, marks)
+            marks = np.zeros(sets, np.int64)
+            add_shuffled(
+                trees, depth, own, donors, shuffle.sets, some.start, some.stop, totals, marks
+            )
 
         work = rows * count * 40
         list(workers.map(walk, workers.shares(rows, work), work))

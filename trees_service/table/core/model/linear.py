@@ -38,6 +38,9 @@ class Term(NamedTuple):
         along = self.slope[:, None] * standardised(values, self.centre, self.scale, self.bounds)
         return np.where(np.isnan(values), self.effects[:, :1], self.effects[:, 1:] + along)
 
+    def change(self, shuffle: Shuffle) -> Outputs:
+        return self.amounts(shuffle.donors) - self.amounts(shuffle.own)
+
 
 def standardised(
     values: Floats, centre: float, scale: float, bounds: tuple[float, float]
@@ -65,13 +68,11 @@ class LinearModel(Member):
         return self.link.outputs(totals.clip(-LARGEST, LARGEST))
 
     def shuffled(self, shuffle: Shuffle, workers: Workers) -> Outputs:
-        """The outputs for the rows with each feature shuffled in turn, and then with none."""
+        """The outputs for the rows with each set shuffled in turn, and then with none."""
         plain = self.totals(shuffle.own, workers)
-        totals = [plain] * (len(shuffle.own.bins) + 1)
+        totals = [plain.copy() for _ in range(shuffle.set_count + 1)]
         for term in self.terms:
-            totals[term.feature] = plain + (
-                term.amounts(shuffle.donors) - term.amounts(shuffle.own)
-            )
+            totals[shuffle.sets[term.feature]] += term.change(shuffle)
         return self.finished(np.hstack(totals))
 
     @property

@@ -70,6 +70,8 @@ def _feature(record: StoredFeature) -> Feature:
         record.rare_levels,
         record.range,
         record.missing_share,
+        record.part,
+        record.offsets,
     )
 
 

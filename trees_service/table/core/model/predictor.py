@@ -56,15 +56,16 @@ class Predictor(CheckedModel):
         return any(isinstance(member, LinearModel) for member in self._parts)
 
     @cached_property
-    def used_features(self) -> Flags:
-        """Those that some split or term reads."""
+    def used_columns(self) -> Flags:
+        """Those that some split or term reads, whole or in part."""
         uses = np.zeros(len(self.encoder.features), np.int64)
         for member in self._parts:
             if isinstance(member, LinearModel):
                 uses[[term.feature for term in member.terms]] += 1
             elif isinstance(member, Ensemble):
                 uses += member.trees.split_counts(len(uses))
-        return uses > 0
+        used: Flags = self.encoder.by_column(uses) > 0
+        return used
 
     @property
     def _parts(self) -> list[Model]:

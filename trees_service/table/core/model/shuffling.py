@@ -1,6 +1,6 @@
-"""What trees give when one feature's cells come from other rows, for every feature at once.
+"""What trees give when one set of features takes its cells from other rows, for every set at once.
 
-A row's leaf changes only for the features on its path. So the work does not grow with their number.
+A row's leaf changes only for the sets on its path. So the work does not grow with their number.
 """
 
 from typing import Annotated, NamedTuple
@@ -13,18 +13,31 @@ from trees_service.table.core.model.trees import LEAF, Nodes, Trees
 
 class Shuffle(NamedTuple):
     own: EncodedRows
-    donors: EncodedRows  # for each row, the one that it takes a cell from
+    donors: EncodedRows  # for each row, the one that it takes its cells from
+    sets: Integers  # for each feature, the set that it is shuffled with; counted from 0
+
+    @property
+    def set_count(self) -> int:
+        return int(self.sets.max()) + 1
 
 
 @helper
 def _leaf_from(
-    at: int, nodes: Nodes, sides: Bytes, depth: int, own: BinColumn, swapped: int, bin_: int
+    at: int,
+    nodes: Nodes,
+    sides: Bytes,
+    depth: int,
+    own: BinColumn,
+    donor: BinColumn,
+    sets: Integers,
+    swapped: int,
 ) -> int:
-    """For a row whose `swapped` feature is in this bin."""
+    """For a row that has the donor's bins for the set `swapped`."""
     node = nodes[unsigned(at)]
     while node["rule"] != LEAF and node["depth"] < depth:
         feature = node["feature"]
-        at = node["left"] + sides[node["rule"] + (bin_ if feature == swapped else own[feature])]
+        bin_ = donor[feature] if sets[feature] == swapped else own[feature]
+        at = node["left"] + sides[node["rule"] + bin_]
         node = nodes[unsigned(at)]
     return at
 
@@ -35,12 +48,13 @@ def add_shuffled(
     depth: int,
     by_row: Bins,
     donors: Bins,
+    sets: Integers,
     start: int,
     stop: int,
     totals: Annotated[Floats, 3],
     marks: Integers,
 ) -> None:
-    """`totals` is (rows, features + 1, outputs): each feature's change, and then the plain sum.
+    """`totals` is (rows, sets + 1, outputs): each set's change, and then the plain sum.
 
     `by_row` and `donors` have the shape (rows, features).
     """
@@ -50,19 +64,20 @@ def add_shuffled(
         nodes, values = trees.nodes[span], trees.values[span]
         for row in range(start, stop):
             own, donor, sums = by_row[row], donors[row], totals[row]
-            leaf, at = unsigned(_leaf_from(0, nodes, sides, depth, own, -1, 0)), unsigned(0)
+            leaf, at = unsigned(_leaf_from(0, nodes, sides, depth, own, own, sets, -1)), unsigned(0)
             for output in range(values.shape[1]):
-                sums[len(own), output] += values[leaf, output]
+                sums[len(marks), output] += values[leaf, output]
             visit += 1
             while at != leaf:
                 node = nodes[at]
                 feature = node["feature"]
                 at = unsigned(node["left"] + sides[node["rule"] + own[feature]])
                 astray = node["left"] + sides[node["rule"] + donor[feature]]
-                if unsigned(astray) != at and marks[feature] != visit:  # it leaves the path once
-                    marks[feature] = visit
-                    end = _leaf_from(astray, nodes, sides, depth, own, feature, donor[feature])
+                swapped = sets[feature]
+                if unsigned(astray) != at and marks[swapped] != visit:  # it leaves the path once
+                    marks[swapped] = visit
+                    end = _leaf_from(astray, nodes, sides, depth, own, donor, sets, swapped)
                     for output in range(values.shape[1]):
-                        sums[feature, output] += (
+                        sums[swapped, output] += (
                             values[unsigned(end), output] - values[leaf, output]
                         )

@@ -47,7 +47,7 @@ def _without_nulls(record: Json) -> Json:
 
 
 def _feature(feature: Feature) -> Json:
-    record: Json = {"name": feature.name, "kind": feature.kind}
+    record: Json = {"name": feature.name, "kind": feature.kind, "part": feature.part}
     if feature.kind == "text":
         record |= {"levels": list(feature.levels), "rareLevels": list(feature.rare_levels)}
     else:
@@ -59,7 +59,9 @@ def _feature(feature: Feature) -> Json:
         "monotone": feature.direction,
     }
     record |= {key: value for key, value in rarer.items() if value}
-    return _without_nulls(record | {"missingShare": feature.missing_share})
+    return _without_nulls(
+        record | {"offsets": deepcopy(feature.offsets), "missingShare": feature.missing_share}
+    )
 
 
 def _member(member: Member, is_weighted: bool) -> Json:

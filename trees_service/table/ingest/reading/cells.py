@@ -13,7 +13,13 @@ from trees_service.protocol.errors import InvalidTable, quoted
 from trees_service.table.arrays import Flags, Floats, Integers
 from trees_service.table.ingest.reading import buffers, spellings
 from trees_service.table.ingest.reading.buffers import Array
-from trees_service.table.ingest.reading.dates import ORDERS, days_of, read_dates
+from trees_service.table.ingest.reading.dates import (
+    ORDERS,
+    days_of,
+    offsets_of,
+    read_dates,
+    read_offsets,
+)
 from trees_service.table.ingest.reading.numbers import (
     MARKS,
     commonest_unit,
@@ -44,6 +50,7 @@ class Values(NamedTuple):
     spelling: Any = None  # the decimal mark or date order, if the values depend on it
     unit: str = ""
     are_codes: bool = False  # whether their spelling says more than their values
+    offsets: Floats | None = None  # of dates that have a zone, whose values are then in UTC
 
 
 class KnownColumn(NamedTuple):
@@ -212,7 +219,11 @@ class Cells:
 
     def dates(self, column: Column, trained: KnownColumn | None = None) -> Values:
         if column.kind == "date" and not self._settings.missing[column]:
-            return Values(days_of(column.cells))
+            return Values(days_of(column.cells), offsets=offsets_of(column.cells))
+        offsets = read_offsets(self._shapes(column)[1], self.table.rows)
+        return self._spelled_dates(column, trained)._replace(offsets=offsets)
+
+    def _spelled_dates(self, column: Column, trained: KnownColumn | None) -> Values:
         (gaps, shapes), usual = self._shapes(column), trained.spelling if trained else None
         given = self._settings.date_order
         readings = read_dates(shapes, len(gaps), [given] if given else [*ORDERS, "ymd"])

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pyarrow as arrow
+import pyarrow.compute as compute
 
 from trees_service.table.arrays import Floats
 from trees_service.table.ingest.reading import buffers
@@ -22,7 +25,7 @@ _MONTHS = {"sept": 9} | {
 }
 _TIME = (
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<part>\d{1,12}))?)? ?"
-    r"(?P<half>[ap]m)? ?(?:z|utc|(?P<side>[-+])(?P<hours>\d\d)(?::?(?P<minutes>\d\d))?)?"
+    r"(?P<half>[ap]m)? ?(?P<zone>z|utc|(?P<side>[-+])(?P<hours>\d\d)(?::?(?P<minutes>\d\d))?)?"
 )
 _FORMS = [
     re.compile(
@@ -37,6 +40,7 @@ _FORMS = [
     re.compile(r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)"),
     re.compile(_TIME),
 ]
+_FIXED_ZONE = re.compile(r"([-+])(\d\d):?(\d\d)")
 _DAY_SECONDS = 86_400
 
 
@@ -44,12 +48,44 @@ def read_dates(shapes: Sequence[CellShape], rows: int, orders: Sequence[str]) ->
     """For each order, NaN where a cell is no date. An order decides only for 01/02/2024."""
     readings = {order: np.full(rows, np.nan) for order in orders}
     for shape in shapes:
-        if match := next(filter(None, (form.fullmatch(shape.text) for form in _FORMS)), None):
+        if match := _form_of(shape):
             places = {order: _places(match.groupdict(""), order) for order in orders}
             days = {place: _days(shape, match, *place) for place in set(places.values())}
             for order, place in places.items():
                 readings[order][shape.rows] = days[place]
     return readings
+
+
+def read_offsets(shapes: Sequence[CellShape], rows: int) -> Floats | None:
+    """Each cell's minutes ahead of UTC, or NaN if it has no zone. None if no cell has one."""
+    offsets = None
+    for shape in shapes:
+        if (match := _form_of(shape)) and match.groupdict().get("zone"):
+            offsets = np.full(rows, np.nan) if offsets is None else offsets
+            offsets[shape.rows] = _offset(shape, match)
+    return offsets
+
+
+def _form_of(shape: CellShape) -> re.Match[str] | None:
+    return next(filter(None, (form.fullmatch(shape.text) for form in _FORMS)), None)
+
+
+def _field(shape: CellShape, match: re.Match[str], *names: str, absent: int = 0) -> Any:
+    """The number that these groups' digits make in each cell, or the month that one names."""
+    parts = match.groupdict("")
+    text = "".join(parts.get(name, "") for name in names)
+    if not text.isdigit():
+        return np.full(len(shape.rows), _MONTHS.get(text, 0) if text else absent)
+    first, number = shape.text.count("1", 0, match.start(names[0])), np.int64(0)
+    for digit in shape.digits.T[first : first + len(text)]:
+        number = number * 10 + (digit - ord("0"))
+    return number
+
+
+def _offset(shape: CellShape, match: re.Match[str]) -> Any:
+    if not (side := match.groupdict().get("side")):
+        return 0
+    return int(side + "1") * (60 * _field(shape, match, "hours") + _field(shape, match, "minutes"))
 
 
 def _places(parts: dict[str, str], order: str) -> tuple[str, str, str]:
@@ -65,18 +101,7 @@ def _places(parts: dict[str, str], order: str) -> tuple[str, str, str]:
 
 
 def _days(shape: CellShape, match: re.Match[str], *date: str) -> Floats:
-    parts = match.groupdict("")
-
-    def field(*names: str, absent: int = 0) -> Any:
-        """The number that these groups' digits make in each cell, or the month that one names."""
-        text = "".join(parts.get(name, "") for name in names)
-        if not text.isdigit():
-            return np.full(len(shape.rows), _MONTHS.get(text, 0) if text else absent)
-        first, number = shape.text.count("1", 0, match.start(names[0])), np.int64(0)
-        for digit in shape.digits.T[first : first + len(text)]:
-            number = number * 10 + (digit - ord("0"))
-        return number
-
+    parts, field = match.groupdict(""), partial(_field, shape, match)
     year, month, day = (field(name, absent=start) for name, start in zip(date, (1970, 1, 1)))
     hour, minute, written = field("hour"), field("minute"), parts.get(date[0], "1970")
     if len(written) < 4:
@@ -94,8 +119,7 @@ def _days(shape: CellShape, match: re.Match[str], *date: str) -> Floats:
 
     seconds = (start + day - 1) * _DAY_SECONDS + hour * 3600 + minute * 60
     seconds = seconds + field("second", "part") / 10 ** len(parts.get("part", ""))
-    if side := parts.get("side"):
-        seconds -= int(side + "1") * (3600 * field("hours") + 60 * field("minutes"))
+    seconds -= 60 * _offset(shape, match)
     return np.where(is_real, seconds / _DAY_SECONDS, np.nan)
 
 
@@ -105,3 +129,17 @@ def days_of(timestamps: Array) -> Floats:
     minutes, rest = np.divmod(buffers.numbers_of(timestamps, np.int64, 0), 60 * per_second)
     days = (minutes * 60.0 + rest / per_second) / _DAY_SECONDS
     return np.where(buffers.flags_of(timestamps.is_null()), np.nan, days)
+
+
+def offsets_of(timestamps: Array) -> Floats | None:
+    """A frame's own, as `read_offsets` gives them."""
+    if not (zone := timestamps.type.tz):
+        return None
+    if fixed := _FIXED_ZONE.fullmatch(zone):  # which older versions of Arrow cannot look up
+        side, hours, minutes = fixed.groups()
+        return np.full(len(timestamps), int(side + "1") * (60.0 * int(hours) + int(minutes)))
+    try:
+        local = compute.local_timestamp(timestamps)
+    except arrow.ArrowInvalid:  # the machine does not know the zone, which leaves only UTC
+        return np.zeros(len(timestamps))
+    return ((days_of(local) - days_of(timestamps)) * (_DAY_SECONDS / 60)).round()
