@@ -168,7 +168,7 @@ def test_a_columns_type_alone_says_what_it_is():
     frame = frame.assign(id=range(ROWS), same=1, empty=np.nan)
     frame["thin"] = pd.arrays.SparseArray(frame["size"], fill_value=0)
     estimator = ForestRegressor().fit(frame, y)
-    features = {feature["name"]: feature for feature in estimator.model_["features"]}
+    features = {one["name"]: one for one in estimator.model_["features"] if "part" not in one}
     kinds = dict.fromkeys(["word", "digits", "grade", "ticked"], "text") | {"day": "date"}
     assert {n: f["kind"] for n, f in features.items()} == dict.fromkeys(frame, "number") | kinds
     assert sorted(features["word"]["levels"]) == ["A", "NA", "a"]

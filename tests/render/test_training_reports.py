@@ -61,6 +61,7 @@ def test_the_printed_coefficients_give_the_predictions(target, keys, link):
         return cell - figure(last) if case.startswith("per unit above") else cell == last
 
     said = trees_service.predict(fitted, table)
+    table["weekday of picked"] = [f"{date.fromisoformat(day):%A}" for day in table["picked"]]
     for row, expected in enumerate(said["probabilities"] or said["predictions"]):
         amounts = (figure(size) * times(case, table[name][row]) for name, case, size, *_ in terms)
         assert link(figure(start[2]) + sum(amounts)) == pytest.approx(expected, rel=0.01)

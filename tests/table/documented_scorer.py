@@ -10,7 +10,7 @@ USUAL_MISSING = {"na", "n/a", "nan", "null", "?", "#n/a"}
 TYPES = {"left": "<i4", "feature": "<u2", "cut": "<i4", "missingLeft": "u1", "levelSets": "u1"}
 KEYS = {
     "model": "format kind task target labels features missing members layer exposure interval "
-    "quantile weights targetReading",
+    "quantile weights targetReading trending",
     "features": "name kind thresholds levels rareLevels exact unit decimal dateOrder range "
     "missingShare monotone part offsets",
     "members": "kind link start trees nodes terms",
@@ -162,11 +162,12 @@ def apply_link(model, part, margins):
 
 def member_outputs(model, member, rows):
     """Return an array with a line for each row and a column for each output."""
-    if member["kind"] == "linear":
-        parts = [[term_value(model, term, row) for term in member["terms"]] for row in rows]
-    else:
-        trees = decode_trees(model, member)
-        parts = [[leaf_value(model, tree, row) for tree in trees] for row in rows]
+    trees = decode_trees(model, member) if "trees" in member else []
+    parts = [
+        [term_value(model, term, row) for term in member.get("terms", [])]
+        + [leaf_value(model, tree, row) for tree in trees]
+        for row in rows
+    ]
     if member["kind"] in ("linear", "boosting"):
         margins = [sum(values, np.atleast_1d(member["start"])) for values in parts]
         return apply_link(model, member, np.array(margins))

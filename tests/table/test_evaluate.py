@@ -88,7 +88,7 @@ def test_shuffling_all_sets_at_once_is_shuffling_each(spec, target, depth):
     expected, sets = [], np.arange(own.shape[1]) % 3
     for number in range(4):
         bins = np.where(sets == number, donors, own).T.copy()
-        expected.append(next(model.stages(bins, workers, [size], [depth])).outputs)
+        expected.append(next(model.stages(EncodedRows(bins), workers, [size], [depth])).outputs)
     shuffle = Shuffle(EncodedRows(own.T), EncodedRows(donors.T), sets)
     found = model.shuffled(shuffle, workers, size, depth)
     assert found == pytest.approx(np.concatenate(expected, axis=1))

@@ -96,8 +96,9 @@ def test_inner_folds_keep_groups_together(operation, split):
 @pytest.mark.parametrize("split", [{}, {"folds": 3}, {"validation": 0.3}])
 def test_inner_folds_train_on_the_past(split):
     """Between its neighbours a row would be predicted to within a step."""
-    table = {"year": np.arange(600), "y": np.arange(600) * 1.0}
-    for model in compare(table, "y", split=split | {"time": "year"})["models"][:3]:
+    # Boosting would carry on a trend in the time column itself.
+    table = {"year": np.arange(600), "x": np.arange(600) / 7, "y": np.arange(600) * 1.0}
+    for model in compare(table, "y", ignore="year", split=split | {"time": "year"})["models"][:3]:
         assert min(model["scores"]["validation"], model["scores"]["test"]) > 10
 
 

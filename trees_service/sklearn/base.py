@@ -76,7 +76,9 @@ class Estimator(BaseEstimator):
             weights = targets.column_name(sample_weight, "sample_weight", [*names, name])
         self._places = places
         predictor = Predictor(found.model, encoder, name, target.labels, target.reading)
-        self._predictor = replace(predictor, weights=weights, quantile=spec.predicted_quantile)
+        self._predictor = replace(
+            predictor, weights=weights, quantile=spec.predicted_quantile, trending=found.trending
+        )
         for warning in found.warnings:
             warnings.warn(warning, ConvergenceWarning, stacklevel=2)
         return self

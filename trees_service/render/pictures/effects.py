@@ -25,7 +25,8 @@ def dependence(
     styles = [svg.colour(place) for place in range(len(series))]
     legend = [svg.line_key(s, name) for s, name in zip(styles, shortened([*series], 24)) if name]
     shown, values, count = percent if shares else number, effect["values"], len(effect["values"])
-    if effect["kind"] == "text" or count <= _FEW_VALUES:
+    is_hours = effect.get("part") == "hour"  # levels, but too many for a row each
+    if (effect["kind"] == "text" and not is_hours) or count <= _FEW_VALUES:
         names, first = value_names(effect), next(iter(series.values()))
         is_text = effect["kind"] == "text" and "part" not in effect  # Monday stays first
         order = sorted(range(len(names)), key=lambda place: -first[place] if is_text else 0)
@@ -38,6 +39,7 @@ def dependence(
         known = effect.get("levelCount", count)
         note = f"{count} of {known:,} levels" * (known > count)
         return Drawing(curve_name(effect), shapes, bottom + 36, legend, note)
+    values = list(map(int, values)) if is_hours else values
     ticks = [(value, day[:10]) for value, day in zip(values, effect.get("dates", ()))]
     if effect.get("part") == "dayOfYear":
         ticks = list(zip(values, value_names(effect)))
@@ -60,6 +62,8 @@ def value_names(effect: Json) -> list[str]:
     """In the order of a series."""
     if effect.get("part") == "dayOfYear":
         return list(map(day_of_year, effect["values"]))
+    if effect.get("part") == "hour":
+        return [f"{hour}:00" for hour in effect["values"]]
     values = effect.get("dates") or effect["values"]
     names = values if effect["kind"] != "number" else map(distinctly(values), values)
     return [*names, *["(missing)"] * ("missing" in effect)]

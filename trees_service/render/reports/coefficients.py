@@ -1,4 +1,4 @@
-"""The part of a report on `fit` that shows a linear model, in the table's own units."""
+"""The part of a report on `fit` that shows linear terms, in the table's own units."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -60,6 +60,25 @@ def coefficients(reply: Json) -> Iterator[Block]:
     if (more := len(labels) - _MOST_CLASSES) > 0:
         text += f" The JSON reply has the terms of {counted(more, 'more class', 'more classes')}."
     yield Section("Coefficients", [Table(head, rows, (0, 1)), Paragraph(text, "note")])
+
+
+def trends(model: Json) -> Iterator[Block]:
+    """Of a boosted model, or of a stack's boosted members."""
+    for member in model["members"]:
+        for term in member.get("terms", ()) if member["kind"] == "boosting" else ():
+            feature, link = model["features"][term["feature"]], member["link"]
+            who = "Its boosted member" if "layer" in model else "It"
+            text = f"{who} carries on a steady trend in {quoted(feature['name'])}"
+            if link != "softmax":
+                slope, labels = (
+                    term["slope"][0] / term["scale"],
+                    list(map(spelled, model["labels"])),
+                )
+                text += (
+                    f": {_sum_name(model, link, labels)} {'falls' if slope < 0 else 'rises'} by "
+                    f"{number(abs(slope), 3)} per {'day' if feature['kind'] == 'date' else 'unit'}"
+                )
+            yield Paragraph(f"{text}.")
 
 
 def _sum_name(model: Json, link: str, labels: list[str]) -> str:

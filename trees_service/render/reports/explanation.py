@@ -90,7 +90,7 @@ def _effects(reply: Json) -> Iterator[Block]:
         shown = percent if shares else distinctly(ends)
         low, high = (f"{shown(end)} at {clipped(values[levels.index(end)], 30)}" for end in ends)
         bar = min(effect["size"] / reply["effects"][0]["size"], 1)
-        size: Cell | str = Cell(number(effect["size"], 3), bar=None if "part" in effect else bar)
+        size: Cell | str = Cell(number(effect["size"], 3), bar=bar)
         figures = [*[name] * ("classes" in reply), low, high]
         if "parts" in effect:  # its size is the whole date's, and its curve is not
             rows.append([effect["feature"], size, *[""] * len(figures)])

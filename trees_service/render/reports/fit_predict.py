@@ -9,7 +9,7 @@ from trees_service.protocol.errors import quoted
 from trees_service.render.blocks import Block, Cell, Paragraph, Report, Row, Section, Table, picture
 from trees_service.render.pictures import curves
 from trees_service.render.reports import table_summary
-from trees_service.render.reports.coefficients import coefficients
+from trees_service.render.reports.coefficients import coefficients, trends
 from trees_service.render.reports.fitted_tree import shown_tree
 from trees_service.render.reports.registry import register
 from trees_service.render.wording import (
@@ -81,6 +81,7 @@ def _what_it_predicts(reply: Json) -> Iterator[Block]:
     if "quantile" in settings:
         share = given_share(settings["quantile"])
         yield Paragraph(f"It predicts a quantile: {share} of targets should lie below it.")
+    yield from trends(reply["model"])
     if interval := reply["model"].get("interval"):
         share = given_share(interval["share"])
         yield Paragraph(

@@ -44,7 +44,7 @@ class StoredNodes(ClosedModel):
 
 
 class StoredTerm(ClosedModel):
-    """What one feature adds to a linear model's margins."""
+    """What one feature adds to a member's margins."""
 
     feature: Annotated[int, Field(ge=0)] = Field(description="An index into `features`.")
     centre: float = Field(0.0, description="For a number or date: what is taken off it.")
@@ -70,12 +70,14 @@ class StoredMember(ClosedModel):
     trees: TreeSizes = optional("Unless it is linear: the number of nodes in each tree.")
     nodes: StoredNodes = optional("With `trees`: the trees themselves.")
     terms: Annotated[list[StoredTerm], limited("terms", limits.TABLE_COLUMNS)] = optional(
-        "If it is linear."
+        "If it is linear; or if it is boosted, and carries on a trend."
     )
 
     @model_validator(mode="after")
     def _has_its_parts(self) -> Self:
         given = {key for key in ("trees", "nodes", "terms") if getattr(self, key) is not None}
+        if self.kind == "boosting":
+            given.discard("terms")  # a trend, which it may have or not
         if given != ({"terms"} if self.kind == "linear" else {"trees", "nodes"}):
             raise damaged("a linear member has terms, and any other has trees and nodes")
         return self
@@ -138,6 +140,9 @@ class FittedModel(StoredModel):
         "If it predicts this quantile of the target, and not the mean."
     )
     interval: StoredInterval = optional("If one was asked for.")
+    trending: Annotated[list[str], limited("columns", limits.TABLE_COLUMNS)] = Field(
+        [], description="The columns of time with which the target kept moving; for a warning."
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -98,19 +98,17 @@ _CYCLES: dict[DatePart, _Cycle] = {
 }
 
 
-def spans(part: DatePart, days: Floats) -> bool:
-    """Whether these dates, none of them missing, go on long enough to show that part."""
-    return len(days) > 0 and bool(np.ptp(days) >= _CYCLES[part].least_span)
-
-
 def parts_offered(days: Floats) -> list[DatePart]:
     """By the dates of the training rows."""
     days = np.unique(days[~np.isnan(days)])
+    span = days[-1] - days[0] if len(days) else 0
     is_monthly = (np.diff(np.unique(np.floor(days))) >= _SHORTEST_MONTH).all()
     return [
         part
         for part, cycle in _CYCLES.items()
-        if spans(part, days) and not (cycle.needs_days and is_monthly) and np.ptp(cycle.of(days))
+        if span >= cycle.least_span
+        and not (cycle.needs_days and is_monthly)
+        and np.ptp(cycle.of(days))
     ]
 
 

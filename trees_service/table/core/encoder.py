@@ -77,7 +77,7 @@ class EncodedRows:
     """Rows as a model reads them. Both arrays have the shape (features, rows)."""
 
     bins: Bins
-    numbers: Outputs | None = None  # only for a linear model; NaN if missing, and 0 for text
+    numbers: Outputs | None = None  # only for linear terms; NaN if missing, and 0 for text
 
     def __len__(self) -> int:
         return int(self.bins.shape[1])

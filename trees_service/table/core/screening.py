@@ -59,7 +59,10 @@ def _evident_parts(encoder: Encoder, bins: Bins, values: Floats) -> set[int]:
 
     def steps(feature: int, most: int) -> Integers:
         """Its bins in at most so many runs. Missing cells stay apart."""
-        return -(-bins[feature].astype(np.int64) * most // int(encoder.bin_counts[feature] - 1))
+        runs: Integers = -(
+            -bins[feature].astype(np.int64) * most // (encoder.bin_counts[feature] - 1)
+        )
+        return runs
 
     # A date's own steps would hold its seasons, so at first only its straight line is taken out.
     for are_dates_straight in (True, False):

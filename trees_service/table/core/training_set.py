@@ -84,6 +84,14 @@ class TrainingSet:
     def is_in_time_order(self) -> bool:
         return self.dependence is not None and self.dependence.kind == "time"
 
+    @property
+    def time_feature(self) -> int | None:
+        """The column that puts the rows in time order, if it is a feature too."""
+        if not (self.dependence and self.is_in_time_order):
+            return None
+        names = [column.name if column.kind != "text" else None for column in self.encoder.columns]
+        return names.index(name) if (name := self.dependence.column) and name in names else None
+
     def link_for(self, loss: TrainingLoss) -> Link:
         """Targets that reach zero and never pass it are amounts, and no prediction may pass it."""
         return NON_NEGATIVE if loss.link is IDENTITY and self.targets.min() == 0 else loss.link

@@ -10,7 +10,6 @@ from trees_service.table.arrays import Bins, Floats, Integers, Outputs
 from trees_service.table.core.encoder import EncodedRows
 from trees_service.table.core.links import IDENTITY, LOG, LOGISTIC, SOFTMAX, Link
 from trees_service.table.core.model.ensemble import Ensemble
-from trees_service.table.core.model.linear import LinearModel
 from trees_service.table.core.model.models import Stack
 from trees_service.table.core.model.predictor import Predictor
 from trees_service.table.core.model.trees import Trees
@@ -76,10 +75,9 @@ class Explainer:
                 is_amount = not self._classes and member.link is not LOG
                 nudge = _NUDGE * ((abs(usual).max(initial=0) or 1) if is_amount else 1)
                 slopes = _secant_slopes(effect, usual, member.totals(rows, self._workers), nudge)
-            if isinstance(member, LinearModel):
-                for term in member.terms:
-                    amounts[term.feature] += (slopes * term.amounts(rows)).sum(axis=0)
-            elif cover and isinstance(member, Ensemble):
+            for term in member.terms:
+                amounts[term.feature] += (slopes * term.amounts(rows)).sum(axis=0)
+            if cover and isinstance(member, Ensemble):
                 amounts += shapley.shapley_values(
                     member.trees, cover, rows.bins, slopes, self._workers
                 )

@@ -4,7 +4,8 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from trees_service.table.core.encoder import Encoder, Feature
+from trees_service.table.core.calendar import Times
+from trees_service.table.core.encoder import Encoder, Feature, GivenColumn, Levels
 from trees_service.table.core.screening import without_idle_parts
 from trees_service.table.core.training_set import TrainingSet
 from trees_service.table.ingest.columns import FeatureColumn
@@ -27,9 +28,10 @@ class BinnedSplit:
         features = [
             _feature(column, data.directions.get(column.name, 0)) for column in data.columns
         ]
-        cells = [column.for_encoder() for column in data.columns]
+        cells = list(map(for_encoder, data.columns))
         weights = data.observed.take(train).weights
         self.encoder = Encoder.learn(features, cells, train, weights, data.binning, workers)
+        with_numbers |= bool(data.dependence and data.dependence.kind == "time")  # for a trend
         self.rows = self.encoder.encode(cells, len(data.observed), workers, with_numbers)
         if len(split.train) < len(self.rows):
             self.rows = self.rows.take(order)
@@ -47,6 +49,12 @@ class BinnedSplit:
             data.dependence and data.dependence.of(split.train),
         )
         self.size = self.training.size._replace(usual_loss=data.usual_loss)
+
+
+def for_encoder(column: FeatureColumn) -> GivenColumn:
+    if isinstance(column.cells, Words):
+        return Levels(column.cells.codes, column.cells.keys)
+    return Times(column.cells, column.offsets) if column.kind == "date" else column.cells
 
 
 def _feature(column: FeatureColumn, direction: int) -> Feature:

@@ -9,8 +9,6 @@ import numpy as np
 
 from trees_service.protocol.columns import ID_NAME
 from trees_service.table.arrays import Floats, Integers
-from trees_service.table.core.calendar import Times
-from trees_service.table.core.encoder import GivenColumn, Levels
 from trees_service.table.core.statistics import level_totals
 from trees_service.table.ingest.reading.cells import Cells, Values, has_many
 from trees_service.table.ingest.reading.table import Column, Kind, listed
@@ -37,11 +35,6 @@ class FeatureColumn(NamedTuple):
     unit: str = ""
     doubt: str = ""
     offsets: Floats | None = None  # of dates that have a zone, whose cells are then in UTC
-
-    def for_encoder(self) -> GivenColumn:
-        if isinstance(self.cells, Words):
-            return Levels(self.cells.codes, self.cells.keys)
-        return Times(self.cells, self.offsets) if self.kind == "date" else self.cells
 
 
 def read_column(cells: Cells, column: Column) -> FeatureColumn:

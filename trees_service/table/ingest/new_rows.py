@@ -65,8 +65,8 @@ def read_rows(predictor: Predictor, cells: Cells, workers: Workers) -> NewRows:
         for column, feature, used in zip(found, encoder.columns, is_used)
     ]
     encoded, warnings = encoder.encode(columns, rows, workers, predictor.needs_numbers), list[str]()
-    for feature, read, bins in compress(zip(encoder.columns, columns, encoded.bins), is_used):
-        warnings += drift.warnings(feature, read, bins, predictor.needs_numbers)
+    for number in is_used.nonzero()[0].tolist():
+        warnings += drift.warnings(predictor, number, columns[number], encoded.bins[number])
     return NewRows(encoded, unseen, warnings)
 
 

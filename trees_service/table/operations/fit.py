@@ -26,7 +26,7 @@ from trees_service.table.evaluation.suspects.search import suspect_warnings
 from trees_service.table.explaining.spelling import spelled_levels
 from trees_service.table.explaining.thresholds import with_printable_thresholds
 from trees_service.table.explaining.tree import TreeShower
-from trees_service.table.ingest.binned import BinnedSplit
+from trees_service.table.ingest.binned import BinnedSplit, for_encoder
 from trees_service.table.ingest.dataset import Dataset
 from trees_service.table.ingest.preparing import read_dataset
 from trees_service.table.ingest.reading.source import give_back_memory
@@ -79,6 +79,7 @@ def fit(call: Call) -> FitReply:
         data.exposure_reading,
         found.interval,
         spec.predicted_quantile,
+        found.trending,
     )
     model: Any = stored(predictor)
     if call.framed:  # boosting that finds its own length may have outgrown the estimate
@@ -110,7 +111,7 @@ def _spelled_levels(data: Dataset, encoder: Encoder) -> dict[str, list[str]]:
 def _cells_to_show(data: Dataset, encoder: Encoder) -> list[Floats | list[str]]:
     """Each feature's numbers in the training rows, or its levels as the table spells them."""
     levels, train = _spelled_levels(data, encoder), data.splits[0].train
-    by_feature = encoder.cells([column.for_encoder() for column in data.columns])
+    by_feature = encoder.cells(list(map(for_encoder, data.columns)))
     return [
         cells.take(train) if isinstance(cells, np.ndarray) else levels.get(one.name, one.levels)
         for one, cells in zip(encoder.features, by_feature)

@@ -105,7 +105,7 @@ def _run(metric: Metric, fold: BinnedFold, plan: _Forests) -> _Run:
     for seed in plan.seeds:
         forest = train_forest(training, plan.spec.model_copy(update={"seed": seed})).model
         assert isinstance(forest, Ensemble)
-        stages = forest.stages(held.rows.bins, training.workers, plan.counts, [plan.spec.max_depth])
+        stages = forest.stages(held.rows, training.workers, plan.counts, [plan.spec.max_depth])
         sums.append(
             [[summed(metric, *part) for part in held.parts(stage.outputs)] for stage in stages]
         )

@@ -2,10 +2,12 @@
 
 To find its own length it runs a booster for each fold, side by side. All stop at the round where
 their held-out loss together is least, and the model is the mean of their margins. In time order
-none of them has seen the latest rows, so one more booster runs that long on all.
+none of them has seen the latest rows, so one more booster runs that long on all. If the target
+moves steadily with time, the folds run again from a straight line, and the better way is kept.
 """
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +20,8 @@ from trees_service.table.core.learners import costs
 from trees_service.table.core.learners.booster import Booster
 from trees_service.table.core.learners.pacing import Pace
 from trees_service.table.core.learners.trained import HeldOut, TrainedModel
+from trees_service.table.core.learners.trend import Trend
+from trees_service.table.core.links import Link
 from trees_service.table.core.losses import PoissonLoss, QuantileLoss, loss_for
 from trees_service.table.core.model.ensemble import Ensemble
 from trees_service.table.core.model.trees import joined
@@ -30,6 +34,21 @@ _PATIENCE = 2.0  # rounds × rate that may pass without progress
 _LEAST_PROGRESS, _MUCH_PROGRESS = 1e-4, 1e-2
 _NEARLY_NONE = 1e-2  # of the starting loss
 _MEMORY_ROOM = limits.TABLE_MODEL_BYTES // 4
+
+
+class _Run(NamedTuple):
+    """A booster for each fold, all stopped at one round."""
+
+    trend: Trend | None
+    rounds: int
+    models: list[Ensemble]
+    losses: Floats  # on each fold's held rows
+    warnings: list[str]
+
+    def beats(self, other: "_Run") -> bool:
+        """In all, and in the later folds too, since a trend may have ended."""
+        gains = other.losses - self.losses
+        return bool(gains.sum() > 0 and gains[len(gains) // 2 :].sum() > 0)
 
 
 def train_boosting(data: TrainingSet, spec: BoostingSpec) -> TrainedModel:
@@ -46,40 +65,64 @@ def train_boosting(data: TrainingSet, spec: BoostingSpec) -> TrainedModel:
     )
     booster = partial(Booster, data, loss, weights, rules, float(spec.rate), float(spec.row_share))
 
-    def plain(rounds: int) -> Ensemble:
-        lone = booster(spec.seed, Fold(np.arange(data.rows), np.arange(0)))
+    def started(seed: int, fold: Fold, trend: Trend | None) -> Booster:
+        return booster(seed, fold, trend.line(fold.train) if trend else None)
+
+    def plain(rounds: int, trend: Trend | None = None) -> Ensemble:
+        lone = started(spec.seed, Fold(np.arange(data.rows), np.arange(0)), trend)
         pace = Pace(data, spec)
         while len(lone.held_losses) < rounds:
             data.workers.advance(pace.advance([lone], rounds - len(lone.held_losses)))
-        return Ensemble("boosting", joined(lone.batches), lone.base.start, link)
+        return _model(lone, rounds, link)
+
+    def on_folds(folds: list[Fold], trend: Trend | None) -> _Run:
+        boosters = [started(spec.seed + 7919 * n, fold, trend) for n, fold in enumerate(folds)]
+        rounds, warnings = _run_until_stale(data, spec, boosters, counts_steps=trend is None)
+        losses = np.array(
+            [one.held_losses[min(rounds, len(one.held_losses) - 1)] for one in boosters]
+        )
+        return _Run(
+            trend, rounds, [_model(one, rounds, link) for one in boosters], losses, warnings
+        )
 
     if spec.rounds is not None:
         return TrainedModel(plain(spec.rounds))
     folds = data.folds(spec.folds if spec.folds > 1 else _LONE_FOLD)
     folds = folds[-spec.folds :] if data.is_in_time_order else folds[: spec.folds]
-    boosters = [booster(spec.seed + 7919 * number, fold) for number, fold in enumerate(folds)]
-    rounds, warnings = _run_until_stale(data, spec, boosters)
-    models = [
-        Ensemble("boosting", joined(b.batches).span(0, rounds), b.base.start, link)
-        for b in boosters
-    ]
-    del boosters
-    model = plain(rounds) if data.is_in_time_order else _averaged(models)
-    held_out = [HeldOut(one, fold.held) for one, fold in zip(models, folds)]
+    run = on_folds(folds, None)
+    if (trend := _steady_trend(data, spec)) and (sloped := on_folds(folds, trend)).beats(run):
+        run = sloped
+    model = plain(run.rounds, run.trend) if data.is_in_time_order else _averaged(run.models)
+    held_out = [HeldOut(one, fold.held) for one, fold in zip(run.models, folds)]
     if isinstance(loss, QuantileLoss):
         shift = _quantile_shift(data, loss, held_out)
-        for one in (model, *models):
+        for one in (model, *run.models):
             one.start = one.start + shift
     if isinstance(loss, PoissonLoss):
-        for one, rows in (model, slice(None)), *zip(models, (fold.train for fold in folds)):
+        for one, rows in (model, slice(None)), *zip(run.models, (fold.train for fold in folds)):
             one.start = one.start + _total_shift(data, loss, one, rows)
-    return TrainedModel(model, held_out, warnings=warnings)
+    return TrainedModel(model, held_out, warnings=run.warnings)
+
+
+def _steady_trend(data: TrainingSet, spec: BoostingSpec) -> Trend | None:
+    if data.time_feature is None or data.encoded.numbers is None:
+        return None
+    trend = Trend(data, data.time_feature, spec.loss, spec.quantile)
+    return trend if trend.is_steady() else None
+
+
+def _model(booster: Booster, rounds: int, link: Link) -> Ensemble:
+    trees, base = joined(booster.batches).span(0, rounds), booster.base
+    return Ensemble("boosting", trees, base.start, link, terms=base.terms)
 
 
 def _run_until_stale(
-    data: TrainingSet, spec: BoostingSpec, boosters: list[Booster]
+    data: TrainingSet, spec: BoostingSpec, boosters: list[Booster], counts_steps: bool
 ) -> tuple[int, list[str]]:
-    """Returns the best number of rounds, and a warning if a limit cut them short."""
+    """Returns the best number of rounds, and a warning if a limit cut them short.
+
+    Progress was planned for one run, so only the first `counts_steps`.
+    """
     size, pace = data.size, Pace(data, spec)
     most, room = costs.most_rounds(spec, size), _MEMORY_ROOM
     patience = max(round(min(_PATIENCE / spec.rate, most)), 10)
@@ -87,14 +130,14 @@ def _run_until_stale(
     done, allowed, progress = 0, max(min(most, room // largest_round), 1), 1.0
     while allowed > 0 and progress > _LEAST_PROGRESS:
         rounds = pace.advance(boosters, min(patience // 2, allowed))
-        data.workers.advance(rounds * spec.folds)
+        data.workers.advance(rounds * spec.folds * counts_steps)
         done += rounds
         room -= sum(costs.footprint(booster.batches[-1]).bytes(size) for booster in boosters)
         allowed = min(most - done, room // largest_round)
         losses: Floats = np.sum([booster.held_losses for booster in boosters], axis=0)
         before, lately = losses[:-patience].min(initial=np.inf), losses[-patience:].min()
         progress = 1 - lately / before if before else 0.0
-    data.workers.advance((most - done) * spec.folds)
+    data.workers.advance((most - done) * spec.folds * counts_steps)
     warning = (
         "Boosting was still improving when it reached the limit on its "
         f"{'length' if done == most else 'size'}. "

@@ -8,7 +8,8 @@ import numpy as np
 from trees_service.table.arrays import Bins, Floats, Integers, Outputs
 from trees_service.table.compiled import kernel, unsigned
 from trees_service.table.core.links import Link
-from trees_service.table.core.model.linear import LinearModel, Term, standardised
+from trees_service.table.core.model.linear import LinearModel
+from trees_service.table.core.model.terms import Term, standardised
 from trees_service.table.core.training_set import TrainingSet
 
 

@@ -114,14 +114,12 @@ def _stages(
 ) -> Iterator[tuple[StageOutputs, Outputs | None]]:
     """Each with its out-of-fold outputs, from the same stage of the held-out models."""
     left_out = bags_of(data, spec).left_out if isinstance(spec, ForestSpec) else None
-    walks = [model.stages(rows.bins, data.workers, counts, depths, left_out)]
+    walks = [model.stages(rows, data.workers, counts, depths, left_out)]
     for other, held in held_out:
         assert isinstance(other, Ensemble)
         # A booster that found its own length may be the shorter.
         rounds = [min(count // model.trees_per_round, other.trees.size) for count in counts]
-        walks.append(
-            other.stages(data.encoded.bins.take(held, axis=1), data.workers, rounds, depths)
-        )
+        walks.append(other.stages(data.encoded.take(held), data.workers, rounds, depths))
     for stage, *others in zip(*walks):
         outputs = [other.outputs for other in others]
         yield stage, _out_of_fold(data, held_out, outputs) if others else stage.out_of_bag

@@ -10,6 +10,7 @@ from trees_service.table.core.learners.families import INNER_FOLDS, Family, fami
 from trees_service.table.core.learners.lineup import Lineup
 from trees_service.table.core.learners.outcomes import Measures, Outcome, outcomes
 from trees_service.table.core.learners.trained import PruningPath, TrainedModel
+from trees_service.table.core.learners.trend import trending_columns
 from trees_service.table.core.model.interval import PredictionInterval
 from trees_service.table.core.model.models import Layer, Model, Stack
 from trees_service.table.core.observations import Observations
@@ -87,6 +88,7 @@ class Fit(NamedTuple):
     interval: PredictionInterval | None
     pruning_path: Callable[[], PruningPath] | None
     warnings: Sequence[str]
+    trending: Sequence[str]  # see `trending_columns`
 
 
 def plan_one(
@@ -106,4 +108,4 @@ def train_one(data: TrainingSet, plan: TrainingPlan, interval: float | None = No
     ends = None
     if interval and (unseen := training.models[name].out_of_fold) is not None:
         ends = calibrated(data, unseen[0], interval)
-    return Fit(model, ends, first.pruning_path, training.warnings)
+    return Fit(model, ends, first.pruning_path, training.warnings, trending_columns(data))

@@ -13,6 +13,7 @@ from trees_service.table.core.encoder import EncodedRows
 from trees_service.table.core.links import IDENTITY, Link, normalised
 from trees_service.table.core.model.models import Member
 from trees_service.table.core.model.shuffling import Shuffle, add_shuffled
+from trees_service.table.core.model.terms import Term, summed
 from trees_service.table.core.model.trees import Trees
 from trees_service.table.core.model.walking import BLOCK, Totals, add_trees
 from trees_service.table.workers import Workers
@@ -31,13 +32,17 @@ class StageOutputs(NamedTuple):
 
 @dataclass
 class Ensemble(Member):
-    """A tree or a forest is the mean of its trees. Boosting is `start` plus their sum, linked."""
+    """A tree or a forest is the mean of its trees. Boosting is `start` plus their sum, linked.
+
+    Boosting may add linear `terms` too, which carry on a trend.
+    """
 
     kind: Literal["tree", "forest", "boosting"]
     trees: Trees
     start: Floats
     link: Link = IDENTITY
     trees_per_round: int = 1
+    terms: Sequence[Term] = ()
 
     def __post_init__(self) -> None:
         if len(self.start) > 1:  # they are stored so, which halves a model of many classes
@@ -50,7 +55,7 @@ class Ensemble(Member):
         return np.maximum.reduceat(depths, self.trees.starts[:-1]).astype(np.int64)
 
     def totals(self, rows: EncodedRows, workers: Workers) -> Outputs:
-        totals = self.start[None, :, None].repeat(len(rows), axis=2)
+        totals = summed(self.start, self.terms, rows)[None]
         no_masks, nothing = np.empty((0, 0), np.bool_), np.empty((1, 0, 0))
         whole, depths = range(self.trees.size), [limits.TABLE_DEPTH]
         self._walk(whole, rows.bins, depths, totals, no_masks, nothing, workers)
@@ -73,7 +78,7 @@ class Ensemble(Member):
 
     def stages(
         self,
-        bins: Bins,
+        rows: EncodedRows,
         workers: Workers,
         counts: Sequence[int],
         depths: Sequence[int],
@@ -81,11 +86,10 @@ class Ensemble(Member):
     ) -> Iterator[StageOutputs]:
         """For each count and depth, both ascending, from one walk.
 
-        `left_out` says which training rows some trees did not draw; `bins` must start with those.
+        `left_out` says which training rows some trees did not draw; `rows` must start with those.
         """
-        rows, no_masks = bins.shape[1], np.empty((0, 0), np.bool_)
-        totals = np.empty((len(depths), len(self.start), rows))
-        totals[:] = self.start[:, None]
+        totals = summed(self.start, self.terms, rows)[None].repeat(len(depths), axis=0)
+        no_masks = np.empty((0, 0), np.bool_)
         trained = left_out(range(0)).shape[1] if left_out else 0
         masked, votes = np.zeros((*totals.shape[:2], trained)), np.zeros(trained)
         done, together = 0, _MASK_BYTES // max(trained, 1)
@@ -93,7 +97,7 @@ class Ensemble(Member):
             while done < count:
                 some = range(done, min(done + together, count))
                 masks = left_out(some) if left_out else no_masks
-                self._walk(some, bins, depths, totals, masks, masked, workers)
+                self._walk(some, rows.bins, depths, totals, masks, masked, workers)
                 votes += masks.sum(axis=0)
                 done = some.stop
             for depth, total, unseen in zip(depths, totals, masked):
@@ -114,7 +118,9 @@ class Ensemble(Member):
 
         work = rows * count * 40
         list(workers.map(walk, workers.shares(rows, work), work))
-        totals[:, -1] += self.start
+        for term in self.terms:
+            totals[:, shuffle.sets[term.feature]] += term.change(shuffle).T
+        totals[:, -1] += summed(self.start, self.terms, shuffle.own).T
         totals[:, :-1] += totals[:, -1:]
         return self.finished(totals.T.reshape(len(self.start), -1), count)
 

@@ -14,10 +14,11 @@ from trees_service.table.core.model import node_arrays
 from trees_service.table.core.model.assembly import Path, assembled
 from trees_service.table.core.model.ensemble import Ensemble
 from trees_service.table.core.model.interval import PredictionInterval
-from trees_service.table.core.model.linear import NO_BOUNDS, LinearModel, Term
+from trees_service.table.core.model.linear import LinearModel
 from trees_service.table.core.model.migration import migrated
 from trees_service.table.core.model.models import Layer, Member, Model, Stack
 from trees_service.table.core.model.predictor import Predictor
+from trees_service.table.core.model.terms import NO_BOUNDS, Term
 
 
 def loaded(given: AnyFormat | Predictor) -> Predictor:
@@ -50,6 +51,7 @@ def loaded(given: AnyFormat | Predictor) -> Predictor:
         record.exposure,
         interval,
         record.quantile,
+        record.trending,
     )
 
 
@@ -77,16 +79,16 @@ def _feature(record: StoredFeature) -> Feature:
 
 def _member(record: StoredMember, classes: int, encoder: Encoder, path: Path) -> Member:
     start, link = np.array(record.start), LINKS[record.link]
+    terms = [
+        _term(term, len(start), encoder, path("terms", n))
+        for n, term in enumerate(record.terms or ())
+    ]
     if record.kind == "linear":
-        terms = [
-            _term(term, len(start), encoder, path("terms", n))
-            for n, term in enumerate(record.terms)
-        ]
         return LinearModel(terms, start, link)
     arrays = node_arrays.read(record.nodes, sum(record.trees), len(start), path)
     is_mean = record.kind != "boosting"
     trees = assembled(np.array(record.trees), arrays, encoder, is_mean and classes > 0, path)
-    return Ensemble(record.kind, trees, start * (not is_mean), link)
+    return Ensemble(record.kind, trees, start * (not is_mean), link, terms=terms)
 
 
 def _term(record: StoredTerm, outputs: int, encoder: Encoder, path: str) -> Term:

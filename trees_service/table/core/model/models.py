@@ -11,6 +11,7 @@ from trees_service.table.arrays import Floats, Outputs
 from trees_service.table.contract.stored import LARGEST
 from trees_service.table.core.encoder import EncodedRows
 from trees_service.table.core.links import Link
+from trees_service.table.core.model.terms import Term
 from trees_service.table.workers import Workers
 
 LEAST_CHANCE = 1e-3  # a member's 0 or 1 would have endless odds
@@ -28,11 +29,12 @@ class Model(ABC):
 
 
 class Member(Model):
-    """A model that adds up parts, which are trees or linear terms. It can be a stack's base."""
+    """A model that adds up trees, linear terms or both. It can be a stack's base."""
 
     kind: Literal["tree", "forest", "boosting", "linear"]
     link: Link
     start: Floats  # one for each output
+    terms: Sequence[Term]
 
     @abstractmethod
     def totals(self, rows: EncodedRows, workers: Workers) -> Outputs:

@@ -10,9 +10,10 @@ from trees_service.table.core.links import LOG
 from trees_service.table.core.model import node_arrays
 from trees_service.table.core.model.ensemble import Ensemble
 from trees_service.table.core.model.interval import PredictionInterval
-from trees_service.table.core.model.linear import NO_BOUNDS, LinearModel, Term
+from trees_service.table.core.model.linear import LinearModel
 from trees_service.table.core.model.models import Layer, Member, Stack
 from trees_service.table.core.model.predictor import Predictor
+from trees_service.table.core.model.terms import NO_BOUNDS, Term
 
 
 def stored(predictor: Predictor) -> Json:
@@ -34,6 +35,7 @@ def stored(predictor: Predictor) -> Json:
             "weights": predictor.weights,
             "exposure": exposure,
             "quantile": predictor.quantile,
+            "trending": list(predictor.trending) or None,
             "features": [_feature(feature) for feature in predictor.encoder.features],
             "members": [_member(member, is_weighted) for member in model.members],
             "layer": _layer(model.layer) if isinstance(model, Stack) else None,
@@ -66,9 +68,10 @@ def _feature(feature: Feature) -> Json:
 
 def _member(member: Member, is_weighted: bool) -> Json:
     record: Json = {"kind": member.kind, "link": member.link.name, "start": member.start.tolist()}
-    if isinstance(member, LinearModel):
-        return record | {"terms": [_term(term) for term in member.terms]}
-    assert isinstance(member, Ensemble)
+    if member.terms or isinstance(member, LinearModel):
+        record["terms"] = [_term(term) for term in member.terms]
+    if not isinstance(member, Ensemble):
+        return record
     nodes = node_arrays.written(node_arrays.arrays_of(member.trees), is_weighted)
     return record | {"trees": np.diff(member.trees.starts).tolist(), "nodes": nodes}
 
