@@ -19,8 +19,7 @@ _LEAST_EVIDENCE = 10  # rows in which two unrelated columns would be expected to
 
 def stand_in_sets(encoder: Encoder, bins: Bins) -> Integers:
     """Each column's set, counted from 0 in the columns' order. A date's parts act for it."""
-    pairs = len(bins) * (1 + 2 * int(encoder.is_text.sum()))
-    rows = min(max(_MOST_WORK // pairs, _FEWEST_ROWS), _MOST_ROWS)
+    rows = min(max(_MOST_WORK // len(bins) ** 2, _FEWEST_ROWS), _MOST_ROWS)
     sample = bins.take(shuffled(bins.shape[1], 0)[:rows], axis=1)
     alike = _ranked_alike(sample, ~encoder.is_text) | _grouped_alike(sample, encoder.is_text)
     sets, is_free = np.arange(len(encoder.columns)), np.ones(len(bins), np.bool_)
@@ -45,7 +44,8 @@ def _ranked_alike(bins: Bins, is_number: Flags) -> Flags:
             centred = counts.cumsum() - counts / 2 - counts.sum() / 2
             scaled = centred / np.sqrt((counts * centred**2).sum())
             ranks[feature] = np.append(0, scaled).take(bins[feature])  # a gap agrees with nothing
-    alike: Flags = abs(ranks @ ranks.T) >= _NEARLY_ALWAYS
+    # Not by BLAS, whose threads would go on spinning beside the learners'.
+    alike: Flags = abs(np.einsum("in,jn->ij", ranks, ranks)) >= _NEARLY_ALWAYS
     np.fill_diagonal(alike, False)
     return alike
 
