@@ -44,8 +44,8 @@ def _new_zones(known: list[int] | None, times: Times) -> Iterator[str]:
         if offset not in known and (len(known) > 1 or not is_moved):
             how = f"converted to {_zone(at)}" if is_moved else "read as they are written"
             yield (
-                f"has times in {_zone(offset)}, and training had none. They are {how}. If that "
-                "is not the clock that the model learned from, give them in the training zone."
+                f"has times in {_zone(offset)}, which is new to the model. They are {how}. If "
+                "that is not the clock that it learned from, give them in the training zone."
             )
             return
 
