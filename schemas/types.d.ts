@@ -2154,7 +2154,7 @@ export interface Contribution {
    */
   output: number;
   /**
-   * Each feature's amount.
+   * Each column's amount. A date's includes its parts'.
    */
   features: {
     [k: string]: number;
@@ -2405,12 +2405,16 @@ export interface Effect {
    */
   feature: string;
   /**
+   * Within `parts`: which part of the column's dates this is.
+   */
+  part?: "weekday" | "hour" | "dayOfMonth" | "month" | "dayOfYear";
+  /**
    * How it was read.
    */
   kind: "number" | "date" | "text";
   /**
    * Spread over its training range, with dates as days since 1970; or up to twelve levels:
-   * the commonest, and those that matter most.
+   * the commonest, the lowest, the highest, and others that matter most.
    */
   values: number[] | string[];
   /**
@@ -2431,9 +2435,15 @@ export interface Effect {
    */
   missing?: number | number[];
   /**
-   * The mean size of its amounts, on `scale`, by which the features are ranked.
+   * The mean size of its amounts, on `scale`, by which the features are ranked. A date's
+   * includes its parts'.
    */
   size: number;
+  /**
+   * For dates: the effects of the weekday, the hour and so on, the largest first. The date's own
+   * `predictions` then show the long run alone, since each row keeps those parts.
+   */
+  parts?: Effect[];
 }
 
 /**
@@ -3135,7 +3145,7 @@ export interface FittedModel {
         [k: string]: string[];
       };
   /**
-   * The columns that it reads.
+   * The columns that it reads, and then any parts of their dates.
    */
   features: StoredFeature[];
   /**
@@ -3166,6 +3176,10 @@ export interface FittedModel {
    * If one was asked for.
    */
   interval?: StoredInterval;
+  /**
+   * The columns of time with which the target kept moving; for a warning.
+   */
+  trending?: string[];
 }
 
 /**
@@ -3275,7 +3289,7 @@ export interface Format1Model {
         [k: string]: string[];
       };
   /**
-   * The columns that it reads.
+   * The columns that it reads, and then any parts of their dates.
    */
   features: StoredFeature[];
   /**
@@ -3391,7 +3405,7 @@ export interface Format2Model {
         [k: string]: string[];
       };
   /**
-   * The columns that it reads.
+   * The columns that it reads, and then any parts of their dates.
    */
   features: StoredFeature[];
   /**
@@ -3628,7 +3642,7 @@ export interface MemberSummary {
    */
   trees: number;
   /**
-   * Its splits on each of `data.features`.
+   * Its splits on each of `data.features`. A date's include those on its parts.
    */
   splits: number[];
   /**
@@ -4276,6 +4290,10 @@ export interface RivalSplit {
    */
   feature: string;
   /**
+   * If the split is on this part of the column's dates.
+   */
+  part?: "weekday" | "hour" | "dayOfMonth" | "month" | "dayOfYear";
+  /**
    * For numbers, and dates as days since 1970: those below it go left. Null if the split only
    * parts missing cells from the others.
    */
@@ -4415,13 +4433,17 @@ export interface Scores {
 }
 
 /**
- * What a model loses on the test rows when a feature is shuffled.
+ * What a model loses on the test rows when a column, or a set of them, is shuffled.
  */
 export interface Share {
   /**
-   * The column's name.
+   * The column's name; for a set, the names joined by ` + `.
    */
   feature: string;
+  /**
+   * The column, or several that can stand in for one another and were shuffled together.
+   */
+  columns: string[];
   /**
    * Of all features' losses; 0 if the loss is within its spread.
    */
@@ -4516,6 +4538,10 @@ export interface ShownSplit {
    * The column's name.
    */
   feature: string;
+  /**
+   * If the split is on this part of the column's dates.
+   */
+  part?: "weekday" | "hour" | "dayOfMonth" | "month" | "dayOfYear";
   /**
    * For numbers, and dates as days since 1970: those below it go left. Null if the split only
    * parts missing cells from the others.
@@ -5258,7 +5284,7 @@ export interface StoredExposure {
 }
 
 /**
- * A column that the model reads.
+ * A column that the model reads, or a part of a column of dates.
  */
 export interface StoredFeature {
   /**
@@ -5309,6 +5335,14 @@ export interface StoredFeature {
    * Whether the prediction only rises or only falls with it.
    */
   monotone?: -1 | 1;
+  /**
+   * If it is this part of the date feature that has the same `name`.
+   */
+  part?: "weekday" | "hour" | "dayOfMonth" | "month" | "dayOfYear";
+  /**
+   * For dates: the zones of the training rows, in minutes ahead of UTC; empty if they had none. With this key, times are read on their own clock. Without it, they are read in UTC.
+   */
+  offsets?: number[];
 }
 
 /**
@@ -5392,7 +5426,7 @@ export interface StoredMember {
    */
   nodes?: StoredNodes;
   /**
-   * If it is linear.
+   * If it is linear; or if it is boosted, and carries on a trend.
    */
   terms?: StoredTerm[];
 }
@@ -5462,7 +5496,7 @@ export interface StoredTarget {
 }
 
 /**
- * What one feature adds to a linear model's margins.
+ * What one feature adds to a member's margins.
  */
 export interface StoredTerm {
   /**

@@ -11,7 +11,7 @@ from trees_service.table.core.encoder import EncodedRows, Encoder, Feature
 from trees_service.table.core.learners.linear import train_linear
 from trees_service.table.core.losses import loss_for
 from trees_service.table.core.model.linear import LinearModel
-from trees_service.table.core.model.terms import summed
+from trees_service.table.core.model.terms import NO_BOUNDS, summed
 from trees_service.table.core.training_set import TrainingSet
 from trees_service.table.draws import shuffled
 
@@ -38,7 +38,9 @@ class Trend(NamedTuple):
         assert self.data.encoded.numbers is not None
         times = self.data.encoded.numbers[self.feature].take(rows)
         model, _ = self._fitted(rows, [times, *self._seasons(times)])
-        return replace(model, terms=[model.terms[0]._replace(feature=self.feature)])
+        return replace(
+            model, terms=[model.terms[0]._replace(feature=self.feature, bounds=NO_BOUNDS)]
+        )
 
     def is_steady(self) -> bool:
         """Enough to carry on. Until seasons have come twice, a bend could pass for one."""

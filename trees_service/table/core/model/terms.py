@@ -45,7 +45,9 @@ def summed(start: Floats, terms: Sequence[Term], rows: EncodedRows) -> Outputs:
     return totals
 
 
-def standardised(values: Floats, centre: float, scale: float, bounds: tuple[float, float]) -> Floats:
+def standardised(
+    values: Floats, centre: float, scale: float, bounds: tuple[float, float]
+) -> Floats:
     with np.errstate(over="ignore"):
         distances: Floats = ((values.clip(*bounds) - centre) / scale).clip(-_FARTHEST, _FARTHEST)
     return distances

@@ -32,7 +32,7 @@ class Evidence:
         rows, self.data, self.features = (
             np.concatenate(data.splits[0]),
             data,
-            binned.encoder.features,
+            binned.encoder.columns,
         )
         # The root keeps some hundred pairs in the sample, even if each group has only two rows.
         size = max(_FEWEST_SAMPLED, 20 * isqrt(len(rows)))
@@ -41,7 +41,7 @@ class Evidence:
             size = max(size, _UNCOMMON_SAMPLED * len(rows) // max(uncommon, 1))
         picks = shuffled(len(rows), 0)[: min(size, _MOST_SAMPLED)]
         self.sample = rows.take(picks)  # shuffled, so that the table's own order shows nothing
-        self.bins = binned.rows.bins.take(picks, axis=1)
+        self.bins = binned.rows.bins[: len(self.features)].take(picks, axis=1)
         self._ascending = np.sort(data.observed.take(self.sample).as_rates().targets)
         self.targets = self.targets_of(self.sample)
 

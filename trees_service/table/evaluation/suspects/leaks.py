@@ -36,8 +36,6 @@ def suspected_leaks(
         most = min(_CLASS_CHANGES * rows, _OF_CHANCE * by_chance)
     else:
         errors, most = (steps**2).mean(axis=1), _NUMBER_ERROR * 2 * evidence.targets.var()
-    names = dict.fromkeys(
-        features[number].name for number in np.flatnonzero(errors < most).tolist()
-    )
+    names = [feature.name for feature, error in zip(features, errors) if error < most]
     leaks = [name for name in names if name not in groups]
     return [Suspect("leak", leaks)] if leaks else []
