@@ -36,7 +36,7 @@ def test_there_is_a_stored_model_of_each_kind_and_task():
     models = [json.loads(path.read_bytes())["model"] for path in STORED]
     kinds = Counter((model["format"], len(model["labels"])) for model in models)
     older = dict.fromkeys([(1, 0), (1, 2), (2, 0), (2, 2), (2, 3)], 4)
-    assert kinds == older | {(3, 0): 13, (3, 2): 6, (3, 3): 5}
+    assert kinds == older | {(3, 0): 14, (3, 2): 6, (3, 3): 5}
 
 
 def assert_same_answers(reply, expected):
