@@ -47,7 +47,8 @@ def clock_time(text, feature):
     if moment.tzinfo is None:
         return moment
     read_at = 0
-    if "offsets" in feature:
+    has_several_zones = np.ptp(feature.get("offsets") or [0]) > 60
+    if "offsets" in feature and (feature.get("for_a_part") or not has_several_zones):
         own = moment.utcoffset() / timedelta(minutes=1)
         nearest = min(feature["offsets"], key=lambda offset: abs(offset - own), default=own)
         read_at = own if abs(nearest - own) <= 60 else nearest
@@ -96,6 +97,7 @@ def read_column(model, columns, feature):
     name, words = feature["name"], model.get("missing", [])
     if "part" in feature:
         date = next(other for other in model["features"] if other["name"] == name)
+        date = date | {"for_a_part": True}
         return [part_of(days, feature) for days in read_column(model, columns, date)]
     if isinstance(words, dict):
         words = words.get("*", []) + words.get(name, [])

@@ -99,7 +99,7 @@ def test_boosted_trees(seed, rows, rules, classes, l2):
     table = table._replace(is_text=table.is_text & (not classes))
     booster = booster_for(table, targets, classes, rules)
     booster.advance(3)
-    margins = booster.start[:, None].repeat(rows, axis=1)
+    margins = booster.base.start[:, None].repeat(rows, axis=1)
     for number in range(3):
         tree, p = booster.batches[0].span(number, number + 1), loss.link.outputs(margins)
         h = np.maximum(p * (1 - p), 1e-6) if classes else np.ones(p.shape)

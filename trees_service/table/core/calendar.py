@@ -28,6 +28,12 @@ class Times(NamedTuple):
         known = self.offsets[~np.isnan(self.offsets + self.days)]
         return [int(offset) for offset in np.unique(known).round()]
 
+    def moments(self, known: list[int] | None) -> Floats:
+        """Their places in time. Times from several zones have no one clock, so they stay in UTC."""
+        return (
+            self.days if known and max(known) - min(known) > _HOUR_MINUTES else self.on_clock(known)
+        )
+
     def on_clock(self, known: list[int] | None) -> Floats:
         """As a model reads them, whose training rows had the `known` offsets. None asks for UTC.
 

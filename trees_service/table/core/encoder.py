@@ -152,11 +152,13 @@ class Encoder:
     def cells(self, columns: Sequence[GivenColumn | None]) -> list[Floats | Levels | None]:
         """Each feature's, from one of `columns` for each column. None is one that was not read."""
         found: list[Any] = [
-            cells.on_clock(column.offsets) if isinstance(cells, Times) else cells
+            cells.moments(column.offsets) if isinstance(cells, Times) else cells
             for column, cells in zip(self.columns, columns)
         ]
         for number in range(len(found), len(self.features)):
-            part, days = self.features[number].part, found[self.sources[number]]
+            part, source = self.features[number].part, self.sources[number]
+            times, offsets = columns[source], self.columns[source].offsets
+            days = times.on_clock(offsets) if isinstance(times, Times) else found[source]
             found.append(_part_cells(part, days) if part and days is not None else None)
         return found
 
@@ -204,7 +206,9 @@ def _with_parts(
 ) -> list[Feature]:
     """A date, and then its parts. A monotone one has none, since they go down as well as up."""
     days = times.on_clock(offsets := times.distinct_offsets())
-    found = [_with_thresholds(replace(feature, offsets=offsets), days, weights, how)]
+    found = [
+        _with_thresholds(replace(feature, offsets=offsets), times.moments(offsets), weights, how)
+    ]
     for part in [] if feature.direction else calendar.parts_offered(days):
         if isinstance(cells := _part_cells(part, days), Levels):
             seen = level_totals(*cells)

@@ -22,7 +22,7 @@ def warnings(
     feature, signs = predictor.encoder.columns[column], list[str]()
     if isinstance(cells, Times):
         signs += _new_zones(feature.offsets, cells)
-        cells = cells.on_clock(feature.offsets)
+        cells = cells.moments(feature.offsets)
     gaps, usual = len(bins) - int(np.count_nonzero(bins)), feature.missing_share
     if gaps and (gaps == len(bins) if usual is None else _is_emptier(gaps, len(bins), usual)):
         then = "" if usual is None else f", against {usual:.0%} in training"
