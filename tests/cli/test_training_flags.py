@@ -152,6 +152,7 @@ def test_a_tree_goes_to_the_engine_that_can_grow_it(keys, by_fit):
 
 def test_keywords_reach_the_model_and_leave_column_names_alone():
     keys = KEYS | {"model": "linear:l2=2", "loss": "quantile", "quantile": 0.7}
+    del keys["exposure"]  # which cannot go with a quantile
     settings = trees_service.fit(TABLE, "claims", **keys)["settings"]
     assert settings["monotone"] == {"car_age": -1}
     assert settings["model"].items() >= {"kind": "linear", "l2": 2, "quantile": 0.7}.items()

@@ -82,7 +82,7 @@ def test_a_linear_model_of_many_classes_names_those_it_leaves_out():
 
 def test_an_interval_and_a_quantile_are_named():
     fitted = trees_service.fit(
-        TABLE, "claims", model="linear", quantile=0.7, interval=0.975, **TOLD
+        TABLE, "claims", model="linear", quantile=0.7, interval=0.975, **TOLD | {"exposure": None}
     )
     said, scored = trees_service.predict(fitted, TABLE), trees_service.evaluate(fitted, TABLE)
     for words in both(fitted):

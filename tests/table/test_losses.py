@@ -109,11 +109,28 @@ def test_one_wild_cell_does_not_wreck_the_linear_model(metric):
         assert after["metrics"]["mae"] < 1.5 * before["metrics"]["mae"]
 
 
+def test_the_linear_model_follows_an_honest_long_tail_and_a_small_difference():
+    random = np.random.default_rng(0)
+    size, (start, gap) = random.lognormal(0, 2, 1000), random.normal(size=(2, 1000))
+    table = {"size": size, "start": start, "end": start + 0.01 * gap, "y": 3 * size + gap}
+    said = numbers_in(predict(fit(table, "y", model="linear"), table))
+    assert abs(said - table["y"]).mean() < 0.1
+
+
+def test_one_huge_count_does_not_raise_every_prediction():
+    random = np.random.default_rng(0)
+    x = random.normal(size=2000)
+    counts = random.poisson(np.exp(x / 2))
+    table = {"x": x, "y": np.where(np.arange(2000) == 5, 9999, counts)}
+    said = numbers_in(predict(fit(table, "y", loss="poisson"), table))
+    assert np.median(said) < counts.mean() + 9999 / 2000 / 2  # half way to the mean with that row
+
+
 def test_one_huge_target_barely_moves_a_stack_of_medians():
     wild = TABLE | {"cost": np.where(np.arange(2000) == 5, 1e10, TABLE["cost"])}
     said = numbers_in(predict(fit(wild, "cost", features=RISKS, model="stack", metric="mae"), NEW))
     usual = predicted("cost", model="stack", metric="mae")
-    assert abs(said - NEW["cost"]).mean() < 1.1 * abs(usual - NEW["cost"]).mean()
+    assert abs(said - NEW["cost"]).mean() < 1.02 * abs(usual - NEW["cost"]).mean()
 
 
 def test_the_penalty_is_sought_past_its_level_start_under_a_rare_class():

@@ -41,7 +41,7 @@ def test_accuracy_does_not_hide_a_useful_model():
     reply = compare(SUBSCRIBERS, "suspicious")
     assert reply["beatsBaseline"] and reply["settings"]["metric"] == "logLoss"
     assert reply["verdict"].startswith("There is something to learn")
-    assert reply["checks"] == [] and "a weak one can be missed" in reply["verdict"]
+    assert reply["checks"] == [] and "such a search can miss one" in reply["verdict"]
     by_accuracy = compare(SUBSCRIBERS, "suspicious", metric="accuracy", split={"test": 0.1})
     assert by_accuracy["verdict"].startswith("Nothing beats the baseline")
 
@@ -234,6 +234,55 @@ def test_a_leak_that_other_columns_repeat_is_followed_there():
     assert reply["checks"][0]["test"] < 0.9
 
 
+def test_a_leak_is_measured_on_top_of_a_group():
+    random, who = np.random.default_rng(0), np.arange(1600) // 8
+    table = {name: random.normal(size=200)[who] + random.normal(0, 0.001, 1600) for name in "ab"}
+    table |= {"who": who, "y": random.random(200)[who] < 0.5}
+    table["after"] = table["y"] ^ (who < 2)  # wrong for two subjects, which a model can memorise
+    reply = compare(table, "y", models=FOREST)
+    assert check_of(reply, "group")["changesAnswer"] and check_of(reply, "leak")["test"] < 0.65
+
+
+@pytest.mark.parametrize("shape", ["many rows each", "a filler", "ten digits"])
+def test_groups_of_other_shapes_are_found(shape):
+    random = np.random.default_rng(0)
+    who = np.arange(1200) // (100 if shape == "many rows each" else 8)
+    table = {name: random.normal(size=1200)[who] for name in "abcy"}
+    table["y"] = table["y"] + random.normal(0, 0.3, 1200)
+    table["k"] = random.integers(10**9, 2 * 10**9, 150)[who] if shape == "ten digits" else who
+    if shape == "a filler":
+        table = {
+            n: np.append(c, random.normal(size=800) * (n != "k") - (n == "k"))
+            for n, c in table.items()
+        }
+    assert check_of(compare(table, "y", models=FOREST), "group")["changesAnswer"]
+
+
+def test_subjects_that_only_their_column_tells_apart_are_named():
+    random, who = np.random.default_rng(0), np.arange(200) // 10
+    table = {
+        "k": who,
+        "dose": np.arange(200) % 10,
+        "y": random.normal(0, 5, 20)[who] + random.normal(size=200),
+    }
+    reply = compare(table, "y", models=FOREST)
+    assert not check_of(reply, "group")["changesAnswer"]
+    assert 'value of "k" is in this table too' in reply["verdict"]
+
+
+def test_many_copies_of_each_row_are_copies_too():
+    table = causes(100) | {"y": np.arange(100) % 2}
+    reply = compare({name: np.tile(cells, 8) for name, cells in table.items()}, "y", models=FOREST)
+    assert check_of(reply, "copies")["changesAnswer"]
+
+
+def test_one_strong_feature_is_named_and_changes_nothing():
+    table = causes()
+    table["y"] = table["cause"] + 0.15 * np.random.default_rng(1).normal(size=400)
+    reply = compare(table, "y", models="linear")
+    assert reply["checks"] == [] and 'learned comes from "cause"' in reply["verdict"]
+
+
 def test_a_date_is_a_leak_only_by_being_there():
     table = drifting()
     table["y"] = np.arange(300) + table["x"]
@@ -258,7 +307,7 @@ def test_a_check_that_changes_nothing_gives_both_figures():
     days = np.datetime64("2020-01-01") + np.arange(400)
     reply = compare(causes() | {"day": days}, "y", models=FOREST)
     ours, theirs = (f"{one['test']:.4g}" for one in (check_of(reply, "time"), reply["chosen"]))
-    how = "worse, though not clearly" if ours > theirs else "no worse"
+    how = "worse, but not by enough to change the answer" if ours > theirs else "no worse"
     assert f"RMSE {ours} against {theirs}, which is {how}." in reply["verdict"]
 
 

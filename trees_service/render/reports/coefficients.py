@@ -54,7 +54,8 @@ def coefficients(reply: Json) -> Iterator[Block]:
     rows = [first, *(row(*entry) for entry in body)]
     text = (
         f"The terms that apply to a row add up to {_sum_name(model, link, labels)}. A penalty "
-        f"(l2 = {number(l2)}) shrinks them, and they describe the model, not causes."
+        f"(l2 = {number(l2)}) shrinks them, and they describe the model, not causes. A number far "
+        "outside its training range is held at a bound."
     )
     text += " A sum below zero is raised to 0, as no target was negative." * (link == "nonNegative")
     if (more := len(labels) - _MOST_CLASSES) > 0:

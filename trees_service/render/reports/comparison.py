@@ -152,13 +152,15 @@ def _checks(reply: Json) -> Iterator[Block]:
 
     rows = [["", "as asked", shown(reply["chosen"]["test"]), beats(reply["beatsBaseline"]), ""]]
     for check in checks:
-        outcome = "changes the answer" if check["changesAnswer"] else "not clearly worse"
+        outcome = "changes the answer" if check["changesAnswer"] else "does not change the answer"
         outcome = f"skipped: {check['skipped']}" if check["skipped"] else outcome
         figures = shown(check["test"]), beats(check["beatsBaseline"])
         unnamed = "(the table's order)" if check["kind"] == "time" else ""
         rows.append([check["column"] or unnamed, ways[check["kind"]], *figures, outcome])
     if checks:
-        yield Table(["column", "how", plain.title, "beats the baseline", ""], rows, (0, 1, 3, 4))
+        yield Table(
+            ["column", "how", plain.title, "beats the baseline", "result"], rows, (0, 1, 3, 4)
+        )
 
 
 def _chosen_on_test_rows(reply: Json) -> Iterator[Block]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence, Set
 from math import hypot
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 # Compares the models on a dataset; with their importance, if that is asked for.
 CompareOn = Callable[[Dataset, bool], Comparison]
 
+MAY_BE_A_CATEGORY = "No other feature tells its values apart, so it may only be a category."
 _MEASURED = {"group": 2, "time": 1, "copies": 1, "leak": 1}  # the likeliest suspects of each kind
 _LISTED = 5
 _LEVEL = 0.02  # two-sided, and several checks have a try
@@ -43,8 +44,12 @@ def planned(suspects: Sequence[Suspect], measuring: bool) -> list[tuple[Suspect,
     for suspect in suspects:
         ranks[suspect.kind] += 1
         why_not = "Others were likelier." if ranks[suspect.kind] > _MEASURED[suspect.kind] else None
+        if suspect.kind == "group" and not suspect.keys:
+            why_not = MAY_BE_A_CATEGORY
         if ranks[suspect.kind] <= _LISTED:
-            found.append((suspect, why_not if measuring else "The request turns checks off."))
+            found.append(
+                (suspect, why_not or (None if measuring else "The request turns checks off."))
+            )
     return found
 
 
@@ -52,26 +57,37 @@ def measured(
     plan: Sequence[tuple[Suspect, str | None]], first: Comparison, compare_on: CompareOn | None
 ) -> list[Check]:
     """One for each suspect's column. `compare_on` is None if the request turns checks off."""
-    found: list[Check] = []
-    for suspect, skipped in plan:
-        if suspect.kind != "leak":
-            found += _checks(suspect, skipped, first, compare_on)
-    # A true leak would have kept the score up on new groups and on later rows.
-    if any(check["changesAnswer"] for check in found):
-        return found
-    times = {name for suspect, _ in plan if suspect.kind == "time" for name in suspect.columns}
+    found, honest = list["Check"](), first
+    for suspect, skipped in (entry for entry in plan if entry[0].kind != "leak"):
+        checks, again = _checks(suspect, skipped, first, compare_on)
+        found += checks
+        if honest is first and again and checks[0]["changesAnswer"]:
+            honest = again
+    times = time_columns(first.data, found)
     leak, skipped = next(((one, why) for one, why in plan if one.kind == "leak"), (None, None))
-    if compare_on and not leak and 0 < len(names := _relied_on(first, times)) <= _FEW_COLUMNS:
-        leak = Suspect("leak", names)  # they give the target away together, as parts do a total
-    return found + _checks(leak, skipped, first, compare_on, times) if leak else found
+    if compare_on and not leak and honest is first:
+        names = _relied_on(first, times)  # they may give the target away together, as parts do
+        leak = Suspect("leak", names) if 0 < len(names) <= _FEW_COLUMNS else None
+    if leak is None:
+        return found
+    checks, _ = _checks(leak, skipped, honest, compare_on, times)
+    if honest is not first and not checks[0]["changesAnswer"]:
+        # It may only carry the group or the trend, and its figures would be mostly theirs.
+        checks, _ = _checks(leak, "Another check's change hides this one's.", honest, compare_on)
+    return found + checks
 
 
-def _relied_on(found: Comparison, times: Collection[str]) -> list[str]:
+def time_columns(data: Dataset, checks: Sequence[Check]) -> set[str | None]:
+    """They may carry a trend, which is no leak."""
+    names = {check["column"] for check in checks if check["kind"] == "time"}
+    names |= {column.name for column in data.columns if column.kind == "date"}
+    return names | {data.dependence.column} if data.dependence else names
+
+
+def _relied_on(found: Comparison, times: Set[str | None]) -> list[str]:
     """The columns on which a nearly perfect score rests; or none, if they cannot be a leak."""
     data, names = found.data, found.leading_columns(_NEARLY_ALL) if found.is_nearly_perfect else []
-    dates = [column.name for column in data.columns if column.kind == "date"]
-    trends = {*times, *dates, *([data.dependence.column] if data.dependence else ())}
-    return names if len(names) < len(data.columns) and trends.isdisjoint(names) else []
+    return names if len(names) < len(data.columns) and times.isdisjoint(names) else []
 
 
 def _checks(
@@ -79,9 +95,10 @@ def _checks(
     skipped: str | None,
     first: Comparison,
     compare_on: CompareOn | None,
-    times: Collection[str] = (),
-) -> list[Check]:
-    names = suspect.columns
+    times: Set[str | None] = frozenset(),
+) -> tuple[list[Check], Comparison | None]:
+    """And the comparison that measured them."""
+    names, again = suspect.columns, None
     check: Check = {
         "kind": suspect.kind,
         "column": None,
@@ -100,7 +117,7 @@ def _checks(
             check |= _outcome(first, again, _LEAST_GROWTH)
     except ServiceError as error:  # too few rows for that split, say; the rest still stands
         check["skipped"] = error.message
-    return [check | {"column": name} for name in names] or [check]
+    return [check | {"column": name} for name in names] or [check], again
 
 
 def _respecting(data: Dataset, suspect: Suspect) -> Dataset:
@@ -116,7 +133,7 @@ def _respecting(data: Dataset, suspect: Suspect) -> Dataset:
 
 
 def _without_leaks(
-    data: Dataset, names: list[str], compare_on: CompareOn, times: Collection[str]
+    data: Dataset, names: list[str], compare_on: CompareOn, times: Set[str | None]
 ) -> tuple[list[str], Comparison]:
     """While the score stays nearly perfect, the columns that it then rests on go too."""
     again = compare_on(data.without(names), True)

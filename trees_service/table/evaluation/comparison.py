@@ -76,14 +76,22 @@ class Comparison:
         return self.judge.versus_baseline(self.chosen)["better"] or bool(self.also_beating())
 
     @property
+    def error_left(self) -> float:
+        """The share that is left of the baseline's mistakes, or of its squared error."""
+        judge = self.judge
+        ours, theirs = (judge.score(one, judge.plain) for one in (self.chosen, judge.baseline))
+        ours, theirs = (
+            (1 - ours, 1 - theirs) if self.data.classes else (ours * ours, theirs * theirs)
+        )
+        return ours / theirs if theirs else 1.0
+
+    @property
     def is_nearly_perfect(self) -> bool:
         """In itself, and beside the baseline, which under a rare class is seldom wrong either."""
-        ours, theirs = (
-            self.judge.score(o, self.judge.plain) for o in (self.chosen, self.judge.baseline)
-        )
         if not self.data.classes:
-            return ours**2 < _NEARLY_NO_ERROR * theirs**2
-        return 1 - ours < min(_NEARLY_NO_ERROR, _OF_THE_BASELINES * (1 - theirs))
+            return self.error_left < _NEARLY_NO_ERROR
+        mistakes = 1 - self.judge.score(self.chosen, self.judge.plain)
+        return mistakes < _NEARLY_NO_ERROR and self.error_left < _OF_THE_BASELINES
 
     def importance(self, name: str) -> list[Share]:
         """Of one model, if the comparison was made in detail."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from trees_service.protocol.digits import digits_to_tell_apart, short
 from trees_service.protocol.errors import quoted
+from trees_service.table.evaluation.checks import MAY_BE_A_CATEGORY, time_columns
 from trees_service.table.evaluation.comparison import Comparison
 from trees_service.table.evaluation.significance import stands_out
 from trees_service.table.evaluation.uncertainty import LEVEL
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 _PERCENTAGES = ("accuracy", "balancedAccuracy")
 _CHANGED = {
     "group": "Rows that share a value of {0} are alike. For new values of it, expect {1}",
-    "time": "The rows follow one another in {0}. On later rows, expect {1}",
+    "time": "The rows seem to follow one another in {0}. On later rows, expect {1}",
     "copies": "Many rows have a twin, and may be copies. For rows that have none, expect {1}",
     "leak": "The target is given away by {0}. If that is not known in time, expect {1}",
 }
@@ -30,6 +31,7 @@ _WAYS = {
 _UNNAMED = {"time": "the table's order", "copies": "rows that have twins"}
 _MOST_NAMES = 8
 _FAR_WORSE = 1.5
+_NEARLY_ALL, _LITTLE_ERROR = 0.9, 0.1  # of a model's importance, and of the baseline's error
 
 
 class Verdict:
@@ -171,44 +173,79 @@ class Verdict:
             )
         rest = _by_kind(check for check in self._reply["checks"] if not check["changesAnswer"])
         yield from (self._no_change(*entry) for entry in rest if not entry[1]["skipped"])
-        skipped = [entry for entry in rest if entry[1]["skipped"]]
-        for suspect, _ in (entry for entry in skipped if entry[1]["kind"] == "leak"):
-            yield f"The target is given away by {suspect}, which may be a leak."
-        if skipped:
-            yield f"Not checked: {'; '.join(self._way(*entry) for entry in skipped)}."
-        if self._found.is_nearly_perfect and not self._changes:
+        ways = []
+        for suspect, check in (entry for entry in rest if entry[1]["skipped"]):
+            if check["kind"] == "leak":
+                yield f"The target is given away by {suspect}, which may be a leak."
+            elif check["skipped"] == MAY_BE_A_CATEGORY:
+                yield (
+                    f"The score is for rows whose value of {suspect} is in this table too. If new "
+                    'rows will have new values, name it as the split\'s "group" (--group).'
+                )
+            else:
+                ways.append(self._way(suspect, check))
+        if ways:
+            yield f"Not checked: {'; '.join(ways)}."
+        if not self._changes:
+            yield from self._last_word()
+
+    def _last_word(self) -> Iterator[str]:
+        """When no check has changed the answer."""
+        found, checks = self._found, self._reply["checks"]
+        leading = found.leading_columns(_NEARLY_ALL)
+        may_leak = time_columns(found.data, checks).isdisjoint(leading)
+        is_named = any(check["kind"] == "leak" for check in checks)
+        if found.is_nearly_perfect and may_leak:
             yield (
                 "The score is nearly perfect, and no check explains that. Make sure that every "
                 "feature is known before the target is."
             )
-        if not self._reply["checks"]:
-            other = "other " * (self._found.data.dependence is not None)
+        elif (
+            len(leading) == 1 < len(found.data.columns)
+            and may_leak
+            and not is_named
+            and found.error_left < _LITTLE_ERROR
+        ):
             yield (
-                f"The rows were searched for {other}groups, a time order, copies and leaks. None "
-                "showed, though a weak one can be missed."
+                f"Nearly all that was learned comes from {_names(leading)}. Make sure that it is "
+                "known before the target is."
+            )
+        elif not checks:
+            own = found.data.dependence
+            sought = {
+                None: "groups, a time order",
+                "group": "other groups, times",
+                "time": "groups",
+            }
+            yield (
+                f"The rows were searched for {sought[own.kind if own else None]}, copies and "
+                "leaks. No sign of those was found, but such a search can miss one."
             )
 
     def _way(self, suspect: str, check: Check) -> str:
         is_instead = check["kind"] != "leak" and self._found.data.dependence is not None
         return _WAYS[check["kind"]].format(suspect) + " instead" * is_instead
 
-    def _no_change(self, suspect: str, check: Check) -> str:
+    def _figures(self, check: Check, between: str) -> str:
+        """The check's, and then the first comparison's."""
         scores: Any = check["test"], self._chosen["test"]
-        new, old = _written(self._plain.name, scores)
-        is_worse = new != old and self._plain.gain(*scores) < 0
+        figures = f"{self._plain.title} {between.join(_written(self._plain.name, scores))}"
+        if self._metric.name == self._plain.name:
+            return figures
+        scores = check["metricTest"], self._chosen["metricScores"]["test"]
         return (
-            f"Checked: {self._way(suspect, check)} gives {self._plain.title} {new} against {old}, "
-            f"which is {'worse, though not clearly' if is_worse else 'no worse'}."
+            f"{figures} ({self._metric.title} {between.join(_written(self._metric.name, scores))})"
         )
 
+    def _no_change(self, suspect: str, check: Check) -> str:
+        scores: Any = check["metricTest"], self._chosen["metricScores"]["test"]
+        is_worse = self._metric.gain(*scores) < 0
+        how = "worse, but not by enough to change the answer" if is_worse else "no worse"
+        figures = self._figures(check, " against ")
+        return f"Checked: {self._way(suspect, check)} gives {figures}, which is {how}."
+
     def _change(self, suspect: str, check: Check) -> str:
-        scores: Any = check["test"], self._chosen["test"]
-        new, old = _written(self._plain.name, scores)
-        figures = f"{self._plain.title} {new}, not {old}"
-        if self._metric.name != self._plain.name:
-            scores = check["metricTest"], self._chosen["metricScores"]["test"]
-            new, old = _written(self._metric.name, scores)
-            figures += f" ({self._metric.title} {new}, not {old})"
+        figures = self._figures(check, ", not ")
         end = "." if check["beatsBaseline"] else ", which does not beat the baseline."
         return _CHANGED[check["kind"]].format(suspect, figures) + end
 

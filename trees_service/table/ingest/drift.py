@@ -64,7 +64,7 @@ def _out_of_range(
     own = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
     spans = (" to ".join(_shown(end, feature) for end in pair) for pair in (own, ends))
     hint = " Is it in another unit?" * (feature.kind == "number")
-    beyond = "The model extrapolates in a straight line." if sloped else "Trees do not extrapolate."
+    beyond = "The model extrapolates, but only so far." if sloped else "Trees do not extrapolate."
     # Later dates are what a model is for. One that has `offsets` knows whether they matter.
     may_be_later = feature.offsets is not None and not sloped and own[0] >= ends[0]
     if is_trending and sloped < _MOSTLY and own[1] > ends[1]:

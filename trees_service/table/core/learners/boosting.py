@@ -28,6 +28,7 @@ from trees_service.table.core.model.trees import joined
 from trees_service.table.core.observations import Observations
 from trees_service.table.core.training_set import TrainingSet
 
+_MOST_SHORTFALL = 1.25  # of a total; more comes from a few huge rows, which must not raise all
 _LONE_FOLD = 10  # a single booster holds out one row in this many
 _PATIENCE = 2.0  # rounds × rate that may pass without progress
 # Progress is the share by which the loss fell in that time.
@@ -159,7 +160,8 @@ def _total_shift(
 ) -> Floats:
     """Logarithms that are cut short, or averaged, predict too low a total for their own rows."""
     own, said = data.fitted_to.take(rows), model.predict(data.encoded.take(rows), data.workers)[0]
-    return loss.start(own) - loss.start(Observations(said, own.weights))
+    shift = loss.start(own) - loss.start(Observations(said, own.weights))
+    return np.minimum(shift, np.log(_MOST_SHORTFALL))
 
 
 def _averaged(models: list[Ensemble]) -> Ensemble:

@@ -1,6 +1,5 @@
 """The columns of a linear model: standardised numbers, flags for their gaps, and levels."""
 
-from sys import float_info
 from typing import Annotated
 
 import numpy as np
@@ -10,6 +9,7 @@ from trees_service.table.compiled import kernel, unsigned
 from trees_service.table.core.links import Link
 from trees_service.table.core.model.linear import LinearModel
 from trees_service.table.core.model.terms import Term, standardised
+from trees_service.table.core.strays import bounds_of
 from trees_service.table.core.training_set import TrainingSet
 
 
@@ -34,7 +34,8 @@ class Design:
         self._units: dict[int, tuple[float, float, tuple[float, float]]] = {}
         for place, feature in enumerate(numeric, 1):
             gaps = np.isnan(numbers[feature])
-            bounds = _bounds(known := numbers[feature][~gaps])
+            known, is_date = numbers[feature][~gaps], encoder.features[feature].kind == "date"
+            bounds = bounds_of(known, is_time=is_date or feature == data.time_feature)
             unit = *_centre_and_scale(known.clip(*bounds), shares[~gaps]), bounds
             self._units[feature] = unit
             self._dense[place] = np.where(gaps, 0, standardised(numbers[feature], *unit))
@@ -88,20 +89,6 @@ class Design:
             terms.append(Term(feature, effects))
             start += mean
         return LinearModel(sorted(terms, key=lambda term: term.feature), start, link)
-
-
-def _bounds(values: Floats) -> tuple[float, float]:
-    """The range of nearly all the values, and as much again on each side.
-
-    A typo such as 99999 would otherwise flatten a slope in training, and wreck a prediction later.
-    """
-    if not len(values):
-        return 0.0, 0.0
-    ascending, skipped = np.sort(values), len(values) // 200 + (len(values) >= 20)
-    low, high = ascending[[skipped, -1 - skipped]].tolist()
-    if low == high:  # the few other values are all that the column has to say
-        low, high = ascending[[0, -1]].tolist()
-    return max(low - (high - low), -float_info.max), min(high + (high - low), float_info.max)
 
 
 def _centre_and_scale(values: Floats, weights: Floats) -> tuple[float, float]:

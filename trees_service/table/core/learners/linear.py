@@ -1,7 +1,7 @@
 """A linear model with a ridge penalty, whose size cross-validation finds unless it is given."""
 
 from dataclasses import replace
-from math import ceil
+from math import ceil, inf
 
 import numpy as np
 
@@ -15,9 +15,9 @@ from trees_service.table.core.losses import loss_for
 from trees_service.table.core.model.linear import LinearModel
 from trees_service.table.core.training_set import TrainingSet
 
-# The penalties that are tried in turn, for each training row, until one no longer helps.
+# The penalties that are tried in turn, for each training row, until one is clearly too light.
 _PENALTIES = 10.0 ** np.arange(0.5, -8, -1)
-_LEAST_PROGRESS = 2e-4
+_LEAST_PROGRESS, _OVERFITTED = 2e-4, 1.01
 _NEARLY_NONE = 0.02  # of the first loss; classes that are so well parted only get slower to fit
 _ENOUGH_HELD_ROWS = 4_000  # to find the penalty by; any other folds are fitted with that one
 _ROUGHLY, _CLOSELY = 1e-5, 1e-10  # tolerances, for a fold and for the model itself
@@ -29,15 +29,15 @@ def train_linear(data: TrainingSet, spec: LinearSpec) -> TrainedModel:
         return TrainedModel(solver.final(spec.l2, None))
     folds = data.folds(costs.LINEAR_FOLDS)[::-1]  # in time order, the latest comes first
     searching = folds[: ceil(_ENOUGH_HELD_ROWS / len(folds[0].held))]
-    losses, penalty, best = list[float](), 0.0, list[Outputs]()
+    losses, least, penalty, best, found = list[float](), inf, 0.0, list[Outputs](), list[Outputs]()
     for tried in _PENALTIES * data.rows:
-        starts = best or [None] * len(searching)
+        starts = found or [None] * len(searching)
         found = [solver.fitted(fold.train, tried, start) for fold, start in zip(searching, starts)]
         losses.append(sum(solver.loss(one, fold.held) for one, fold in zip(found, searching)))
-        if best and not losses[-1] < losses[-2]:
-            break
-        penalty, best = tried, found
-        if _has_levelled_off(losses) or (data.classes and losses[-1] < _NEARLY_NONE * losses[0]):
+        if not best or losses[-1] < least * (1 - _LEAST_PROGRESS):
+            least, penalty, best = losses[-1], tried, found
+        # A level stretch is no end: a rare class, or the gap between two like columns, comes late.
+        if losses[-1] > least * _OVERFITTED or (data.classes and least < _NEARLY_NONE * losses[0]):
             break
     best += [solver.fitted(fold.train, penalty, None) for fold in folds[len(best) :]]
     model = solver.final(penalty, best[0])
@@ -47,14 +47,6 @@ def train_linear(data: TrainingSet, spec: LinearSpec) -> TrainedModel:
     )
 
 
-def _has_levelled_off(losses: list[float]) -> bool:
-    """Under the heaviest penalties the loss is level too, but there it falls ever faster."""
-    if len(losses) < 3:
-        return False
-    before, lately = -np.diff(losses[-3:])
-    return bool(lately < min(before, _LEAST_PROGRESS * losses[-1]))
-
-
 class _Solver:
     """Fits any of a training set's rows, by giving the others no weight."""
 
@@ -62,6 +54,7 @@ class _Solver:
         self._data, self._design, self._shares = data, Design(data), data.fitted_to.row_shares
         self._loss = loss_for(data.classes, spec.loss, spec.quantile).smoothed(data.fitted_to)
         self._unit = self._loss.curvature_scale(data.fitted_to)
+        self._targets = self._loss.tamed(data.targets)
         self._squares = self._design.squares(self._shares)
 
     def model(self, coefficients: Outputs) -> LinearModel:
@@ -74,15 +67,13 @@ class _Solver:
 
     def loss(self, coefficients: Outputs, rows: Integers) -> float:
         outputs = self._loss.link.outputs(self._design.margins(coefficients).take(rows, axis=1))
-        return float(
-            (self._loss.losses(outputs, self._data.targets[rows]) * self._shares[rows]).sum()
-        )
+        return float((self._loss.losses(outputs, self._targets[rows]) * self._shares[rows]).sum())
 
     def fitted(
         self, rows: Integers, l2: float, start: Outputs | None, tolerance: float = _ROUGHLY
     ) -> Outputs:
         """The coefficients, sought from `start`."""
-        design, loss, targets = self._design, self._loss, self._data.targets
+        design, loss, targets = self._design, self._loss, self._targets
         shape, weights = (self._data.outputs, design.columns), np.zeros(len(targets))
         weights[rows] = self._shares[rows]
         penalties = np.full(design.columns, l2 * self._unit)

@@ -14,7 +14,9 @@ from trees_service.table.ingest.reading.words import Words
 
 _LEAST_SHARE = 0.1  # of the rows, that have a twin; chance gives a few per cent at most
 _LEAST_LIKENESS = 0.5
-_MOST_ROWS_FOR_EACH = 5  # distinct row; with fewer kinds of row, new rows will be twins too
+# Where each distinct row occurs more often than this, new rows will have twins too; unless there
+# are many distinct rows, and their targets were copied with them.
+_MOST_ROWS_FOR_EACH, _FEW_KINDS, _NEARLY_EQUAL = 5, 50, 0.95
 _CLEARANCE = 2  # cells more than a twin differs in; changing a one-hot category changes two
 _TRIED_ROWS, _BLOCK_CELLS = 200, 1 << 22
 _MIXER = np.int64(0x5851F42D4C957F2D)
@@ -38,7 +40,10 @@ def suspected_copies(evidence: Evidence) -> list[Suspect]:
     if alike < _LEAST_LIKENESS:
         return []
     families = _families(cells, may_differ=bool(differences.any()))
-    if len(data.rows) > _MOST_ROWS_FOR_EACH * len(np.unique(families.take(data.rows))):
+    kinds = len(np.unique(families.take(data.rows)))
+    if len(data.rows) > _MOST_ROWS_FOR_EACH * kinds and (
+        kinds < _FEW_KINDS or alike < _NEARLY_EQUAL
+    ):
         return []
     return [Suspect("copies", [], alike, families.copy)]
 

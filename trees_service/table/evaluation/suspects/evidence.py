@@ -21,7 +21,7 @@ _STANDARD_ERRORS = 3.5  # many columns have a try, and pairs share rows
 class Suspect(NamedTuple):
     kind: Literal["group", "time", "copies", "leak"]
     columns: list[str]  # none for copies, or for the table's own order
-    likeness: float = 1.0  # of the targets of the rows that it ties together; see `likeness`
+    likeness: float = 0.0  # of the targets of the rows that it ties together; see `likeness`
     keys: Callable[[], Integers] | None = None  # for each row of the table, as a split needs them
 
 

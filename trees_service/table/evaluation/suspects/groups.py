@@ -7,6 +7,7 @@ recognise a row's group and repeat that group's target.
 
 from collections.abc import Iterable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,9 +18,9 @@ from trees_service.table.ingest.columns import FeatureColumn
 from trees_service.table.ingest.dependence import group_keys
 from trees_service.table.ingest.reading.words import Words
 
-# Fewer values, or one with more of the rows, make a category, whose levels new rows will have too.
-FEWEST_GROUPS, _LARGEST_GROUP = 10, 1 / 3
-_LEAST_LIKENESS = 0.1
+FEWEST_GROUPS = 10  # fewer values are a category, whose levels new rows will have too
+_LARGEST_GROUP = 1 / 3  # of the rows; a commoner value names no one subject
+_LEAST_LIKENESS, _STRONG_LIKENESS = 0.1, 0.15
 _MOST_PAIRS = 300
 # Values are told apart if this share of pairs with one value are as close as the closest tenth
 # of pairs with two.
@@ -27,15 +28,58 @@ _TOLD_APART, _CLOSEST = 0.4, 0.1
 _GLANCE = 100
 
 
+class _Pairs(NamedTuple):
+    """Places in the sample. A row's mate has its own value, and its rival has the next value.
+
+    In a measurement such as an age, the rival is nearly as like the row as the mate is.
+    """
+
+    rows: Integers
+    mates: Integers
+    rivals: Integers
+    values: int  # how many the column has
+
+
 def suspected_groups(evidence: Evidence, columns: Iterable[FeatureColumn]) -> list[Suspect]:
-    """The likeliest come first."""
-    found = []
+    """The likeliest come first.
+
+    If there is none, the likeliest column whose values nothing tells apart is given, with no
+    `keys`. It may name subjects or only be a category, and the rows cannot say which.
+    """
+    groups, categories = [], []
     for column in columns:
         values = _labels(column, evidence.sample)
-        if values is not None and (alike := _likeness(evidence, column.name, values)):
-            found.append(Suspect("group", [column.name], alike, partial(group_keys, column.cells)))
-    # A trait that never changes within a subject looks the same, so a name may break the tie.
-    return sorted(found, key=lambda one: -one.likeness - 0.1 * bool(ID_NAME.search(one.columns[0])))
+        if values is None or (pairs := _pairs(values)) is None:
+            continue
+        ours, mates, rivals = (evidence.targets.take(rows) for rows in pairs[:3])
+        if (alike := evidence.target_likeness(ours, mates)) < _LEAST_LIKENESS:
+            continue
+        if _are_told_apart(evidence, column.name, pairs):
+            groups.append(Suspect("group", [column.name], alike, partial(_keys, column)))
+        elif _may_be_labels(evidence, alike, ours, mates, rivals):
+            categories.append(Suspect("group", [column.name], alike))
+
+    def rank(suspect: Suspect) -> float:
+        """A trait that never changes within a subject looks the same, so an id's name helps."""
+        return -suspect.likeness - 0.1 * bool(ID_NAME.search(suspect.columns[0]))
+
+    return sorted(groups, key=rank) or sorted(categories, key=rank)[:1]
+
+
+def _may_be_labels(
+    evidence: Evidence, alike: float, ours: Floats, mates: Floats, rivals: Floats
+) -> bool:
+    """Whether the next value's targets are no guide, or a far worse one than a value's own."""
+    if not evidence.target_likeness(ours, rivals):
+        return alike >= _STRONG_LIKENESS
+    return bool(likeness(evidence.gaps(ours, mates), evidence.gaps(ours, rivals)) >= 0.5)
+
+
+def _keys(column: FeatureColumn) -> Integers:
+    """The rows of a filler such as "guest" are each a group of their own."""
+    keys = group_keys(column.cells)
+    is_filler = np.bincount(keys).take(keys) > _LARGEST_GROUP * len(keys)
+    return np.where(is_filler, keys.max() + is_filler.cumsum(), keys)
 
 
 def _labels(column: FeatureColumn, rows: Integers) -> Floats | None:
@@ -50,42 +94,24 @@ def _labels(column: FeatureColumn, rows: Integers) -> Floats | None:
     return cells.take(rows) if column.kind == "number" and not (first % 1 > 0).any() else None
 
 
-def _likeness(evidence: Evidence, name: str, values: Floats) -> float:
-    """Of the targets of rows that share a value; 0 if the column is no group."""
+def _pairs(values: Floats) -> _Pairs | None:
+    """None if too few values repeat."""
     order = np.fmin(values, np.inf).argsort(kind="stable")[: np.count_nonzero(values < np.inf)]
-    is_same = np.diff(values.take(order)) == 0
-    starts = np.flatnonzero(np.append(True, ~is_same))
-    sizes = np.diff(starts, append=len(order))
-    if np.count_nonzero(sizes > 1) < FEWEST_GROUPS or sizes.max() > _LARGEST_GROUP * len(order):
-        return 0.0
-    places = is_same.nonzero()[0]
-    targets = evidence.targets.take(order)
-    alike = evidence.target_likeness(targets[places], targets[places + 1])
-    if alike < _LEAST_LIKENESS:
-        return 0.0
-    places = places[:: 1 + len(places) // _MOST_PAIRS]
-    following = starts.searchsorted(places, "right") % len(starts)
-    rivals = starts[following] + places % sizes[following]
-    is_common = len(evidence.data.rows) / len(starts) > 2 * len(
-        starts
-    )  # few values, many rows each
-    rows = order[places], order[places + 1], order[rivals]
-    return alike if _are_told_apart(evidence, name, *rows, is_common) else 0.0
+    sizes = np.unique(values.take(order), return_counts=True)[1]
+    is_group = sizes <= _LARGEST_GROUP * len(values)
+    order, sizes = order[is_group.repeat(sizes)], sizes[is_group]
+    if np.count_nonzero(sizes > 1) < FEWEST_GROUPS:
+        return None
+    starts, groups = sizes.cumsum() - sizes, np.arange(len(sizes)).repeat(sizes)
+    places = np.flatnonzero(groups[1:] == groups[:-1])
+    following = (groups[places] + 1) % len(sizes)
+    rivals = starts[following] + places % sizes[following]  # any row of that group will do
+    return _Pairs(order[places], order[places + 1], order[rivals], len(sizes))
 
 
-def _are_told_apart(
-    evidence: Evidence,
-    name: str,
-    rows: Integers,
-    mates: Integers,
-    rivals: Integers,
-    is_common: bool,
-) -> bool:
-    """Whether the other features put each row nearer to its mate than to its rival.
-
-    A mate has the row's own value, and a rival has the next one. In a measurement such as an
-    age, the next value is nearly as near.
-    """
+def _are_told_apart(evidence: Evidence, name: str, pairs: _Pairs) -> bool:
+    """Whether the other features put each row nearer to its mate than to its rival."""
+    rows, mates, rivals = (some[:: 1 + len(some) // _MOST_PAIRS] for some in pairs[:3])
     is_text = np.array([feature.kind == "text" for feature in evidence.features])
     own = evidence.bins.take(rows, axis=1).astype(np.float64)
 
@@ -98,11 +124,15 @@ def _are_told_apart(
     tells = likeness(to_mate, to_rival) > 0
     tells &= [feature.name != name for feature in evidence.features]
     tells &= far > usual / 2  # or it only rises with the column, as inches do with centimetres
-    if is_common:
-        tells &= near > 0  # or it only describes the level, as its region does a city
+    # A level with many rows is often merely described again: by a code, by flags or by its region.
+    has_many_rows = len(evidence.data.rows) / pairs.values > 2 * pairs.values
+    is_trait = tells & (near == 0) & [len(one.thresholds) > 1 for one in evidence.features]
+    if has_many_rows and np.count_nonzero(is_trait) < 2:
+        tells &= near > 0
     if not tells.any():
         return False
-    # The steadier a feature is within a group, the more a gap in it counts.
-    weights = 1 / (near + usual / 20)[tells] - 1 / (far + usual / 20)[tells]
+    # The steadier a feature is within a group, the more a gap in it counts; but not without end.
+    least = usual[tells] / 20
+    weights = 1 / (near[tells] + least) - 1 / (far[tells] + least)
     bound = np.quantile(weights @ to_rival[tells], _CLOSEST)
     return bool(np.mean(weights @ to_mate[tells] < bound) >= _TOLD_APART)

@@ -14,7 +14,7 @@ from trees_service.table.ingest.reading.words import Words
 
 _FIRST_YEAR, _LAST_YEAR = 1500, 2200
 _UNIX_SECONDS = 3e8, 2.6e9  # from 1979 to 2052
-_MOST_UNDATED = 0.1  # a date that many rows lack is that of an event, not of the row
+_MOST_UNDATED = 0.3  # a date that many rows lack is that of an event, not of the row
 _LEAST_LIKENESS, _LEAST_LOCAL_LIKENESS = 0.1, 0.25
 _FARTHER = 8  # rows apart
 
@@ -48,19 +48,28 @@ def _holds_times(column: FeatureColumn, values: Floats) -> bool:
         steps = np.diff(np.asarray(column.cells))
         fewer, more = sorted(np.count_nonzero(sign * steps > 0) for sign in (1, -1))
         return bool(more >= 3 * fewer + (5 if fewer else 2))
-    for months, days in (values, 1), (values // 100, values % 100):  # 202401 and 20240131
-        if _FIRST_YEAR <= months.min() / 100 <= months.max() / 100 <= _LAST_YEAR:
-            month = months % 100
-            return bool(np.all((month >= 1) & (month <= 12) & (days >= 1) & (days <= 31)))
+    if (values % 1).any():
+        return False
+    for scale in 1, 1e2, 1e4, 1e6, 1e8:  # 202401 and 20240131, and then with the time of day
+        if _FIRST_YEAR <= low / scale / 100 <= high / scale / 100 <= _LAST_YEAR:
+            months = values // scale % 100
+            days = values // (scale / 100) % 100 if scale > 1 else 1
+            if np.all((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)):
+                return True
     for per_second in 1, 1e3, 1e6, 1e9:
-        first, last = low / per_second, high / per_second
-        if _UNIX_SECONDS[0] <= last <= _UNIX_SECONDS[1]:  # earlier times must be whole hours
-            return bool(first >= _UNIX_SECONDS[0] or not (values / per_second % 3600).any())
+        if _UNIX_SECONDS[0] <= high / per_second <= _UNIX_SECONDS[1]:
+            # Times that are not round seldom repeat, though long ids do.
+            are_round = not (values / per_second % 60).any()
+            seldom_repeat = 2 * len(np.unique(values)) > len(values)
+            return are_round or bool(seldom_repeat and low / per_second >= _UNIX_SECONDS[0])
     return False
 
 
 def suspected_order(evidence: Evidence) -> list[Suspect]:
-    """The table's own order, if neighbouring rows are alike and no sorting explains that."""
+    """The table's own order, if neighbouring rows are alike and no sorting explains that.
+
+    If the table is many short series end to end, the suspect is the group that each belongs to.
+    """
     rows = evidence.data.rows
     places = np.arange(_FARTHER, len(rows) - _FARTHER, 1 + len(rows) // len(evidence.sample) // 2)
 
@@ -89,7 +98,6 @@ def suspected_order(evidence: Evidence) -> list[Suspect]:
             return []
     columns = [*evidence.data.columns, *evidence.data.others]
     for column in (columns[key] for key in keys[:1] if key < len(columns)):
-        # Many short series lie end to end, so the last rows are of new subjects and not later.
         if (groups := group_keys(column.cells)).take(rows).max() >= FEWEST_GROUPS:
             return [Suspect("group", [column.name], alike, groups.copy)]
     return [Suspect("time", [], alike, partial(np.arange, len(evidence.data.observed)))]
@@ -119,7 +127,7 @@ def _runs(columns: Sequence[Floats]) -> tuple[Integers, list[int]]:
     def lies_together(number: int) -> bool:
         """Whether no value comes back later in the same run."""
         firsts = np.append(0, (starts | changes[number]).nonzero()[0])
-        pairs = starts.cumsum()[firsts] + 1j * columns[number][firsts]
+        pairs = starts.cumsum()[firsts] + 1j * columns[number][firsts]  # which sort as pairs do
         return len(np.unique(pairs)) == len(firsts)
 
     while (key := next(filter(lies_together, untried), None)) is not None:
