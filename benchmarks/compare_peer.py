@@ -13,7 +13,7 @@ import lightgbm
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from sklearn import ensemble, linear_model, model_selection, tree
+from sklearn import ensemble, impute, linear_model, model_selection, pipeline, preprocessing, tree
 
 
 def outputs(model, x):
@@ -22,7 +22,7 @@ def outputs(model, x):
 
 def one_split(x, y, train, held, specs, threads):
     """The stack's outputs on the held rows."""
-    classifies, (one, forest, boosting, _) = y.dtype.kind == "i", specs
+    classifies, (one, forest, boosting, *_) = y.dtype.kind == "i", specs
     kind, x_train, y_train = "Classifier" if classifies else "Regressor", x[train], y[train]
 
     def folds(count):
@@ -35,7 +35,7 @@ def one_split(x, y, train, held, specs, threads):
         model = getattr(tree, "DecisionTree" + kind)(**sizes(one))
         return model.fit(x_train[rows], y_train[rows])
 
-    unseen, inner = np.empty((len(train), 3)), folds(5)
+    unseen, inner = np.empty((len(train), 4)), folds(5)
     jobs = [delayed(grown)(rows) for rows in (slice(None), *(rows for rows, _ in inner))]
     single, *trials = Parallel(threads, prefer="threads")(jobs)
     for trial, (_, rows) in zip(trials, inner):
@@ -67,9 +67,18 @@ def one_split(x, y, train, held, specs, threads):
     for booster, (_, rows) in zip(found["cvbooster"].boosters, inner):
         unseen[rows, 2] = booster.predict(x_train[rows], num_threads=threads)
 
+    # With one penalty, and text as codes, which is less than our linear model does.
+    plain = linear_model.LogisticRegression() if classifies else linear_model.Ridge()
+    linear = pipeline.make_pipeline(impute.SimpleImputer(), preprocessing.StandardScaler(), plain)
+    for rows, others in folds(5):
+        unseen[others, 3] = outputs(linear.fit(x_train[rows], y_train[rows]), x_train[others])
+    linear.fit(x_train, y_train)
+
     layer = linear_model.LogisticRegression() if classifies else linear_model.Ridge()
     boosted = np.mean(found["cvbooster"].predict(x[held], num_threads=threads), axis=0)
-    members = np.column_stack([outputs(single, x[held]), outputs(bagged, x[held]), boosted])
+    members = np.column_stack(
+        [outputs(single, x[held]), outputs(bagged, x[held]), boosted, outputs(linear, x[held])]
+    )
     return outputs(layer.fit(unseen, y_train), members)
 
 
