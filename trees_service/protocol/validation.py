@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -82,6 +83,7 @@ def _service_error(fault: ErrorDetails) -> errors.ServiceError:
     return errors.InvalidRequest(f"{name}{' ' if problem[0].islower() else ': '}{problem}.", path)
 
 
+@cache
 def wire_keys(model: type[BaseModel]) -> frozenset[str]:
     """The keys that a model reads, as they are spelled on the wire."""
     return frozenset(field.alias or name for name, field in model.model_fields.items())

@@ -3,7 +3,6 @@ which takes the model's path in the request for its errors.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from math import ceil, isqrt
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -63,8 +62,8 @@ class _Spec(ClosedModel):
     def _own_settings(cls, data: Any, validate: Callable[[Any], Self]) -> Self:
         """Points to the right kind, where a setting is another's."""
         for key in data if isinstance(data, dict) else ():
-            kinds = [name for name, spec in _KINDS.items() if key in _keys_of(spec)]
-            if kinds and key not in _keys_of(cls):
+            kinds = [name for name, spec in _KINDS.items() if key in wire_keys(spec)]
+            if kinds and key not in wire_keys(cls):
                 own = next(name for name, spec in _KINDS.items() if spec is cls)
                 problem = f"A {own} model has no setting {quoted(key)}."
                 raise Refusal(f"{problem} It is for the model kind {' or '.join(kinds)}.", key)
@@ -301,12 +300,11 @@ _KINDS = {
     "linear": LinearSpec,
     "stack": StackSpec,
 }
-_keys_of = cache(wire_keys)
 
 
 def with_usual_kind(model: Any) -> Any:
     """For `fit`. Elsewhere a model that names no kind is a forest."""
-    only_for_forests = _keys_of(ForestSpec) - _keys_of(BoostingSpec)
+    only_for_forests = wire_keys(ForestSpec) - wire_keys(BoostingSpec)
     if isinstance(model, dict) and only_for_forests.isdisjoint(model):
         return {"kind": "boosting"} | model
     return model

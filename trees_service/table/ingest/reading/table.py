@@ -116,8 +116,8 @@ def check_names(names: Sequence[str], advice: str = "Rename one.") -> None:
             f"The table has {len(names):,} columns; the limit is {limits.TABLE_COLUMNS:,}.",
             "/table",
         )
-    check_length(names, limits.TABLE_NAME_LENGTH, "A column's name")
-    for name, count in Counter(names).items():
+    check_length([max(names, key=len, default="")], limits.TABLE_NAME_LENGTH, "A column's name")
+    for name, count in Counter(names).most_common(1):
         if count > 1:
             message = f"Duplicate header: {count} columns are named {quoted(name)}."
             raise InvalidTable(message, "/table", advice=advice)
