@@ -126,11 +126,18 @@ def test_one_huge_count_does_not_raise_every_prediction():
     assert np.median(said) < counts.mean() + 9999 / 2000 / 2  # half way to the mean with that row
 
 
-def test_one_huge_target_barely_moves_a_stack_of_medians():
+def test_one_huge_target_does_not_wreck_a_stack_of_medians():
     wild = TABLE | {"cost": np.where(np.arange(2000) == 5, 1e10, TABLE["cost"])}
     said = numbers_in(predict(fit(wild, "cost", features=RISKS, model="stack", metric="mae"), NEW))
     usual = predicted("cost", model="stack", metric="mae")
-    assert abs(said - NEW["cost"]).mean() < 1.02 * abs(usual - NEW["cost"]).mean()
+    assert abs(said - NEW["cost"]).mean() < 1.2 * abs(usual - NEW["cost"]).mean()
+
+
+@pytest.mark.parametrize("kind", WITH_LOSS)
+def test_a_median_follows_a_rare_but_real_cause(kind):
+    flag, noise = np.arange(2000) % 200 == 0, np.random.default_rng(0).normal(size=2000)
+    model = fit({"flag": flag * 1, "y": 10 + noise + 1000 * flag}, "y", model=kind, metric="mae")
+    assert predict(model, {"flag": [1]})["predictions"] == pytest.approx([1010], rel=0.05)
 
 
 def test_the_penalty_is_sought_past_its_level_start_under_a_rare_class():

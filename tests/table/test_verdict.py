@@ -243,6 +243,18 @@ def test_a_leak_is_measured_on_top_of_a_group():
     assert check_of(reply, "group")["changesAnswer"] and check_of(reply, "leak")["test"] < 0.65
 
 
+def test_a_group_that_a_leak_hid_is_measured_without_it():
+    table = subjects()
+    assert (
+        check_of(compare(table | {"after": table["y"]}, "y", models="tree"), "group")["test"] < 0.7
+    )
+
+
+def test_a_few_weighted_rates_have_no_order_to_search():
+    table = {name: cells[:12] ** 2 for name, cells in causes().items()}
+    assert fit(table, "y", weights="minor", exposure="random")["data"]["warnings"] == []
+
+
 @pytest.mark.parametrize("shape", ["many rows each", "a filler", "ten digits"])
 def test_groups_of_other_shapes_are_found(shape):
     random = np.random.default_rng(0)

@@ -13,7 +13,6 @@ from trees_service.table.arrays import Floats, Outputs
 from trees_service.table.core.links import IDENTITY, LOG, Link, plain_link
 from trees_service.table.core.observations import Observations, ideal_outputs
 from trees_service.table.core.quantiles import weighted_quantile
-from trees_service.table.core.strays import bounds_of
 
 SQUARED, QUANTILE, POISSON, CROSS_ENTROPY = range(4)
 
@@ -47,10 +46,6 @@ class TrainingLoss(ABC):
         """Without any corner, for a solver that follows the gradient."""
         return self
 
-    def tamed(self, targets: Floats) -> Floats:
-        """Targets that have the same best fit, but none whose loss would hide all progress."""
-        return targets
-
 
 class HalfSquaredError(TrainingLoss):
     code = SQUARED
@@ -83,9 +78,6 @@ class QuantileLoss(TrainingLoss):
         errors = targets - outputs
         slopes: Outputs = errors / np.hypot(errors, self.corner) + (2 * self.quantile - 1)
         return slopes
-
-    def tamed(self, targets: Floats) -> Floats:
-        return targets.clip(*bounds_of(targets, is_time=False))
 
     def curvature_scale(self, observed: Observations) -> float:
         return _CORNER / self.corner if self.corner else 1.0

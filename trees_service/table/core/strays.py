@@ -9,6 +9,7 @@ from trees_service.table.arrays import Floats
 _FEWEST_ROWS = 20  # among which a stray value can be told
 _STRAY_GAP = 8  # times as far out as the value before it; an honest long tail seldom jumps so
 _LONG_TAIL = 4  # times the ninth decile's distance; new rows go further out in a longer one
+_MOST_SPANS = 10
 _SPANS_OF_TIME = 20  # later rows are what a model of time is for
 
 
@@ -36,4 +37,4 @@ def _tail(distances: Floats) -> tuple[float, float]:
     )
     is_stray = np.append((last[:-1] > 0) & (last[1:] / _STRAY_GAP > last[:-1]), True)
     end, usual = float(last[is_stray.argmax()]), float(distances[len(distances) * 9 // 10])
-    return end, max(end / usual / _LONG_TAIL, 1) if usual > 0 else 1
+    return end, min(max(end / usual / _LONG_TAIL, 1), _MOST_SPANS) if usual > 0 else 1

@@ -58,7 +58,8 @@ def measured(
 ) -> list[Check]:
     """One for each suspect's column. `compare_on` is None if the request turns checks off."""
     found, honest = list["Check"](), first
-    for suspect, skipped in (entry for entry in plan if entry[0].kind != "leak"):
+    splits = [entry for entry in plan if entry[0].kind != "leak"]
+    for suspect, skipped in splits:
         checks, again = _checks(suspect, skipped, first, compare_on)
         found += checks
         if honest is first and again and checks[0]["changesAnswer"]:
@@ -70,7 +71,11 @@ def measured(
         leak = Suspect("leak", names) if 0 < len(names) <= _FEW_COLUMNS else None
     if leak is None:
         return found
-    checks, _ = _checks(leak, skipped, honest, compare_on, times)
+    checks, clean = _checks(leak, skipped, honest, compare_on, times)
+    if honest is first and clean and checks[0]["changesAnswer"]:
+        # The leak kept the score up under every split, so those are measured again without it.
+        anew = (_checks(*entry, clean, compare_on)[0][0] for entry in splits)
+        found = [new if new["changesAnswer"] else old for old, new in zip(found, anew)]
     if honest is not first and not checks[0]["changesAnswer"]:
         # It may only carry the group or the trend, and its figures would be mostly theirs.
         checks, _ = _checks(leak, "Another check's change hides this one's.", honest, compare_on)

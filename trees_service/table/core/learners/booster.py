@@ -71,7 +71,7 @@ class Booster:
         objective = Objective(
             loss.code,
             float(loss.quantile),
-            loss.tamed(data.targets),
+            data.targets,
             weights.values if len(weights.values) else np.ones(data.rows),
             self.base.totals(data.encoded, data.workers),
             np.empty((data.outputs + 1, data.rows)),

@@ -54,7 +54,6 @@ class _Solver:
         self._data, self._design, self._shares = data, Design(data), data.fitted_to.row_shares
         self._loss = loss_for(data.classes, spec.loss, spec.quantile).smoothed(data.fitted_to)
         self._unit = self._loss.curvature_scale(data.fitted_to)
-        self._targets = self._loss.tamed(data.targets)
         self._squares = self._design.squares(self._shares)
 
     def model(self, coefficients: Outputs) -> LinearModel:
@@ -67,13 +66,15 @@ class _Solver:
 
     def loss(self, coefficients: Outputs, rows: Integers) -> float:
         outputs = self._loss.link.outputs(self._design.margins(coefficients).take(rows, axis=1))
-        return float((self._loss.losses(outputs, self._targets[rows]) * self._shares[rows]).sum())
+        return float(
+            (self._loss.losses(outputs, self._data.targets[rows]) * self._shares[rows]).sum()
+        )
 
     def fitted(
         self, rows: Integers, l2: float, start: Outputs | None, tolerance: float = _ROUGHLY
     ) -> Outputs:
         """The coefficients, sought from `start`."""
-        design, loss, targets = self._design, self._loss, self._targets
+        design, loss, targets = self._design, self._loss, self._data.targets
         shape, weights = (self._data.outputs, design.columns), np.zeros(len(targets))
         weights[rows] = self._shares[rows]
         penalties = np.full(design.columns, l2 * self._unit)

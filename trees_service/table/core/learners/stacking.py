@@ -1,7 +1,6 @@
 """Fitting the second layer of a stack. `members` has shape (members, outputs, rows)."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -120,7 +119,6 @@ def _unconstrained(
     if loss.link is not IDENTITY:
         return _converged(members, observed, loss, is_mean)
     fit = partial(_least_squares, members[:, 0], 0.0 if steps else _WEIGHT_PENALTY, is_mean)
-    observed = replace(observed, targets=loss.tamed(observed.targets))
     layer = fit(observed)
     if isinstance(loss, QuantileLoss):
         layer = _reweighted(members, observed, fit, layer, loss.smoothed(observed))

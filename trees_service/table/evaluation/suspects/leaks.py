@@ -41,8 +41,10 @@ def suspected_leaks(
         most = min(_CLASS_CHANGES * rows, _OF_CHANCE * by_chance)
     else:
         errors, most = (steps**2).mean(axis=1), _NUMBER_ERROR * 2 * evidence.targets.var()
+        if not most:  # with an exposure, all rates may be equal
+            return []
     if moments is not None:  # a feature that does little better than the time only has its trend
         most = min(most, errors[-1] / 2)
-    names = [feature.name for feature, error in zip(features, errors) if error < most]
+    names = [feature.name for feature, error in zip(features, errors) if error <= most]
     leaks = [name for name in names if name not in groups]
     return [Suspect("leak", leaks)] if leaks else []

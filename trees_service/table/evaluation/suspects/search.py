@@ -40,7 +40,8 @@ def suspects_in(data: Dataset, binned: BinnedSplit) -> list[Suspect]:
     if times and times[0].kind == "time" and times[0].keys and times[0].likeness:
         moments = times[0].keys()
     leaks = suspected_leaks(evidence, dated, groups[0].columns if groups else (), moments)
-    if own or any(suspect.kind == "group" for suspect in times):
+    is_feature = unsure and unsure[0].columns[0] in [column.name for column in data.columns]
+    if own or not is_feature or any(suspect.kind == "group" for suspect in times):
         unsure = []
     return [*groups, *unsure, *times, *suspected_copies(evidence), *leaks]
 

@@ -73,6 +73,9 @@ def suspected_order(evidence: Evidence) -> list[Suspect]:
     rows = evidence.data.rows
     places = np.arange(_FARTHER, len(rows) - _FARTHER, 1 + len(rows) // len(evidence.sample) // 2)
 
+    if not len(places):
+        return []
+
     def targets(offset: int) -> Floats:
         return evidence.targets_of(rows.take(places + offset))
 
