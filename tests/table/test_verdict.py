@@ -282,6 +282,12 @@ def test_subjects_that_only_their_column_tells_apart_are_named():
     assert 'value of "k" is in this table too' in reply["verdict"]
 
 
+def test_a_table_in_the_order_of_its_classes_is_not_in_time_order_though_one_comes_twice():
+    classes = np.array([*range(8), 2]).repeat(30)
+    table = {"x": classes + np.random.default_rng(0).normal(size=270), "y": classes}
+    assert compare(table, "y", models=FOREST)["checks"] == []
+
+
 def test_many_copies_of_each_row_are_copies_too():
     table = causes(100) | {"y": np.arange(100) % 2}
     reply = compare({name: np.tile(cells, 8) for name, cells in table.items()}, "y", models=FOREST)

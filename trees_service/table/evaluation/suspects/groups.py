@@ -21,6 +21,7 @@ from trees_service.table.ingest.reading.words import Words
 FEWEST_GROUPS = 10  # fewer values are a category, whose levels new rows will have too
 _LARGEST_GROUP = 1 / 3  # of the rows; a commoner value names no one subject
 _LEAST_LIKENESS, _STRONG_LIKENESS = 0.1, 0.15
+_FAR_BETTER, _WITH_A_MATE = 0.5, 2 / 3  # the latter holds from three rows for each value
 _MOST_PAIRS = 300
 # Values are told apart if this share of pairs with one value are as close as the closest tenth
 # of pairs with two.
@@ -56,7 +57,7 @@ def suspected_groups(evidence: Evidence, columns: Iterable[FeatureColumn]) -> li
             continue
         if _are_told_apart(evidence, column.name, pairs):
             groups.append(Suspect("group", [column.name], alike, partial(_keys, column)))
-        elif _may_be_labels(evidence, alike, ours, mates, rivals):
+        elif _may_be_labels(evidence, ours, mates, rivals):
             categories.append(Suspect("group", [column.name], alike))
 
     def rank(suspect: Suspect) -> float:
@@ -66,13 +67,12 @@ def suspected_groups(evidence: Evidence, columns: Iterable[FeatureColumn]) -> li
     return sorted(groups, key=rank) or sorted(categories, key=rank)[:1]
 
 
-def _may_be_labels(
-    evidence: Evidence, alike: float, ours: Floats, mates: Floats, rivals: Floats
-) -> bool:
+def _may_be_labels(evidence: Evidence, ours: Floats, mates: Floats, rivals: Floats) -> bool:
     """Whether the next value's targets are no guide, or a far worse one than a value's own."""
-    if not evidence.target_likeness(ours, rivals):
-        return alike >= _STRONG_LIKENESS
-    return bool(likeness(evidence.gaps(ours, mates), evidence.gaps(ours, rivals)) >= 0.5)
+    if len(ours) < _WITH_A_MATE * len(evidence.sample):
+        return False
+    lead = float(likeness(evidence.gaps(ours, mates), evidence.gaps(ours, rivals)))
+    return lead >= (_FAR_BETTER if evidence.target_likeness(ours, rivals) else _STRONG_LIKENESS)
 
 
 def _keys(column: FeatureColumn) -> Integers:

@@ -83,6 +83,8 @@ def suspected_order(evidence: Evidence) -> list[Suspect]:
         return []
     features = [_cells_in(column, rows) for column in evidence.data.columns]
     target = evidence.data.target.values.take(rows)
+    if np.count_nonzero(np.diff(target)) < 2 * (evidence.data.classes - 1):
+        return []  # sorted by class, though a few classes may come twice
     others = [_cells_in(column, rows) for column in evidence.data.others]
     runs, keys = _runs([*features, *others, target])
     if _is_sorted(target, runs):
