@@ -9,12 +9,12 @@ from trees_service.table.arrays import Floats
 _FEWEST_ROWS = 20  # among which a stray value can be told
 _STRAY_GAP = 8  # times as far out as the value before it; an honest long tail seldom jumps so
 _LONG_TAIL = 4  # times the ninth decile's distance; new rows go further out in a longer one
-_MOST_SPANS = 10
+_MOST_SPANS = 10  # of the values, beyond their end; or tiny noise about zero would lift the bound
 _SPANS_OF_TIME = 20  # later rows are what a model of time is for
 
 
 def bounds_of(values: Floats, is_time: bool) -> tuple[float, float]:
-    """Well beyond the values, but for any stray ones.
+    """A lower and an upper bound that lie well beyond all the values except any stray ones.
 
     A typo such as 99999 would otherwise flatten a slope in training, and wreck a prediction later.
     """

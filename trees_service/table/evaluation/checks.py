@@ -57,7 +57,8 @@ def measured(
     plan: Sequence[tuple[Suspect, str | None]], first: Comparison, compare_on: CompareOn | None
 ) -> list[Check]:
     """One for each suspect's column. `compare_on` is None if the request turns checks off."""
-    found, honest = list["Check"](), first
+    found: list[Check] = []
+    honest = first  # or else the comparison under the first split that changes the answer
     splits = [entry for entry in plan if entry[0].kind != "leak"]
     for suspect, skipped in splits:
         checks, again = _checks(suspect, skipped, first, compare_on)
@@ -83,7 +84,7 @@ def measured(
 
 
 def time_columns(data: Dataset, checks: Sequence[Check]) -> set[str | None]:
-    """They may carry a trend, which is no leak."""
+    """The columns that hold times. Such a column may carry a trend, which is no leak."""
     names = {check["column"] for check in checks if check["kind"] == "time"}
     names |= {column.name for column in data.columns if column.kind == "date"}
     return names | {data.dependence.column} if data.dependence else names
@@ -91,8 +92,8 @@ def time_columns(data: Dataset, checks: Sequence[Check]) -> set[str | None]:
 
 def _relied_on(found: Comparison, times: Set[str | None]) -> list[str]:
     """The columns on which a nearly perfect score rests; or none, if they cannot be a leak."""
-    data, names = found.data, found.leading_columns(_NEARLY_ALL) if found.is_nearly_perfect else []
-    return names if len(names) < len(data.columns) and times.isdisjoint(names) else []
+    names = found.leading_columns(_NEARLY_ALL) if found.is_nearly_perfect else []
+    return names if len(names) < len(found.data.columns) and times.isdisjoint(names) else []
 
 
 def _checks(
@@ -102,7 +103,7 @@ def _checks(
     compare_on: CompareOn | None,
     times: Set[str | None] = frozenset(),
 ) -> tuple[list[Check], Comparison | None]:
-    """And the comparison that measured them."""
+    """A check for each of the suspect's columns, and the comparison that measured them, if any."""
     names, again = suspect.columns, None
     check: Check = {
         "kind": suspect.kind,

@@ -19,7 +19,6 @@ from trees_service.table.contract.specs import LossName
 from trees_service.table.contract.splits import SplitSettings
 from trees_service.table.core.encoder import Binning
 from trees_service.table.core.folds import Dependence
-from trees_service.table.core.observations import relative_weights
 from trees_service.table.ingest import partition
 from trees_service.table.ingest.column_reports import column_reports
 from trees_service.table.ingest.dataset import Dataset, check_splits
@@ -63,11 +62,6 @@ def read_dataset(
     if not np.ptp(target.values.take(rows)) and exposure is None:
         problem = f"The target {quoted(target.name)} is constant in the rows that have a weight."
         raise InvalidTable(problem, "/target")
-    if weights is not None:  # in units that neither overflow nor depend on their overall size
-        relative, weights = relative_weights(weights.take(rows)), None
-        if relative is not None:
-            weights = np.zeros(table.rows)
-            weights[rows] = relative
     if request.features is None:
         convert_ahead(cells, table.columns, workers)
     dependence = named_dependence(cells, request.split, target_column, rows)

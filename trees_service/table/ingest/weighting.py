@@ -6,6 +6,7 @@ import numpy as np
 
 from trees_service.protocol.errors import InvalidRequest, InvalidTable, quoted
 from trees_service.table.arrays import Flags, Floats
+from trees_service.table.core.observations import relative_weights
 from trees_service.table.ingest.columns import refuse_strays
 from trees_service.table.ingest.reading.cells import Cells, KnownColumn, Values
 from trees_service.table.ingest.reading.table import Column
@@ -16,7 +17,7 @@ _WIDEST_EXPOSURE = 1e20  # and its inverse, so that neither a rate nor a total o
 class Weighting(NamedTuple):
     """Both arrays cover the whole table."""
 
-    weights: Floats | None
+    weights: Floats | None  # in units of the lightest row that counts; None if all count alike
     exposure: Floats | None
     is_counted: Flags  # the rows that have a target, and neither a weight nor an exposure of zero
 
@@ -50,7 +51,16 @@ def read_weighting(
         raise InvalidTable(
             "Every row has a weight or an exposure of zero.", "/weights" if weights else "/exposure"
         )
-    return found
+    return found._replace(weights=_in_units_of_lightest(found.weights, is_counted))
+
+
+def _in_units_of_lightest(weights: Floats | None, is_counted: Flags) -> Floats | None:
+    """So that they neither overflow nor depend on their overall size. Other rows get 0."""
+    if weights is None or (relative := relative_weights(weights[is_counted])) is None:
+        return None
+    by_row = np.zeros(len(weights))
+    by_row[is_counted] = relative
+    return by_row
 
 
 def read_exposure(

@@ -14,7 +14,7 @@ from trees_service.table.contract.requests import EvaluateRequest
 from trees_service.table.core.links import LOG
 from trees_service.table.core.model.loading import loaded
 from trees_service.table.core.model.predictor import Predictor
-from trees_service.table.core.observations import Observations, relative_weights
+from trees_service.table.core.observations import Observations
 from trees_service.table.evaluation.curves import curves
 from trees_service.table.evaluation.figures import figures
 from trees_service.table.evaluation.metrics import (
@@ -52,7 +52,6 @@ def evaluate(call: Call) -> EvaluateReply:
     )
     rows = is_counted.nonzero()[0]
     observed = Observations(targets, weights, exposure).take(rows)
-    observed = Observations(observed.targets, relative_weights(observed.weights), observed.exposure)
     with Workers(request.threads) as workers:
         given = read_rows(predictor, cells, workers)
         encoded, interval = given.encoded.take(rows), predictor.interval

@@ -48,10 +48,8 @@ def fit(call: Call) -> FitReply:
         data = read_dataset(request, workers, named_losses([request.model]), cells=call.cells)
         metric_of(request, data, [request.model])  # which refuses one that does not suit
         binned = BinnedSplit(data, data.splits[0], workers, needs_numbers([request.model]))
-        summary, training = (
-            data.summary(binned.encoder, suspect_warnings(data, binned)),
-            binned.training,
-        )
+        summary = data.summary(binned.encoder, suspect_warnings(data, binned))
+        training = binned.training
         shown = _cells_to_show(data, binned.encoder) if isinstance(request.model, TreeSpec) else []
         levels = _spelled_levels(data, binned.encoder) if request.model.kind == "linear" else None
         if shown:

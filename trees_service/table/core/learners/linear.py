@@ -17,7 +17,8 @@ from trees_service.table.core.training_set import TrainingSet
 
 # The penalties that are tried in turn, for each training row, until one is clearly too light.
 _PENALTIES = 10.0 ** np.arange(0.5, -8, -1)
-_LEAST_PROGRESS, _OVERFITTED = 2e-4, 1.01
+_LEAST_PROGRESS = 2e-4  # the share by which a lighter penalty must lower the loss to be taken
+_OVERFITTED = 1.01  # times the least loss; the search ends at a penalty that does this badly
 _NEARLY_NONE = 0.02  # of the first loss; classes that are so well parted only get slower to fit
 _ENOUGH_HELD_ROWS = 4_000  # to find the penalty by; any other folds are fitted with that one
 _ROUGHLY, _CLOSELY = 1e-5, 1e-10  # tolerances, for a fold and for the model itself
@@ -29,7 +30,9 @@ def train_linear(data: TrainingSet, spec: LinearSpec) -> TrainedModel:
         return TrainedModel(solver.final(spec.l2, None))
     folds = data.folds(costs.LINEAR_FOLDS)[::-1]  # in time order, the latest comes first
     searching = folds[: ceil(_ENOUGH_HELD_ROWS / len(folds[0].held))]
-    losses, least, penalty, best, found = list[float](), inf, 0.0, list[Outputs](), list[Outputs]()
+    losses: list[float] = []
+    found: list[Outputs] = []  # each searching fold's coefficients at the latest penalty
+    least, penalty, best = inf, 0.0, found
     for tried in _PENALTIES * data.rows:
         starts = found or [None] * len(searching)
         found = [solver.fitted(fold.train, tried, start) for fold, start in zip(searching, starts)]
@@ -86,13 +89,10 @@ class _Solver:
         def objective(flat: Floats) -> tuple[float, Floats]:
             self._data.workers.stop_if_abandoned()
             coefficients = flat.reshape(shape)
-            outputs, pull = (
-                loss.link.outputs(design.margins(coefficients)),
-                penalties * coefficients,
-            )
-            value = (loss.losses(outputs, targets) * weights).sum() + (
-                pull * coefficients
-            ).sum() / 2
+            outputs = loss.link.outputs(design.margins(coefficients))
+            pull = penalties * coefficients
+            cost = (pull * coefficients).sum() / 2
+            value = (loss.losses(outputs, targets) * weights).sum() + cost
             slopes = pull - design.sums(loss.gradients(outputs, targets) * weights)
             return float(value), slopes.ravel()
 

@@ -20,13 +20,16 @@ from trees_service.table.ingest.reading.words import Words
 
 FEWEST_GROUPS = 10  # fewer values are a category, whose levels new rows will have too
 _LARGEST_GROUP = 1 / 3  # of the rows; a commoner value names no one subject
-_LEAST_LIKENESS, _STRONG_LIKENESS = 0.1, 0.15
-_FAR_BETTER, _WITH_A_MATE = 0.5, 2 / 3  # the latter holds from three rows for each value
+_LEAST_LIKENESS = 0.1
+# How much better a guide to a row's target its mate must be than its rival, for the column to be
+# labels: if the rival is no guide at all, and if it is some guide.
+_BETTER, _FAR_BETTER = 0.15, 0.5
+_WITH_A_MATE = 2 / 3  # of the rows, which takes about three rows for each value
 _MOST_PAIRS = 300
 # Values are told apart if this share of pairs with one value are as close as the closest tenth
 # of pairs with two.
 _TOLD_APART, _CLOSEST = 0.4, 0.1
-_GLANCE = 100
+_GLANCE = 100  # cells that are looked at to see whether a column's numbers are whole
 
 
 class _Pairs(NamedTuple):
@@ -72,7 +75,7 @@ def _may_be_labels(evidence: Evidence, ours: Floats, mates: Floats, rivals: Floa
     if len(ours) < _WITH_A_MATE * len(evidence.sample):
         return False
     lead = float(likeness(evidence.gaps(ours, mates), evidence.gaps(ours, rivals)))
-    return lead >= (_FAR_BETTER if evidence.target_likeness(ours, rivals) else _STRONG_LIKENESS)
+    return lead >= (_FAR_BETTER if evidence.target_likeness(ours, rivals) else _BETTER)
 
 
 def _keys(column: FeatureColumn) -> Integers:
